@@ -1,0 +1,1 @@
+"""The `fablewire` command, and the one place that wires services together."""

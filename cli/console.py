@@ -1,0 +1,63 @@
+"""What every command shares: the terminal, settings, and failing without a traceback."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from fablewire.shared.settings import Settings
+
+NO_MODEL = (
+    "No model is set, so stories are told in their authors' words. "
+    "Set FABLEWIRE_MODEL to have them narrated."
+)
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text with no control characters, so that a story cannot drive the terminal."""
+    return _CONTROLS.sub("", text)
+
+
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    """For the person, rather than for whatever reads the output."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def fail(text: str) -> NoReturn:
+    note(text)
+    raise SystemExit(1)
+
+
+def load_settings(**overrides: object) -> "Settings":
+    """The settings, with those overrides that are not None."""
+    from pydantic import ValidationError
+
+    from fablewire.shared.settings import Settings
+
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        names = (
+            str(fault["loc"][0]).upper().removeprefix("FABLEWIRE_") for fault in error.errors()
+        )
+        faults = zip(names, error.errors(), strict=True)
+        fail("\n".join(f"FABLEWIRE_{name}: {fault['msg']}." for name, fault in faults))
+    return settings.model_copy(update={k: v for k, v in overrides.items() if v is not None})
+
+
+def find_story(name: str) -> Path:
+    """A story's file, given its path or the name of an example."""
+    from fablewire.examples import bundled_stories
+
+    examples = bundled_stories()
+    if Path(name).is_file():
+        return Path(name)
+    if name in examples:
+        return examples[name]
+    fail(f'There is no story file "{name}". The examples are: {", ".join(examples)}.')

@@ -1,0 +1,18 @@
+"""The `fablewire` command.
+
+Commands import what they need when they run, so that `--help` answers at once.
+"""
+
+import typer
+
+app = typer.Typer(
+    help="A backend for story games.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    app()

@@ -1,0 +1,1 @@
+"""Reads what was told, and proposes it as canon."""

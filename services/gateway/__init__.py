@@ -1,0 +1,1 @@
+"""The door for game clients: HTTP, events, access and limits."""

@@ -1,0 +1,1 @@
+"""Turns an action into streamed prose."""

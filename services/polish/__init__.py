@@ -1,0 +1,1 @@
+"""Compiles a story file into a playbook, and proves every route playable."""

@@ -1,0 +1,36 @@
+"""Everything that services say to one another.
+
+A message's class name is its type on the wire. Within a version, fields are only ever added, and
+with a default.
+"""
+
+from typing import ClassVar, Generic, Literal, TypeVar
+
+from fablewire.shared.schema import Record
+
+Service = Literal["gateway", "polish", "narrator", "extractor", "memory"]
+Lane = Literal["live", "background", "queries"]
+Reply = TypeVar("Reply")
+
+
+class Message(Record):
+    to: ClassVar[Service] = "memory"
+    lane: ClassVar[Lane]
+    """Each lane is a queue of its own, so background work never holds up a live turn."""
+    schema_version: ClassVar[int] = 1
+
+
+class Command(Message):
+    """Durable work, delivered at least once: its handler must be safe to repeat."""
+
+    lane: ClassVar[Lane] = "live"
+
+    def given_up(self, reason: str) -> "Command | None":
+        """What to tell whoever waits on this work, if it is dead-lettered."""
+        return None
+
+
+class Query(Message, Generic[Reply]):
+    """A request that is answered, refused, or lost at its deadline."""
+
+    lane: ClassVar[Lane] = "queries"

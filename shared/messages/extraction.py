@@ -1,0 +1,74 @@
+"""Between memory and the extractor. A turn is sent to be read only once its parent is settled."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from fablewire.shared.changes import Change
+from fablewire.shared.context import Recollection
+from fablewire.shared.messages import Command, Query, Service
+from fablewire.shared.playbook import Manner
+from fablewire.shared.schema import Record
+from fablewire.shared.turns import Action, DialogueChunk, Finding
+from fablewire.shared.usage import Account
+from fablewire.shared.world import World
+
+
+class Scene(Record):
+    """Prose to be read, with the canon to read it against."""
+
+    action: Action
+    prose: tuple[DialogueChunk, ...]
+    world: World
+    """With `committed` applied."""
+    committed: tuple[Change, ...] = ()
+    """What the turn itself has changed. Prose that tells of these is no news, and no conflict."""
+    witnesses: tuple[str, ...] = ()
+    needed: dict[str, str] = Field(default_factory=dict)
+    """The entities that the plot still needs, each with a beat that needs it."""
+    manner: Manner = Manner()
+    account: Account = Account()
+    may_spend: bool = True
+
+
+class ExtractFacts(Command):
+    to: ClassVar[Service] = "extractor"
+    turn_id: str
+
+    def given_up(self, reason: str) -> Command:
+        return ApplyFacts(turn_id=self.turn_id, skipped=reason)
+
+
+class ClaimScene(Query[Scene | None]):
+    """None if the turn is settled or gone, or another claimant holds it."""
+
+    turn_id: str
+    claimant: str
+
+
+class RenewReading(Query[bool]):
+    """False if the turn is no longer this claimant's to read."""
+
+    turn_id: str
+    claimant: str
+
+
+class ApplyFacts(Command):
+    turn_id: str
+    facts: tuple[Change, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    dropped: int = 0
+    skipped: str | None = None
+    """Why the prose could not be read, if it could not."""
+
+    def given_up(self, reason: str) -> Command | None:
+        return None if self.skipped else ApplyFacts(turn_id=self.turn_id, skipped=reason)
+
+
+class RecallBefore(Query[tuple[Recollection, ...]]):
+    """Recall on the branch that leads up to a turn, leaving out the turn itself."""
+
+    turn_id: str
+    query: str
+    count: int = 10
+    witness: str | None = None

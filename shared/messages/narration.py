@@ -1,0 +1,148 @@
+"""Between memory and the narrator.
+
+A turn is told under an attempt number. One narrator claims an attempt and renews its lease while
+it works. Memory starts the next attempt when a lease runs out, and accepts a commit only for the
+current one.
+"""
+
+from typing import ClassVar
+
+from fablewire.shared.context import Thread, TurnContext
+from fablewire.shared.messages import Command, Lane, Query, Service
+from fablewire.shared.playbook import Manner
+from fablewire.shared.schema import Record
+from fablewire.shared.turns import Action, Clickable, Failure, Offer, Take
+from fablewire.shared.usage import Account, Spend
+
+
+class Attempt(Record):
+    playthrough_id: str
+    turn_id: str
+    number: int
+
+
+class Wanted(Record):
+    """What the narrator needs of a context."""
+
+    elapsed_seconds: int = 0
+    """How far the action moves the clock, which decides the injections that are due."""
+    thread_chars: int = 0
+    """Turns older than the latest summary, or than this much text, are left out."""
+    recollections: int = 0
+
+
+class NarrateTurn(Command):
+    to: ClassVar[Service] = "narrator"
+    attempt: Attempt
+    action: Action
+    voice: str = ""
+    tone: tuple[str, ...] = ()
+
+    def given_up(self, reason: str) -> Command:
+        failure = Failure(code="narration_failed", detail=reason)
+        return FailTurn(attempt=self.attempt, failure=failure)
+
+
+class ClaimTurn(Query[TurnContext | None]):
+    """None if the attempt is over or is another's. Asking again as the same claimant is safe."""
+
+    attempt: Attempt
+    claimant: str
+    wanted: Wanted
+
+
+class RenewClaim(Query[bool]):
+    """False if the attempt is over, and the work should stop."""
+
+    attempt: Attempt
+
+
+class RestartTurn(Query[Attempt | None]):
+    """Has clients drop the attempt's chunks, and grants the claimant the next attempt."""
+
+    attempt: Attempt
+    claimant: str
+    reason: str
+
+
+class CommitTurn(Command):
+    attempt: Attempt
+    take: Take
+
+    def given_up(self, reason: str) -> Command:
+        return FailTurn(attempt=self.attempt, failure=Failure(code="commit_failed", detail=reason))
+
+
+class FailTurn(Command):
+    attempt: Attempt
+    failure: Failure
+
+
+class PrepareReplies(Command):
+    """The head has settled: write ahead what the player may do next."""
+
+    to: ClassVar[Service] = "narrator"
+    lane: ClassVar[Lane] = "background"
+    playthrough_id: str
+    turn_id: str
+    choices: tuple[Offer, ...] = ()
+    clickables: tuple[Clickable, ...] = ()
+
+
+class PreviewTurn(Query[TurnContext | None]):
+    """The context that an action would have. None if the player has moved on, or it is in hand."""
+
+    playthrough_id: str
+    parent_id: str
+    action: Action
+    wanted: Wanted
+
+
+class KeepPrepared(Command):
+    lane: ClassVar[Lane] = "background"
+    playthrough_id: str
+    parent_id: str
+    action: Action
+    revision: int
+    take: Take
+
+
+class SummariseThread(Command):
+    """From the narrator to itself: fold the thread, up to and including a turn, into a summary."""
+
+    to: ClassVar[Service] = "narrator"
+    lane: ClassVar[Lane] = "background"
+    playthrough_id: str
+    through_turn_id: str
+
+
+class ThreadToSummarise(Record):
+    thread: Thread
+    manner: Manner
+    account: Account
+    may_spend: bool
+
+
+class GetThread(Query[ThreadToSummarise | None]):
+    """None if the turn is gone, or its summary is written or in hand."""
+
+    playthrough_id: str
+    through_turn_id: str
+    chars: int
+
+
+class KeepSummary(Command):
+    lane: ClassVar[Lane] = "background"
+    through_turn_id: str
+    summary: str
+
+
+class RecordSpend(Command):
+    spend: Spend
+
+
+class CheckAction(Query[None]):
+    """From the gateway. Refused with `content_blocked` if moderation flags the text."""
+
+    to: ClassVar[Service] = "narrator"
+    text: str

@@ -1,0 +1,111 @@
+"""To and from polish.
+
+A job advances in numbered steps. Memory keeps the job's state between them without reading it,
+accepts each step once, and sends `PolishStory` for the next for as long as the story is polishing.
+"""
+
+from typing import ClassVar
+
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.messages import Command, Lane, Query, Service
+from fablewire.shared.messages.parcels import Parcel
+from fablewire.shared.review import ReviewDecision
+from fablewire.shared.schema import Record
+from fablewire.shared.stories import PolishOptions, Progress, StoryInfo, StoryStatus
+
+
+class Admitted(Record):
+    title: str
+    warnings: tuple[Diagnostic, ...] = ()
+
+
+class CheckStory(Query[Admitted]):
+    """The entry contract. Refused with `invalid_story` and every diagnostic."""
+
+    to: ClassVar[Service] = "polish"
+    source: Parcel
+
+
+class Step(Record):
+    story_id: str
+    version: int
+    number: int
+
+
+class PolishStory(Command):
+    to: ClassVar[Service] = "polish"
+    lane: ClassVar[Lane] = "background"
+    step: Step
+
+    def given_up(self, reason: str) -> Command:
+        return AbandonPolish(step=self.step, reason=reason)
+
+
+class Job(Record):
+    step: Step
+    source: Parcel
+    options: PolishOptions
+    state: Parcel | None = None
+    """As the last step left it. None before the first."""
+    may_spend: bool = True
+
+
+class ClaimStep(Query[Job | None]):
+    """None if the step is done, or another claimant holds it."""
+
+    step: Step
+    claimant: str
+
+
+class RenewStep(Query[bool]):
+    """False if the step is no longer this claimant's."""
+
+    step: Step
+    claimant: str
+    progress: Progress | None = None
+
+
+class FinishStep(Query[StoryInfo | None]):
+    """None if the step had been finished already. `ready` needs a playbook."""
+
+    step: Step
+    status: StoryStatus
+    progress: Progress
+    state: Parcel | None = None
+    playbook: Parcel | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+class AbandonPolish(Command):
+    step: Step
+    reason: str
+
+
+class GetJobAtGate(Query[Job]):
+    """Refused with `not_awaiting_review` unless the story's newest version waits at the gate."""
+
+    story_id: str
+
+
+class GetReview(Query[Parcel]):
+    """The `Review` of a story that waits at the gate, as JSON."""
+
+    to: ClassVar[Service] = "polish"
+    story_id: str
+
+
+class DecideReview(Query[StoryInfo]):
+    to: ClassVar[Service] = "polish"
+    story_id: str
+    decision: ReviewDecision
+
+
+class GetCachedReplies(Query[dict[str, str]]):
+    """The model replies kept under these keys. Keys with none are left out."""
+
+    keys: tuple[str, ...]
+
+
+class CacheReply(Query[None]):
+    key: str
+    reply: str

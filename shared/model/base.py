@@ -1,0 +1,83 @@
+"""What a service may ask of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from fablewire.shared.turns import ChatMessage, SentPrompt
+from fablewire.shared.usage import Account, Purpose, Usage
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+Fault = Literal[
+    "unauthorized", "unreachable", "timeout", "too_long", "refused", "cut_off", "empty", "invalid"
+]
+
+
+class ModelError(Exception):
+    """The model gave no usable reply. The message says what an operator could mend."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
+
+
+@dataclass
+class Bill:
+    """Whom calls are made for, and a record of each one, failed ones too."""
+
+    account: Account = field(default_factory=Account)
+    prompts: list[SentPrompt] = field(default_factory=list)
+
+    @property
+    def usage(self) -> Usage:
+        return sum((prompt.usage for prompt in self.prompts), Usage())
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Some more of a reply, with no reasoning in it."""
+
+    text: str
+    truncated: bool = False
+    """Set on the last piece, which may be empty, if the token limit cut the reply."""
+
+
+class Model(ABC):
+    name: str
+
+    @abstractmethod
+    def stream(
+        self, messages: Sequence[ChatMessage], *, purpose: Purpose, bill: Bill, max_tokens: int
+    ) -> AsyncGenerator[Piece, None]:
+        """The reply as it is written. Raises `ModelError`, perhaps after some pieces."""
+
+    @abstractmethod
+    async def ask(
+        self,
+        messages: Sequence[ChatMessage],
+        shape: type[Shape],
+        *,
+        purpose: Purpose,
+        bill: Bill,
+        max_tokens: int,
+        schema: Mapping[str, Any] | None = None,
+        check: Callable[[Shape], None] | None = None,
+    ) -> Shape:
+        """A reply in JSON, of the given shape.
+
+        The server is shown `schema`, or else the shape's own. A reply that will not parse, or for
+        which `check` raises ValueError, is asked for once more, with the reason. After that it is
+        a `ModelError`.
+        """
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for English, and about right for scripts that take a token a character."""
+    return len(text.encode()) // 3 + 1

@@ -1,0 +1,28 @@
+"""The base of every record that crosses a boundary."""
+
+import secrets
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    """Immutable, and blind to fields it does not know, so that older readers keep working."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="ignore",
+        validate_by_name=True,
+        serialize_by_alias=True,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+        defer_build=True,
+    )
+
+    def but(self, **fields: Any) -> Self:
+        """A copy that differs in the given fields."""
+        return self.model_copy(update=fields)
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(10)}"

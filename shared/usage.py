@@ -1,0 +1,43 @@
+"""What model calls cost, and on whose account."""
+
+from typing import Literal
+
+from fablewire.shared.schema import Record
+
+Purpose = Literal["narration", "invention", "extraction", "summary", "prepared_reply", "polish"]
+
+
+class Usage(Record):
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    total_tokens: int = 0
+    estimated: bool = False
+    """The server reported no count for at least one of the calls."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            calls=self.calls + other.calls,
+            prompt_tokens=self.prompt_tokens + other.prompt_tokens,
+            completion_tokens=self.completion_tokens + other.completion_tokens,
+            total_tokens=self.total_tokens + other.total_tokens,
+            estimated=self.estimated or other.estimated,
+        )
+
+
+class Account(Record):
+    """Whom a model call is made for."""
+
+    story_id: str = ""
+    payer: str = ""
+    """The owner, or else the playthrough and its forks. Empty for polish."""
+    turn_id: str | None = None
+
+
+class Spend(Record):
+    """The cost of one call to the model."""
+
+    id: str
+    account: Account
+    purpose: Purpose
+    usage: Usage
