@@ -160,6 +160,7 @@ class UpdateStats(Record):
 class Extraction(Record):
     status: ExtractionStatus = "pending"
     stats: UpdateStats = UpdateStats()
+    changes: tuple[Change, ...] = ()
     findings: tuple[Finding, ...] = ()
     reason: str | None = None
     """Why it was skipped."""
@@ -186,3 +187,26 @@ class Turn(NarratorOutput):
     prepared: bool = False
     """It was written ahead, and served with no model call."""
     error: Failure | None = None
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """All that the turn did to the world, in order."""
+        return (*self.mutation_batch.mutations, *self.extraction.changes)
+
+    @property
+    def settled(self) -> bool:
+        return self.status == "complete" and self.extraction.status != "pending"
+
+
+class Restart(Record):
+    """The data of `turn.restarted`: drop every chunk of an earlier attempt."""
+
+    attempt: int
+    reason: str
+
+
+class WorldUpdate(Record):
+    """The data of `world.updated`."""
+
+    tick: int
+    extraction: Extraction

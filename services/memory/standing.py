@@ -1,0 +1,31 @@
+"""What memory keeps about a turn, beside what clients are shown."""
+
+from pydantic import Field
+
+from fablewire.shared.play import Position
+from fablewire.shared.schema import Record
+from fablewire.shared.world import World
+
+
+class Standing(Record):
+    """Where things stand after a turn. While the turn is open: where they stood before it."""
+
+    story_version: int
+    player_id: str
+    position: Position = Position()
+    clock_seconds: int = 0
+    timers: dict[str, int] = Field(default_factory=dict)
+    """The story's injections that have been set going, each with the time that it falls due."""
+    witnesses: tuple[str, ...] = ()
+    met: tuple[str, ...] = ()
+    """The entities that the player came across for the first time in this turn."""
+    needs_reading: bool = False
+    since_snapshot: int = 0
+    """Settled turns since the last snapshot on the branch. 0 if this turn has one."""
+
+
+class Snapshot(Record):
+    """The fold of a branch."""
+
+    world: World
+    met: frozenset[str] = frozenset()

@@ -1,0 +1,1 @@
+"""The database: its tables, and the reading and writing of their rows."""

@@ -1,0 +1,99 @@
+"""Transactions on SQLite or PostgreSQL, off the event loop.
+
+A unit of work is a plain function of a connection, run whole on a worker thread: one hop for each
+transaction rather than one for each statement.
+"""
+
+import asyncio
+import contextvars
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from fablewire.shared.errors import Unavailable
+
+Result = TypeVar("Result")
+
+_POSTGRES_CONNECTIONS: Final = 8
+_SQLITE_READERS: Final = 2
+
+
+class Database:
+    def __init__(self, url: str | Path) -> None:
+        """Takes a database URL, or the path of an SQLite file."""
+        address = (
+            URL.create("sqlite", database=str(url)) if isinstance(url, Path) else make_url(url)
+        )
+        self.postgres = address.drivername.startswith("postgres")
+        if self.postgres:
+            self._engine = create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                pool_size=_POSTGRES_CONNECTIONS,
+                hide_parameters=True,
+                connect_args={"connect_timeout": 5},
+            )
+            self._readers = self._writers = ThreadPoolExecutor(_POSTGRES_CONNECTIONS, "database")
+        else:
+            self._engine = create_engine(
+                address, hide_parameters=True, connect_args={"timeout": 30}
+            )
+            event.listen(self._engine, "connect", _tune_sqlite)
+            # SQLite takes one writer at a time, and a queue is fairer than its retrying.
+            self._writers = ThreadPoolExecutor(1, "database-writer")
+            self._readers = ThreadPoolExecutor(_SQLITE_READERS, "database-reader")
+
+    async def read(self, work: Callable[[Connection], Result]) -> Result:
+        return await self._run(self._readers, work, "BEGIN")
+
+    async def write(self, work: Callable[[Connection], Result]) -> Result:
+        """Commits if the work returns, and rolls back if it raises."""
+        return await self._run(self._writers, work, "BEGIN IMMEDIATE")
+
+    async def healthy(self) -> bool:
+        try:
+            await self.read(lambda connection: connection.execute(select(1)).all())
+        except Unavailable:
+            return False
+        return True
+
+    async def close(self) -> None:
+        for pool in (self._readers, self._writers):
+            await asyncio.to_thread(pool.shutdown)
+        self._engine.dispose()
+
+    async def _run(
+        self, pool: ThreadPoolExecutor, work: Callable[[Connection], Result], begin: str
+    ) -> Result:
+        context = contextvars.copy_context()
+        return await asyncio.wrap_future(pool.submit(context.run, self._transact, work, begin))
+
+    def _transact(self, work: Callable[[Connection], Result], begin: str) -> Result:
+        try:
+            with self._engine.begin() as connection:
+                if not self.postgres:
+                    connection.exec_driver_sql(begin)
+                return work(connection)
+        except (exc.OperationalError, exc.InterfaceError) as error:
+            raise Unavailable(f"The database did not answer: {error.orig}") from error
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    connection.isolation_level = None
+    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)  # type: ignore[no-any-return]
+
+
+def lock(connection: Connection, name: str) -> None:
+    """Holds a named lock until the transaction ends. An SQLite writer is alone already."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))

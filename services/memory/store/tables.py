@@ -1,0 +1,233 @@
+"""Memory's tables. A change here needs a migration, and a test holds the two together.
+
+Work that is owed has a `due_at`: the sweep sends it again from then on. A worker that claims it
+writes its name in `claimant`, and pushes `due_at` back for as long as it lives.
+"""
+
+from functools import cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+from fablewire.memory.standing import Snapshot, Standing
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.events import Notice
+from fablewire.shared.playbook import Injection
+from fablewire.shared.stories import PolishOptions, Progress
+from fablewire.shared.turns import SentPrompt, Take, Turn
+
+metadata = MetaData()
+
+
+class Json(TypeDecorator[Any]):
+    """A typed value, kept as JSON text."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, shape: Any) -> None:
+        super().__init__()
+        self.shape = shape
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.shape)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else self._adapter.dump_json(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.validate_json(value)
+
+
+def _owed() -> list[Column[Any]]:
+    return [
+        Column("due_at", Double, index=True),
+        Column("claimant", Text),
+        Column("tries", Integer, nullable=False, default=0),
+        Column("trace_id", Text),
+    ]
+
+
+def _part_of(table: str, name: str, **options: Any) -> Column[str]:
+    owner = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, Text, owner, nullable=False, **options)
+
+
+playbooks = Table(
+    "playbooks",
+    metadata,
+    # A digest of the body, so a playbook outlives its story for as long as a turn names it.
+    Column("id", Text, primary_key=True),
+    Column("body", LargeBinary, nullable=False),
+)
+
+stories = Table(
+    "stories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("public", Boolean, nullable=False, default=False),
+    Column("bundled", Boolean, nullable=False, default=False),
+    Column("options", Json(PolishOptions), nullable=False),
+    Column("progress", Json(Progress), nullable=False, default=Progress()),
+    Column("playbook_id", Text, ForeignKey("playbooks.id"), index=True),
+    Column("step", Integer, nullable=False, default=0),
+    *_owed(),
+    Column("diagnostics", Json(tuple[Diagnostic, ...]), nullable=False, default=()),
+    Column("source", LargeBinary, nullable=False),
+    Column("state", LargeBinary),
+)
+
+playthroughs = Table(
+    "playthroughs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # Forks share turns, and so a family: the id of the playthrough that they all came from.
+    Column("family_id", Text, nullable=False, index=True),
+    Column("base_id", Text),
+    Column("story_id", Text, nullable=False, index=True),
+    Column("title", Text, nullable=False),
+    Column("owner", Text, index=True),
+    Column("head_id", Text),
+    Column("open_turn_id", Text),
+    Column("revision", Integer, nullable=False, default=0),
+    Column("created_at", Double, nullable=False, index=True),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    _part_of("playthroughs", "playthrough_id", primary_key=True),
+    Column("digest", Text, primary_key=True),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # No foreign key: a turn outlives the playthrough that made it, if a fork shares it.
+    Column("playthrough_id", Text, nullable=False, index=True),
+    Column("family_id", Text, nullable=False, index=True),
+    Column("parent_id", Text, index=True),
+    Column("line_id", Text),
+    Column("number", Integer, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("playbook_id", Text, ForeignKey("playbooks.id"), nullable=False, index=True),
+    Column("attempt", Integer, nullable=False, default=1),
+    Column("opened_at", Double, nullable=False),
+    Column("settled_at", Double),
+    *_owed(),
+    Column("standing", Json(Standing), nullable=False),
+    Column("turn", Json(Turn), nullable=False),
+    Column("summary", Json(str)),
+    Column("summarising_until", Double),
+    Index("ix_turns_line", "line_id", "number", unique=True),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    _part_of("turns", "turn_id", primary_key=True),
+    Column("snapshot", Json(Snapshot), nullable=False),
+)
+
+prompts = Table(
+    "prompts",
+    metadata,
+    _part_of("turns", "turn_id", primary_key=True),
+    Column("prompts", Json(tuple[SentPrompt, ...]), nullable=False),
+)
+
+injections = Table(
+    "injections",
+    metadata,
+    _part_of("playthroughs", "playthrough_id", primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("due_clock", BigInteger, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("injection", Json(Injection), nullable=False),
+)
+
+prepared = Table(
+    "prepared",
+    metadata,
+    _part_of("playthroughs", "playthrough_id", primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("take", Json(Take)),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    _part_of("playthroughs", "playthrough_id", index=True),
+    Column("created_at", Double, nullable=False),
+    Column("notice", Json(Notice), nullable=False),
+    sqlite_autoincrement=True,
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("result", Text, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
+)
+
+parcels = Table(
+    "parcels",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("created_at", Double, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+cached_replies = Table(
+    "cached_replies",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("reply", Json(str), nullable=False),
+)
+
+spends = Table(
+    "spends",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("day", Text, nullable=False, index=True),
+    Column("story_id", Text, nullable=False),
+    Column("payer", Text, nullable=False, index=True),
+    Column("turn_id", Text, index=True),
+    Column("purpose", Text, nullable=False),
+    Column("prompt_tokens", BigInteger, nullable=False),
+    Column("completion_tokens", BigInteger, nullable=False),
+    Column("estimated", Boolean, nullable=False),
+)
+
+# Running totals of `spends`, so that a budget is checked by key. The payer "" is everyone.
+spent = Table(
+    "spent",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("payer", Text, primary_key=True),
+    Column("tokens", BigInteger, nullable=False),
+)

@@ -1,0 +1,219 @@
+"""From the gateway to memory."""
+
+from fablewire.shared.messages import Query
+from fablewire.shared.messages.parcels import Parcel
+from fablewire.shared.playbook import Injection
+from fablewire.shared.requests import (
+    NewInjection,
+    NewPlaythrough,
+    NewScene,
+    PlayerAction,
+    WorldEdit,
+)
+from fablewire.shared.schema import Record
+from fablewire.shared.stories import PolishOptions, StoryInfo
+from fablewire.shared.turns import Turn
+from fablewire.shared.views import (
+    Deleted,
+    History,
+    PlaythroughInfo,
+    PlaythroughPage,
+    Recalled,
+    StoryList,
+    TurnPage,
+    TurnPrompts,
+    UsageReport,
+    WorldView,
+)
+
+
+class Once(Record):
+    """Marks a request, so that repeating it changes nothing twice."""
+
+    key: str
+    fingerprint: str = ""
+    """A digest of what was asked. The same key with another is refused."""
+
+
+class AddStory(Query[StoryInfo]):
+    """A new story, or with `story_id` a new version of one."""
+
+    once: Once
+    story_id: str | None = None
+    title: str
+    source: Parcel
+    options: PolishOptions = PolishOptions()
+
+
+class OfferExample(Query[StoryInfo | None]):
+    """Stores a bundled story under its own id, unless the author has made that id theirs."""
+
+    story_id: str
+    title: str
+    source: Parcel
+
+
+class ListStories(Query[StoryList]):
+    pass
+
+
+class GetStory(Query[StoryInfo]):
+    story_id: str
+    version: int | None = None
+
+
+class GetSource(Query[Parcel]):
+    story_id: str
+    version: int | None = None
+
+
+class GetPlaybook(Query[Parcel]):
+    story_id: str
+    version: int | None = None
+
+
+class DeleteStory(Query[None]):
+    once: Once
+    story_id: str
+
+
+class Begun(Record):
+    playthrough_id: str
+    turn: Turn
+
+
+class StartPlaythrough(Query[Begun]):
+    once: Once
+    request: NewPlaythrough
+
+
+class ListPlaythroughs(Query[PlaythroughPage]):
+    owner: str | None = None
+    story_id: str | None = None
+    after: str | None = None
+    limit: int = 100
+
+
+class DeleteOwner(Query[Deleted]):
+    once: Once
+    owner: str
+
+
+class ImportSave(Query[str]):
+    once: Once
+    save: Parcel
+    owner: str | None = None
+
+
+class GetUsage(Query[UsageReport]):
+    since: str | None = None
+    story_id: str | None = None
+    owner: str | None = None
+
+
+class _About(Record):
+    playthrough_id: str
+
+
+class _Changing(_About):
+    once: Once
+
+
+class AddToken(_About, Query[None]):
+    digest: str
+
+
+class CheckToken(_About, Query[str | None]):
+    """Who pays for the playthrough, or None if the token is not one of its own."""
+
+    digest: str
+
+
+class GetPayer(_About, Query[str]):
+    pass
+
+
+class GetPlaythrough(_About, Query[PlaythroughInfo]):
+    pass
+
+
+class DeletePlaythrough(_Changing, Query[None]):
+    pass
+
+
+class OpenTurn(_Changing, Query[Turn]):
+    action: PlayerAction
+
+
+class RetryTurn(_Changing, Query[Turn]):
+    pass
+
+
+class AddScene(_Changing, Query[Turn]):
+    scene: NewScene
+
+
+class EditWorld(_Changing, Query[Turn]):
+    edit: WorldEdit
+
+
+class ReadAgain(_Changing, Query[Turn]):
+    turn_id: str
+
+
+class Upgrade(_Changing, Query[None]):
+    pass
+
+
+class Rewind(_Changing, Query[Turn]):
+    turn_id: str
+
+
+class Fork(_Changing, Query[str]):
+    turn_id: str
+
+
+class Inject(_Changing, Query[Injection]):
+    injection: NewInjection
+
+
+class GetTurn(_About, Query[Turn]):
+    turn_id: str
+
+
+class ListTurns(_About, Query[TurnPage]):
+    last: int | None = None
+    after: str | None = None
+    limit: int = 100
+
+
+class GetTree(_About, Query[Parcel]):
+    """A `Tree`, as JSON."""
+
+
+class GetPrompts(_About, Query[TurnPrompts]):
+    turn_id: str
+
+
+class KnownWorld(Record):
+    world: WorldView
+    met: tuple[str, ...]
+    """The entities that the player has come across."""
+
+
+class GetWorld(_About, Query[KnownWorld]):
+    at: str | None = None
+
+
+class GetHistory(_About, Query[History]):
+    entity: str
+
+
+class Recall(_About, Query[Recalled]):
+    query: str
+    count: int = 10
+    witness: str | None = None
+
+
+class ExportSave(_About, Query[Parcel]):
+    pass
