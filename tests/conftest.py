@@ -6,6 +6,8 @@ from hypothesis import settings
 
 from fablewire.shared.settings import Settings
 
+pytest_plugins = ["tests.support.model"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

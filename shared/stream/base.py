@@ -22,11 +22,19 @@ class EventStream(ABC):
 
         The first batch comes at once, even if it is empty, and an empty one comes whenever the
         log has been idle for `idle_seconds`. If events after the id are no longer kept, or the id
-        is not of this log, a `resync` event stands for them. An outage is waited out.
+        is not of this log, one `resync` event stands for all up to the log's end. An outage is
+        waited out.
         """
 
     @abstractmethod
     async def forget(self, playthrough_id: str) -> None: ...
+
+    @abstractmethod
+    async def admit(self, key: str, per_minute: int) -> int:
+        """Counts one request against a limit that all gateways share. A limit of 0 is no limit.
+
+        Returns 0 if it is admitted, or else the seconds to wait. A refused request is not counted.
+        """
 
     @abstractmethod
     async def healthy(self) -> bool: ...

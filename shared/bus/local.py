@@ -1,0 +1,108 @@
+"""The bus of one process: asyncio queues that carry the same bytes as RabbitMQ would."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Final, NamedTuple
+
+from fablewire.shared.bus.carrier import Carrier, stop
+from fablewire.shared.bus.desk import DEAD, Address, Desk
+from fablewire.shared.bus.envelope import DeadLetter, read_dead
+from fablewire.shared.errors import Unavailable
+
+DEAD_LETTERS_KEPT: Final = 200
+
+
+class _Delivery(NamedTuple):
+    payload: bytes
+    answer: asyncio.Future[bytes] | None = None
+
+
+class LocalBus(Carrier):
+    def __init__(self, *, queue_length: int = 10_000) -> None:
+        super().__init__()
+        self._queues: dict[str, asyncio.Queue[_Delivery]] = defaultdict(
+            lambda: asyncio.Queue(queue_length)
+        )
+        self._pumps: dict[asyncio.Task[None], Address] = {}
+        self._dead: deque[bytes] = deque(maxlen=DEAD_LETTERS_KEPT)
+        self._closed = False
+
+    async def idle(self) -> None:
+        """Waits until no message is in hand, or in a queue that is being served."""
+        while self._in_hand or any(self._queues[a.queue].qsize() for a in self._pumps.values()):
+            await (asyncio.wait(self._in_hand) if self._in_hand else asyncio.sleep(0))
+
+    async def drain(self, seconds: float) -> None:
+        # No other process can answer or commit for the work in hand, so those lanes stay open.
+        self._leaving.set()
+        await self._stop_pumps("background")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.idle(), seconds)
+        await self._stop_pumps("live", "queries")
+
+    async def healthy(self) -> bool:
+        return not self._closed
+
+    async def close(self) -> None:
+        self._closed = True
+        await self._stop_pumps("background", "live", "queries")
+        await stop(self._in_hand)
+
+    async def dead_letters(self) -> list[DeadLetter]:
+        return [read_dead(kept)[0] for kept in self._dead]
+
+    async def replay(self, ids: Collection[str] | None = None) -> list[DeadLetter]:
+        replayed = []
+        for kept in list(self._dead):
+            letter, payload = read_dead(kept)
+            if ids is None or letter.id in ids:
+                self._put(letter.queue, _Delivery(payload))
+                self._dead.remove(kept)
+                replayed.append(letter)
+        return replayed
+
+    async def _enqueue(self, queue: str, payload: bytes) -> None:
+        if queue == DEAD:
+            self._dead.append(payload)
+        else:
+            self._put(queue, _Delivery(payload))
+
+    async def _request(self, queue: str, payload: bytes, seconds: float) -> bytes:
+        answer: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
+        self._put(queue, _Delivery(payload, answer))
+        return await answer
+
+    async def _consume(self, desk: Desk, at_once: int) -> None:
+        self._pumps[asyncio.create_task(self._pump(desk, at_once))] = desk.address
+
+    def _put(self, queue: str, delivery: _Delivery) -> None:
+        if self._closed:
+            raise Unavailable("Fablewire is shutting down.")
+        try:
+            self._queues[queue].put_nowait(delivery)
+        except asyncio.QueueFull:
+            raise Unavailable(f"The queue {queue} is full.") from None
+
+    async def _pump(self, desk: Desk, at_once: int) -> None:
+        queue, free = self._queues[desk.address.queue], asyncio.Semaphore(at_once)
+        while await free.acquire():
+            delivery = await queue.get()
+            self._take_on(_deliver(desk, delivery)).add_done_callback(lambda _: free.release())
+
+    async def _stop_pumps(self, *lanes: str) -> None:
+        pumps = [pump for pump, address in self._pumps.items() if address.lane in lanes]
+        for pump in pumps:
+            del self._pumps[pump]
+        await stop(pumps)
+
+
+async def _deliver(desk: Desk, delivery: _Delivery) -> None:
+    payload, answer = delivery
+    if answer is None:
+        await desk.perform(payload)
+    elif not answer.cancelled():
+        reply = await desk.answer(payload)
+        if not answer.cancelled():
+            answer.set_result(reply)
