@@ -37,6 +37,8 @@ class NarrateTurn(Command):
     action: Action
     voice: str = ""
     tone: tuple[str, ...] = ()
+    lead_in: str = ""
+    """The story's own `lead_in` template, if it has one."""
 
     def given_up(self, reason: str) -> Command:
         failure = Failure(code="narration_failed", detail=reason)

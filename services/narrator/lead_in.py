@@ -1,0 +1,22 @@
+"""The few words that a player sees at once, while the turn is being worked out."""
+
+import zlib
+
+from fablewire.narrator.classify import ActionClassification
+from fablewire.shared.messages.narration import NarrateTurn
+from fablewire.shared.prompts import render
+
+
+def lead_in(command: NarrateTurn, classification: ActionClassification) -> str:
+    """One line of the template, the same one for every delivery of a turn."""
+    lines = render(
+        "fablewire.narrator",
+        "lead_in",
+        {"lead_in": command.lead_in} if command.lead_in else {},
+        kind=command.action.kind,
+        addressed=command.action.to is not None,
+        mode=classification.mode,
+        tone=" ".join((command.voice, *command.tone)).casefold(),
+    ).splitlines()
+    lines = [line.strip() for line in lines if line.strip()] or ["…"]
+    return lines[zlib.crc32(command.attempt.turn_id.encode()) % len(lines)]

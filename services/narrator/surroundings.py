@@ -1,0 +1,82 @@
+"""What is within the player's reach, and which thing an action means."""
+
+from fablewire.narrator.intent import intent_of
+from fablewire.shared.context import TurnContext
+from fablewire.shared.names import Names, name_words
+from fablewire.shared.world import Character, Entity, Item, Location
+
+_ONESELF = {("me",), ("myself",), ("self",), ("yourself",)}
+_HERE = {(), ("here",), ("room",), ("surroundings",)}
+
+
+def here(context: TurnContext) -> Location | None:
+    return context.world.find(Location, context.world.player.location_id)
+
+
+def company(context: TurnContext) -> list[Character]:
+    """Everyone in the scene but the player, the dead included."""
+    world = context.world
+    ids = [*context.present, *(c.id for c in world.characters_at(world.player.location_id))]
+    found = (world.find(Character, key) for key in dict.fromkeys(ids) if key != world.player_id)
+    return [character for character in found if character]
+
+
+def lying_about(context: TurnContext) -> list[Item]:
+    """The objects here that nobody holds. One with no known place is here if the passage has it."""
+    world = context.world
+    cast = {key for reading in context.plot.readings for key in reading.passage.entities}
+    return [
+        item
+        for item in world.every(Item)
+        if not item.gone
+        and (item.place_id == world.player.location_id or (not item.place_id and item.id in cast))
+    ]
+
+
+def ways_out(context: TurnContext) -> list[Location]:
+    place = here(context)
+    found = (context.world.find(Location, key) for key in (place.exits if place else ()))
+    return [location for location in found if location]
+
+
+def in_sight(context: TurnContext) -> list[Entity]:
+    people = [context.world.player, *company(context)]
+    held = [item for person in people for item in context.world.items_at(person.id)]
+    place = here(context)
+    return [*([place] if place else []), *people, *held, *lying_about(context), *ways_out(context)]
+
+
+def meant_by(phrase: str, among: list[Entity], context: TurnContext) -> list[Entity]:
+    """Those of the entities that a phrase may mean: "Ilse", "the old letter", "Ilse's hands"."""
+    names = Names(context.world.but(entities={entity.id: entity for entity in among}))
+    ids = names.candidates(phrase) or {
+        mention.entity_id
+        for mention in names.mentions(phrase)[-1:]
+        if mention.end == len(phrase) or phrase[: mention.end].endswith(("'s", "’s"))
+    }
+    return list({entity.id: entity for entity in among if entity.id in ids}.values())
+
+
+def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
+    """What a look may mean. A click can be on something far off, since the prose named it."""
+    world, action = context.world, context.action
+    if action.kind == "click":
+        if action.target_id in world.entities:
+            return [world.entities[action.target_id]]
+        return meant_by(phrase, list(world.entities.values()), context)
+    if found := meant_by(phrase, in_sight(context), context):
+        return found
+    if name_words(phrase) in _ONESELF:
+        return [world.player]
+    place = here(context)
+    return [place] if place and name_words(phrase) in _HERE else []
+
+
+def target_of(context: TurnContext) -> Entity | None:
+    """The one entity that the action is aimed at, if there is one."""
+    intent = intent_of(context.action)
+    if intent.verb == "look":
+        found = looked_at(intent.thing, context)
+    else:
+        found = meant_by(intent.thing, in_sight(context), context)
+    return found[0] if len(found) == 1 else context.world.entities.get(context.action.to or "")

@@ -1,0 +1,148 @@
+"""A turn as it has been told, and the take that is made of it."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Final
+
+from fablewire.narrator.classify import ActionClassification, classify_turn
+from fablewire.narrator.surroundings import company, here, lying_about, ways_out
+from fablewire.narrator.wording import the
+from fablewire.shared import canon
+from fablewire.shared.changes import Change
+from fablewire.shared.context import TurnContext
+from fablewire.shared.model import Bill
+from fablewire.shared.names import Names, name_words
+from fablewire.shared.turns import (
+    Clickable,
+    DialogueChunk,
+    Metadata,
+    MutationBatch,
+    SceneEdge,
+    SceneNode,
+    SceneTree,
+    Take,
+)
+from fablewire.shared.world import Entity, World
+
+MAX_CLICKABLES: Final = 6
+PARAGRAPH: Final = "\n\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A phrase that the model has offered as a clickable."""
+
+    phrase: str
+    speaks: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Telling:
+    chunks: tuple[DialogueChunk, ...]
+    changes: tuple[Change, ...] = ()
+    audit_tags: tuple[str, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    needs_reading: bool = True
+
+
+def text_of(chunks: Iterable[DialogueChunk]) -> str:
+    return "".join(chunk.text for chunk in chunks)
+
+
+def merged(chunks: Iterable[DialogueChunk]) -> tuple[DialogueChunk, ...]:
+    """One chunk for each run by one speaker."""
+    runs = groupby((chunk for chunk in chunks if chunk.text), lambda chunk: chunk.speaker)
+    return tuple(DialogueChunk(speaker=speaker, text=text_of(run)) for speaker, run in runs)
+
+
+def take_of(telling: Telling, context: TurnContext, bill: Bill, *, degraded: bool = False) -> Take:
+    classification = classify_turn(context)
+    after = _after(context, telling.changes)
+    clickables = find_clickables(text_of(telling.chunks), telling.marks, after.world)
+    significant = classification.mode == "significant"
+    return Take(
+        dialogue_chunks=merged(telling.chunks),
+        mutation_batch=MutationBatch(mutations=telling.changes, audit_tags=telling.audit_tags),
+        scene=build_scene_tree(after, clickables, classification) if significant else SceneTree(),
+        metadata=Metadata(mode=classification.mode, time_elapsed=classification.time_elapsed),
+        clickables=clickables,
+        degraded=degraded,
+        usage=bill.usage,
+        needs_reading=telling.needs_reading,
+        injections_told=tuple(injection.id for injection in context.injections),
+        prompts=tuple(bill.prompts),
+    )
+
+
+def _after(context: TurnContext, changes: Sequence[Change]) -> TurnContext:
+    injected = [effect for injection in context.injections for effect in injection.effects]
+    world = canon.fold(context.world, [*changes, *injected])
+    place = world.player.location_id
+    stayed = place == context.world.player.location_id
+    # The passage's cast is present wherever it is, until someone is moved.
+    present = tuple(
+        key
+        for key in context.present
+        if stayed and world.location_of(key) == context.world.location_of(key)
+    )
+    return context.but(world=world, present=present)
+
+
+def find_clickables(prose: str, marks: Iterable[Mark], world: World) -> tuple[Clickable, ...]:
+    """The marked phrases that the prose still holds, then the known entities that it names."""
+    names = Names(world)
+    offered = [(mark, names.resolve(mark.phrase)) for mark in marks if mark.phrase in prose]
+    offered += [(Mark(prose[m.start : m.end]), m.entity_id) for m in names.mentions(prose)]
+    clickables: dict[object, Clickable] = {}
+    for mark, entity_id in offered:
+        meaning = entity_id or name_words(mark.phrase)
+        if meaning and meaning not in clickables and entity_id != world.player_id:
+            name = the(world.entities[entity_id]) if entity_id else mark.phrase
+            clickables[meaning] = Clickable(
+                # Made from the meaning, so that a stale click can never land on something else.
+                id="click_" + hashlib.sha256(repr(meaning).encode()).hexdigest()[:10],
+                text=mark.phrase,
+                speaks=mark.speaks or f"Look at {name}.",
+                entity_id=entity_id,
+            )
+    return tuple(clickables.values())[:MAX_CLICKABLES]
+
+
+def build_scene_tree(
+    context: TurnContext, clickables: tuple[Clickable, ...], classification: ActionClassification
+) -> SceneTree:
+    world, place = context.world, here(context)
+    people = [world.player, *company(context)]
+    held = [(person, item) for person in people for item in world.items_at(person.id)]
+    loose, exits = lying_about(context) if place else [], ways_out(context)
+    nodes: list[Entity] = [*people, *(item for _, item in held), *loose, *exits]
+    edges = [(person.id, item.id, "holds") for person, item in held]
+    if place:
+        nodes.insert(0, place)
+        edges += [(each.id, place.id, "at") for each in (*people, *loose)]
+        edges += [(place.id, beyond.id, "exit") for beyond in exits]
+    ids = {node.id: node for node in nodes}
+    edges += [
+        (bond.character_a, bond.character_b, "relationship")
+        for bond in world.relationships
+        if bond.character_a in ids and bond.character_b in ids
+    ]
+    return SceneTree(
+        nodes=tuple(SceneNode(id=n.id, kind=n.kind, name=n.name) for n in ids.values()),
+        edges=tuple(SceneEdge(from_=one, to=other, kind=kind) for one, other, kind in edges),
+        clickables=clickables,
+        pacing_tags=_pacing_tags(context, classification),
+    )
+
+
+def _pacing_tags(context: TurnContext, classification: ActionClassification) -> tuple[str, ...]:
+    plot = context.plot
+    tags: list[str | None] = [classification.mode]
+    if plot.entering:
+        tags += [beat.scene_type for reading in plot.readings for beat in reading.beats]
+        tags.append("ending" if plot.ending else "fork" if len(plot.choices) > 1 else None)
+    tags += classification.injective_flags
+    tags += [f"injection:{injection.id}" for injection in context.injections]
+    return tuple(dict.fromkeys(filter(None, tags)))
