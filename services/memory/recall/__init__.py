@@ -1,0 +1,1 @@
+"""Recall: finding what bears on a question among all that a branch has told."""
