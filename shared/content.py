@@ -1,0 +1,86 @@
+"""A story's `avoid` list, matched against text that is whole or is still being written.
+
+An entry matches whole words, whatever their case or accents and whatever invisible characters lie
+inside them, and with the plain English endings: "kill" finds "Killed", but not "skill". In scripts
+that do not set their words apart, it matches anywhere.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
+
+
+@lru_cache(maxsize=4096)
+def _fold(char: str) -> str:
+    """A character as it is compared. Whatever parts two words is a space."""
+    if unicodedata.category(char) == "Cf":
+        return ""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", char).casefold())
+    letters = unicodedata.normalize("NFC", bare)
+    spelt = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in letters)
+    return _UNSPACED.sub(r" \g<0> ", spelt)
+
+
+def _forms(entry: str) -> list[str]:
+    words = " ".join("".join(map(_fold, entry)).split())
+    if not words:
+        return []
+    forms = [words, words + ("es" if words.endswith(("s", "x", "z", "ch", "sh")) else "s")]
+    # Shorter stems would find too much: "sin" in "sing", "her" in "herring".
+    if len(words) > 3:
+        forms += [words.removesuffix("e") + ending for ending in ("ed", "ing")]
+        forms += [words + words[-1] + ending for ending in ("ed", "ing")]
+    return [f" {form} " for form in forms]
+
+
+@lru_cache(maxsize=64)
+def _index(entries: tuple[str, ...]) -> tuple[tuple[str, ...], frozenset[str]]:
+    forms = tuple(form for entry in entries for form in _forms(entry))
+    return forms, frozenset(form[:n] for form in forms for n in range(len(form)))
+
+
+class AvoidList:
+    def __init__(self, entries: Iterable[str]) -> None:
+        self.forms, self.beginnings = _index(tuple(entries))
+
+    def found_in(self, text: str) -> bool:
+        watch = Watch(self)
+        watch.read(text + " ")
+        return watch.found
+
+
+class Watch:
+    """Follows one text as it grows. A word is judged once something has come after it."""
+
+    def __init__(self, avoid: AvoidList) -> None:
+        self.found = False
+        self._avoid = avoid
+        self._length = 0
+        # The longest end of the text that could begin an entry, and where each letter came from.
+        self._suspect = " "
+        self._offsets = [0]
+
+    @property
+    def cleared(self) -> int:
+        """How much of the text can be no part of an entry, whatever follows."""
+        return self._offsets[1] if len(self._offsets) > 1 else self._length
+
+    def read(self, more: str) -> None:
+        if self._avoid.forms:
+            for offset, char in enumerate(more, self._length):
+                for letter in _fold(char):
+                    self._advance(letter, offset)
+        self._length += len(more)
+
+    def _advance(self, letter: str, offset: int) -> None:
+        if letter == " " and self._suspect.endswith(" "):
+            return
+        self._suspect += letter
+        self._offsets.append(offset)
+        self.found |= letter == " " and self._suspect.endswith(self._avoid.forms)
+        while self._suspect not in self._avoid.beginnings:
+            self._suspect, self._offsets = self._suspect[1:], self._offsets[1:]
