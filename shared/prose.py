@@ -1,26 +1,36 @@
-"""Cutting prose into sentences."""
+"""Cutting prose into sentences, in time linear in its length."""
 
 import re
 
-_CLOSERS = "\"'”’»」』)\\]*_"
-_BREAK = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?:\s+|$)|[。！？]+[{_CLOSERS}]*\s*|\s*\n\s*\n\s*")
-_ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|St|Prof|Capt|Sgt|Lt|Col|Mt|vs)|\b[A-HJ-Z])$")
+_CLOSERS = "\"'”’»«“」』）)\\]*_"
+_BREAK = re.compile(
+    rf"(?<![.!?…])(?P<stop>[.!?…؟।۔]++)(?P<closers>[{_CLOSERS}]*+)(?:\s++|$)"
+    r"|[。！？]++[”’」』）]*+\s*+"
+    r"|(?<!\s)[^\S\n]*+\n[^\S\n]*+\n\s*+"
+)
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:Mr|Mrs|Ms|Mme|Dr|St|Prof|Capt|Sgt|Lt|Col|Gen|Rev|Fr|Mt|vs|e\.g|i\.e|cf)"
+    r"|(?<![\w'’])[A-HJ-Z])$"
+)
+_MAY_END = re.compile(r"\b(?:etc|[ap]\.m|Jr|Sr|No|Co|approx)$")
 
 
 def sentence_ends(text: str) -> list[int]:
     """The offset just past each whole sentence and the space after it."""
-    return [
-        stop.end()
-        for stop in _BREAK.finditer(text)
-        if "\n" in stop.group()
-        or not (
-            text[stop.end() : stop.end() + 1].islower()
-            or (
-                stop.group().rstrip() == "."
-                and _ABBREVIATION.search(text, max(0, stop.start() - 5), stop.start())
-            )
-        )
-    ]
+    return [stop.end() for stop in _BREAK.finditer(text) if _ends_sentence(text, stop)]
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    if not stop["stop"] or stop.group().count("\n") > 1:
+        return True
+    following = text[stop.end() : stop.end() + 1]
+    if stop["stop"] != "." or stop["closers"]:
+        # "Who goes there?" she calls.
+        return not following.islower()
+    near = max(0, stop.start() - 7), stop.start()
+    if _MAY_END.search(text, *near):
+        return not (following.islower() or following.isdigit())
+    return not _ABBREVIATION.search(text, *near)
 
 
 def sentences(text: str) -> list[str]:

@@ -1,1 +1,1 @@
-"""Reads what was told, and proposes it as canon."""
+"""The extractor: prose in, proposed facts and continuity findings out."""
