@@ -53,6 +53,8 @@ class Settings(BaseSettings):
     enable_fact_extraction: bool = True
     enable_entity_updates: bool = True
     moderation_url: str | None = None
+    moderation_key: SecretStr | None = None
+    """By default the model's key, if the two are at the same server."""
 
     # Memory
     data_dir: Path = Path(".fablewire")

@@ -97,7 +97,7 @@ class Request:
 
     @property
     def messages(self):
-        return self.body["messages"]
+        return self.body.get("messages", [])
 
     @property
     def text(self):
@@ -164,6 +164,7 @@ class ScriptedModel:
         """Whether to flag a text. It may also return a `Reply` with a status."""
         self.requests = [] if record else deque(maxlen=0)
         self.moderated = []
+        self.moderation_keys = []
         self.connections = 0
         self.in_flight = 0
         self.most_in_flight = 0
@@ -236,6 +237,7 @@ class ScriptedModel:
             await self._complete(request, reader, writer)
         elif path == "/v1/moderations":
             self.moderated.append(request.body["input"])
+            self.moderation_keys.append(request.headers.get("authorization", ""))
             verdict = self.moderate(request.body["input"])
             if isinstance(verdict, Reply):
                 await _play(verdict, request, writer)

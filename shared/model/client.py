@@ -1,0 +1,22 @@
+"""Opening the model that the settings name."""
+
+from typing import Literal
+
+from fablewire.shared.model.base import Model
+from fablewire.shared.model.spending import OnSpend
+from fablewire.shared.settings import Settings
+
+
+def open_model(
+    settings: Settings,
+    service: Literal["polish", "narrator", "extractor"],
+    on_spend: OnSpend | None = None,
+) -> Model | None:
+    """The service's model, or None if none is set. Nothing is contacted until it is called."""
+    name = settings.model_for(service)
+    if name is None:
+        return None
+    # Importing the SDK takes most of a second, which play with no model should not pay.
+    from fablewire.shared.model.chat import ChatModel
+
+    return ChatModel(name, settings, on_spend, has_live_calls=service == "narrator")

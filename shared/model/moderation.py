@@ -1,0 +1,62 @@
+"""Checking text against OpenAI's moderation API, or any server that speaks it."""
+
+from typing import Final
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr
+
+from fablewire.shared.errors import Unavailable
+from fablewire.shared.logs import without_secrets
+from fablewire.shared.schema import Record
+from fablewire.shared.settings import Settings
+
+TIMEOUT_SECONDS: Final = 4
+
+
+class _Result(Record):
+    flagged: bool
+
+
+class _Verdict(Record):
+    results: list[_Result] = Field(min_length=1)
+
+
+class Moderator:
+    def __init__(self, url: str, key: SecretStr | None) -> None:
+        # The SDK is slow to import, and is not needed unless a server is set.
+        from fablewire.shared.model.server import connect
+
+        client = connect(url.rstrip("/").removesuffix("/moderations"), key)
+        self._client = client.with_options(max_retries=1, timeout=TIMEOUT_SECONDS)
+        self._where = f"The moderation server at {without_secrets(url)}"
+
+    async def flags(self, text: str) -> bool:
+        """Raises `Unavailable` if the text could not be checked."""
+        from openai import APIError, APIStatusError
+
+        if not text.strip():
+            return False
+        try:
+            reply = await self._client.post("/moderations", body={"input": text}, cast_to=object)
+            return any(result.flagged for result in _Verdict.model_validate(reply).results)
+        except APIStatusError as error:
+            setting = "KEY" if error.status_code in (401, 403) else "URL"
+            fault = f"answered {error.status_code}. Check FABLEWIRE_MODERATION_{setting}."
+        except APIError:
+            fault = "did not answer. Check FABLEWIRE_MODERATION_URL."
+        except ValueError:
+            fault = "gave no verdict. Check FABLEWIRE_MODERATION_URL."
+        raise Unavailable(f"{self._where} {fault}")
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def open_moderator(settings: Settings) -> Moderator | None:
+    """None if no moderation is set."""
+    if settings.moderation_url is None:
+        return None
+    # The model's key is never shown to another server.
+    model_at = urlsplit(settings.model_url or "https://api.openai.com")[:2]
+    shared_key = settings.model_key if urlsplit(settings.moderation_url)[:2] == model_at else None
+    return Moderator(settings.moderation_url, settings.moderation_key or shared_key)

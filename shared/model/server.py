@@ -1,0 +1,287 @@
+"""One request to an OpenAI-compatible server, seen through to its end or its timeout."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from itertools import count
+from typing import Any, Final
+
+import httpx2
+import openai
+import structlog
+from pydantic import SecretStr
+
+from fablewire.shared.backoff import pauses
+from fablewire.shared.logs import without_secrets
+from fablewire.shared.model.base import ModelError
+from fablewire.shared.schema import Record
+from fablewire.shared.settings import Settings
+from fablewire.shared.turns import ChatMessage
+
+log = structlog.get_logger()
+
+TRIES: Final = 3
+TRIES_WHEN_LIMITED: Final = 8
+_TOO_LONG: Final = ("context_length", "context length", "context size", "context window",
+                    "context_size", "prompt is too long", "too many tokens")  # fmt: skip
+
+
+class FormatRejected(ModelError):
+    """The request failed, perhaps only because of the `response_format` that it asked for."""
+
+
+class Delta(Record):
+    content: str | None = None
+    refusal: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+
+    @property
+    def tokens(self) -> str:
+        return self.content or self.refusal or self.reasoning_content or self.reasoning or ""
+
+
+class Counts(Record):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Choice(Record):
+    delta: Delta | None = None
+    message: Delta | None = None
+    finish_reason: str | None = None
+
+
+class _Chunk(Record):
+    choices: list[_Choice] | None = None
+    usage: Counts | None = None
+
+
+@dataclass
+class Call:
+    """What is known of a call so far. It is enough to bill it, however it ends."""
+
+    messages: Sequence[ChatMessage]
+    max_tokens: int
+    response_format: Mapping[str, Any] | None = None
+    billable: bool = False
+    written: str = ""
+    counts: Counts | None = None
+    finish_reason: str | None = None
+
+
+def connect(url: str | None, key: SecretStr | None) -> openai.AsyncOpenAI:
+    """A client that leaves retries and all but the connection's timeout to its caller."""
+    # Connections are kept between turns, to spare each one a TLS handshake.
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100, keepalive_expiry=50)
+    return openai.AsyncOpenAI(
+        base_url=url or "https://api.openai.com/v1",
+        # The SDK wants a key even for a server that does not.
+        api_key=key.get_secret_value().strip() if key else "none",
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=5),
+        http_client=openai.DefaultAsyncHttpxClient(limits=limits),
+    )
+
+
+class ModelServer:
+    def __init__(self, model: str, settings: Settings) -> None:
+        self._model = model
+        self._settings = settings
+        self._client = connect(settings.model_url, settings.model_key)
+        self._where = f"The model server at {without_secrets(str(self._client.base_url))}"
+        self._limit_field = "max_tokens"
+        self._reports_usage = True
+        self._resting_until = 0.0
+
+    async def deltas(self, call: Call) -> AsyncGenerator[Delta, None]:
+        """The reply's tokens. Ends only if the server said that the reply was over."""
+        response, deadline = await self._open(call)
+        async with aclosing(self._chunks(response)) as chunks:
+            try:
+                while chunk := await self._next(chunks, call, deadline):
+                    call.counts = chunk.usage or call.counts
+                    for choice in (chunk.choices or ())[:1]:
+                        call.finish_reason = choice.finish_reason or call.finish_reason
+                        delta = choice.delta or choice.message
+                        if delta and delta.tokens:
+                            call.written += delta.tokens
+                            yield delta
+                            deadline = _in(self._settings.next_token_seconds)
+            except ModelError:
+                # Only the count of tokens was still to come.
+                if not call.finish_reason:
+                    raise
+        if call.finish_reason in (None, "error"):
+            raise ModelError("cut_off", f"{self._where} ended its reply before it was finished.")
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _next(
+        self, chunks: AsyncGenerator[_Chunk, None], call: Call, deadline: float
+    ) -> _Chunk | None:
+        try:
+            with self._timing(call):
+                async with asyncio.timeout_at(deadline):
+                    return await anext(chunks, None)
+        except (openai.APIError, httpx2.HTTPError) as error:
+            said = self._quote(error)
+            raise ModelError("cut_off", f"{self._where} broke off its reply: {said}") from None
+        except ValueError:
+            raise ModelError(
+                "invalid", f"{self._where} sent no chat completion. Check FABLEWIRE_MODEL_URL."
+            ) from None
+
+    async def _chunks(self, stream: openai.AsyncStream[object]) -> AsyncGenerator[_Chunk, None]:
+        async with stream:
+            kind = stream.response.headers.get("content-type", "")
+            if "json" in kind or "html" in kind:
+                yield _Chunk.model_validate_json(await stream.response.aread())
+                return
+            while (chunk := await anext(stream, None)) is not None:
+                yield _Chunk.model_validate(chunk)
+
+    async def _open(self, call: Call) -> tuple[openai.AsyncStream[object], float]:
+        """The accepted request's stream, and the time by which its first token is due."""
+        patience = _in(self._settings.first_token_seconds)
+        backoff, failures = pauses(0.2, 8), count(1)
+        while True:
+            if self._resting_until > _in(0):
+                await asyncio.sleep(self._resting_until - _in(0))
+            deadline, body = _in(self._settings.first_token_seconds), self._body(call)
+            call.billable = True
+            try:
+                with self._timing(call):
+                    async with asyncio.timeout_at(deadline):
+                        return await self._post(body), deadline
+            except openai.APIError as error:
+                call.billable = False
+                if self._adapt(error, body):
+                    continue
+                asked = _retry_after(error)
+                pause = max(next(backoff), asked)
+                if next(failures) >= _tries_for(error) or _in(pause) > patience:
+                    raise self._explain(error, call) from None
+                log.warning("the model call will be tried again", reason=self._quote(error))
+                if asked:
+                    self._resting_until = max(self._resting_until, _in(asked))
+                await asyncio.sleep(pause)
+
+    async def _post(self, body: Mapping[str, object]) -> openai.AsyncStream[object]:
+        # Untyped, since building the SDK's models costs more than all else that a token needs.
+        return await self._client.post(
+            "/chat/completions",
+            body=body,
+            cast_to=object,
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
+        )
+
+    def _body(self, call: Call) -> dict[str, object]:
+        body: dict[str, object] = {
+            "model": self._model,
+            "messages": [{"role": m.role, "content": m.content} for m in call.messages],
+            "stream": True,
+            self._limit_field: call.max_tokens,
+        }
+        if self._reports_usage:
+            body["stream_options"] = {"include_usage": True}
+        if call.response_format:
+            body["response_format"] = call.response_format
+        return body
+
+    def _adapt(self, error: openai.APIError, body: Mapping[str, object]) -> bool:
+        """Learns from a complaint about the request's form. True if it is worth sending again."""
+        if _status(error) not in (400, 422) or _is_too_long(error):
+            return False
+        if "max_tokens" in body and "max_completion_tokens" in error.message:
+            self._limit_field = "max_completion_tokens"
+            return True
+        if "stream_options" in body and "stream_options" in error.message:
+            self._reports_usage = False
+            return True
+        return False
+
+    def _explain(self, error: openai.APIError, call: Call) -> ModelError:
+        status, said = _status(error), self._quote(error)
+        if status is None:
+            advice = "Is it running, and is FABLEWIRE_MODEL_URL right?"
+            return ModelError("unreachable", f"{self._where} cannot be reached: {said} {advice}")
+        answered = f"{self._where} answered {status}"
+        if status == 401:
+            # Its own words are left out, since servers quote a part of the key.
+            advice = "Check" if self._settings.model_key else "It needs a key: set"
+            return ModelError("unauthorized", f"{answered}. {advice} FABLEWIRE_MODEL_KEY.")
+        if status in (402, 403) or error.code == "insufficient_quota":
+            advice = "Check the account of FABLEWIRE_MODEL_KEY."
+            return ModelError("unauthorized", f"{answered}: {said} {advice}")
+        if status == 404:
+            advice = f'Check FABLEWIRE_MODEL ("{self._model}") and FABLEWIRE_MODEL_URL.'
+            return ModelError("unreachable", f"{answered}: {said} {advice}")
+        if _is_too_long(error):
+            advice = "Set FABLEWIRE_CONTEXT_TOKENS to no more than the model's window."
+            return ModelError("too_long", f"{answered}: {said} {advice}")
+        if error.code in ("content_filter", "content_policy_violation"):
+            return ModelError("refused", f"{answered}: {said}")
+        suspect = call.response_format and status in (400, 422, 500, 501)
+        return (FormatRejected if suspect else ModelError)("unreachable", f"{answered}: {said}")
+
+    def _quote(self, error: Exception) -> str:
+        body = getattr(error, "body", None)
+        said = str((isinstance(body, dict) and body.get("message")) or error)
+        if self._settings.model_key:
+            said = said.replace(self._client.api_key, "***")
+        return " ".join(without_secrets(said).split())[:300].rstrip(".") + "."
+
+    @contextmanager
+    def _timing(self, call: Call) -> Iterator[None]:
+        try:
+            yield
+        except TimeoutError:
+            which = "next" if call.written else "first"
+            seconds = getattr(self._settings, f"{which}_token_seconds")
+            raise ModelError(
+                "timeout",
+                f"{self._where} sent no {which} token within {seconds:g} seconds. "
+                f"If it is only slow, raise FABLEWIRE_{which.upper()}_TOKEN_SECONDS.",
+            ) from None
+
+
+def _in(seconds: float) -> float:
+    return asyncio.get_running_loop().time() + seconds
+
+
+def _status(error: openai.APIError) -> int | None:
+    return error.status_code if isinstance(error, openai.APIStatusError) else None
+
+
+def _is_too_long(error: openai.APIError) -> bool:
+    status, said = _status(error), error.message.lower()
+    return status == 413 or (status != 429 and any(phrase in said for phrase in _TOO_LONG))
+
+
+def _tries_for(error: openai.APIError) -> int:
+    status = _status(error)
+    if status == 429 and error.code != "insufficient_quota":
+        return TRIES_WHEN_LIMITED
+    passing = status in (None, 408, 409) or (status is not None and status >= 500 and status != 501)
+    return TRIES if passing and not _is_too_long(error) else 1
+
+
+def _retry_after(error: openai.APIError) -> float:
+    """The seconds that the server asked us to wait, as a number or as a date."""
+    if not isinstance(error, openai.APIStatusError):
+        return 0
+    asked = error.response.headers.get("retry-after", "0")
+    try:
+        seconds = float(asked)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(asked).timestamp() - time.time()
+        except ValueError:
+            return 0
+    return seconds if seconds > 0 else 0
