@@ -1,0 +1,154 @@
+"""A Fablewire server: its stories, and the way in to its playthroughs."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Final, Self
+
+import httpx2
+
+from fablewire.client._wire import Wire, route
+from fablewire.client.playthrough import Playthrough
+from fablewire.shared.errors import Refusal
+from fablewire.shared.playbook import Playbook
+from fablewire.shared.review import Review, ReviewDecision
+from fablewire.shared.stories import StoryInfo
+from fablewire.shared.views import (
+    About,
+    Deleted,
+    PlaythroughPage,
+    PlaythroughSummary,
+    StoryList,
+    Ticket,
+    UsageReport,
+)
+
+_POLL_SECONDS: Final = 0.1
+
+
+class Client:
+    """`key` is the server's API key, which a game on a player's machine should never hold.
+
+    `patience` is how many seconds a call goes on trying while the server is away or busy.
+    """
+
+    def __init__(
+        self, url: str = "http://127.0.0.1:8000", key: str | None = None, *, patience: float = 30
+    ) -> None:
+        self._wire = Wire(httpx2.Client(base_url=_address(url)), key, patience)
+
+    def close(self) -> None:
+        self._wire.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def about(self) -> About:
+        return self._wire.get(About, route("about"))
+
+    # Playthroughs
+
+    def start(
+        self, story_id: str, *, owner: str | None = None, character: str | None = None
+    ) -> Playthrough:
+        """Begins a playthrough. Its `current()` turn is the opening."""
+        request = {"story_id": story_id, "owner": owner, "character": character}
+        ticket = self._wire.post(Ticket, route("playthroughs"), request)
+        return self.resume(ticket.id, ticket.token)
+
+    def resume(self, playthrough_id: str, token: str | None = None) -> Playthrough:
+        return Playthrough(self._wire, playthrough_id, token)
+
+    def playthroughs(
+        self, *, owner: str | None = None, story_id: str | None = None
+    ) -> Iterator[PlaythroughSummary]:
+        after = None
+        while True:
+            page = self._wire.get(
+                PlaythroughPage, route("playthroughs"), owner=owner, story_id=story_id, after=after
+            )
+            yield from page.playthroughs
+            if not (after := page.next):
+                return
+
+    def import_save(self, save: bytes, *, owner: str | None = None) -> Playthrough:
+        ticket = self._wire.post(Ticket, route("playthroughs", "import"), save, owner=owner)
+        return self.resume(ticket.id, ticket.token)
+
+    def delete_playthroughs(self, *, owner: str) -> int:
+        """Forgets one player. Returns how many playthroughs they had."""
+        path = route("playthroughs")
+        return self._wire.ask(Deleted, "DELETE", path, None, owner=owner).playthroughs
+
+    def usage(
+        self, *, since: str | None = None, story_id: str | None = None, owner: str | None = None
+    ) -> UsageReport:
+        path = route("usage")
+        return self._wire.get(UsageReport, path, since=since, story_id=story_id, owner=owner)
+
+    # Stories
+
+    def upload(
+        self,
+        source: Path | bytes,
+        *,
+        replace: str | None = None,
+        review: bool = False,
+        accept_splits: bool = False,
+    ) -> StoryInfo:
+        """Adds a story, or a new version of the one whose id is `replace`, and waits for polish.
+
+        A story that fails is a `Refusal`, with its diagnostics.
+        """
+        content = source.read_bytes() if isinstance(source, Path) else source
+        method, path = ("PUT", route("stories", replace)) if replace else ("POST", route("stories"))
+        story = self._wire.ask(
+            StoryInfo, method, path, content, wait=True, review=review, accept_splits=accept_splits
+        )
+        return self._polished(story)
+
+    def stories(self) -> list[StoryInfo]:
+        return list(self._wire.get(StoryList, route("stories")).stories)
+
+    def story(self, story_id: str) -> StoryInfo:
+        return self._wire.get(StoryInfo, route("stories", story_id))
+
+    def source(self, story_id: str) -> bytes:
+        return self._wire.send("GET", route("stories", story_id, "source"))
+
+    def playbook(self, story_id: str) -> Playbook:
+        return Playbook.from_bytes(self._wire.send("GET", route("stories", story_id, "playbook")))
+
+    def review(self, story_id: str) -> Review:
+        """What there is to approve, in a story that was uploaded with `review`."""
+        return self._wire.get(Review, route("stories", story_id, "review"))
+
+    def decide(self, story_id: str, decision: ReviewDecision | None = None) -> StoryInfo:
+        """Answers a review, by default with approval, and waits for polish."""
+        path = route("stories", story_id, "review")
+        return self._polished(self._wire.post(StoryInfo, path, decision or ReviewDecision()))
+
+    def delete_story(self, story_id: str) -> None:
+        self._wire.send("DELETE", route("stories", story_id))
+
+    def _polished(self, story: StoryInfo) -> StoryInfo:
+        while story.status == "polishing":
+            time.sleep(_POLL_SECONDS)
+            story = self.story(story.id)
+        if story.status == "failed":
+            detail = f'"{story.title}" cannot be played as it stands.'
+            raise Refusal(422, "invalid_story", detail, diagnostics=story.diagnostics)
+        return story
+
+
+def _address(url: str) -> httpx2.URL:
+    try:
+        address = httpx2.URL(url)
+    except httpx2.InvalidURL:
+        address = httpx2.URL()
+    if address.scheme not in ("http", "https") or not address.host:
+        raise ValueError(f'"{url}" is not an address such as http://127.0.0.1:8000.')
+    return address
