@@ -1,0 +1,81 @@
+"""`fablewire export`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fablewire.cli.console import fail, note
+
+if TYPE_CHECKING:
+    from fablewire.shared.playbook import Playbook
+
+
+class Format(StrEnum):
+    INK = "ink"
+    TWEE = "twee"
+    MERMAID = "mermaid"
+
+
+def export(
+    playbook: Annotated[Path, typer.Argument(help="A file that `fablewire polish` wrote.")],
+    to: Annotated[Format, typer.Option(case_sensitive=False, help="The format to write.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write, or else print it.")
+    ] = None,
+) -> None:
+    """Write a playbook as ink, Twee 3 (SugarCube) or a Mermaid chart."""
+    from fablewire.cli.exporters.ink import to_ink
+    from fablewire.cli.exporters.mermaid import to_mermaid
+    from fablewire.cli.exporters.twee import to_twee
+
+    exporter = {Format.INK: to_ink, Format.TWEE: to_twee, Format.MERMAID: to_mermaid}[to]
+    exported = exporter(_read(playbook)).encode()
+    if output is None:
+        typer.echo(exported, nl=False)
+        return
+    try:
+        if output.exists() and output.samefile(playbook):
+            fail(f"{output} is the playbook itself. Name another file to write.")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(exported)
+    except OSError as error:
+        fail(f"Cannot write {output}: {error.strerror}.")
+    note(f"Wrote {output}.")
+
+
+def _read(path: Path) -> "Playbook":
+    import json
+
+    from fablewire.shared.errors import Refusal
+    from fablewire.shared.playbook import Playbook
+
+    try:
+        content = path.read_bytes()
+        # Shells and editors on Windows leave a byte order mark, or UTF-16.
+        text = content.decode(json.detect_encoding(content))
+        if '"fablewire.playbook"' not in text:
+            fail(
+                f"{path} is not a playbook. If it is a story, polish it first:\n"
+                f"  fablewire polish {path} -o playbook.json"
+            )
+        playbook = Playbook.from_bytes(text.encode())
+    except OSError as error:
+        fail(f"Cannot read {path}: {error.strerror}.")
+    except UnicodeError:
+        fail(f"{path} is not a playbook: it is not Unicode text.")
+    except Refusal as refusal:
+        fail(f"{path}: {refusal}")
+    if missing := _missing(playbook):
+        fail(f'{path} is damaged: it refers to "{missing}", and does not hold it. Polish it again.')
+    return playbook
+
+
+def _missing(playbook: "Playbook") -> str | None:
+    """A passage or a beat that the playbook names and lacks."""
+    named = {playbook.start, *(end for c in playbook.choices for end in (c.from_, c.to))}
+    named |= {host for p in playbook.passages for host in (p.variant_of, p.precedes)}
+    passages = named - {passage.id for passage in playbook.passages}
+    beats = {beat for p in playbook.passages for beat in p.beats} - {b.id for b in playbook.beats}
+    return min(filter(None, passages | beats), default=None)

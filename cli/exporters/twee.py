@@ -1,0 +1,91 @@
+"""Twee 3 for SugarCube 2: setter links, which Twine's map can follow, and included residue."""
+
+import hashlib
+import json
+import re
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+from fablewire.cli.exporters.script import Script, is_entered, lines, one_line
+from fablewire.shared.playbook import Choice, Passage, Playbook
+
+_OPENING: Final = "Start"
+# Whatever might be markup. Everyday punctuation is left alone where it cannot be, for legibility.
+_MARKUP: Final = re.compile(
+    r"""
+    [#$%&*/<=>@\[\\\]^_`{|}~]
+    | ^[!:]
+    | [?:](?=[^\s"'”’)])
+    | (["'-])(?=\1)
+    """,
+    re.VERBOSE,
+)
+_LINK_SYNTAX: Final = re.compile(r"""["$<>\[\\\]_`{|}]""")
+
+
+def to_twee(playbook: Playbook) -> str:
+    script = Script(playbook)
+    data = {
+        "ifid": _ifid(playbook),
+        "format": "SugarCube",
+        "format-version": "2.37.3",
+        "start": _OPENING,
+    }
+    first = [_include(script, playbook.start)] if playbook.start else []
+    passages = {
+        # Compilers take a title as it stands, but trim it: a space keeps it from being a header.
+        "StoryTitle": re.sub("^(?=::)", " ", one_line(playbook.title)),
+        "StoryData": json.dumps(data, indent=2),
+        "StoryInit": "\n".join(f"<<set ${name} to false>>" for name in script.flags.values()),
+        _OPENING: "\n\n".join([*map(_text, lines(playbook.opening)), *first]),
+        **{_header(script, p): "".join(_body(script, p)).strip() for p in playbook.passages},
+    }
+    return "\n\n".join(f":: {header}\n{body}\n" for header, body in passages.items() if body)
+
+
+def _ifid(playbook: Playbook) -> str:
+    """An IFID must outlast a story's revisions, so it is drawn from what they leave alone."""
+    seed = hashlib.sha256(f"{playbook.title}\n{playbook.world.player_id}".encode()).digest()
+    return str(uuid.UUID(bytes=seed[:16], version=4)).upper()
+
+
+def _header(script: Script, passage: Passage) -> str:
+    tags = [passage.kind, *(["ending"] if passage.ending and is_entered(passage) else [])]
+    return f"{script.passages[passage.id]} [{' '.join(tags)}]"
+
+
+def _body(script: Script, passage: Passage) -> Iterator[str]:
+    # SugarCube shows every line break, so those of gated text stay inside the gate.
+    for residue in script.playbook.residue(passage.id):
+        yield _gated(script, residue.requires, f"{_include(script, residue.id)}\n\n")
+    variants = script.playbook.variants(passage.id)
+    for variant in variants:
+        yield _gated(script, variant.requires, _include(script, variant.id))
+    if not variants:
+        yield "\n\n".join(map(_text, script.prose(passage)))
+    yield "\n"
+    for choice in script.playbook.exits(passage.id):
+        yield _gated(script, choice.requires, f"\n{_link(script, choice)}")
+    if is_entered(passage) and (ending := script.ending(passage)):
+        yield f"\n<h2>{_text(ending.title)}</h2>"
+
+
+def _gated(script: Script, flags: Sequence[str], markup: str) -> str:
+    held = " and ".join(f"${script.flags[flag]}" for flag in flags)
+    return f"<<if {held}>>{markup}<</if>>" if flags else markup
+
+
+def _include(script: Script, passage_id: str) -> str:
+    return f"<<include [[{script.passages[passage_id]}]]>>"
+
+
+def _link(script: Script, choice: Choice) -> str:
+    # SugarCube tries a link's text as code before it takes it as words: quoted, it is both.
+    label = _LINK_SYNTAX.sub(lambda sign: f"\\u{ord(sign[0]):04x}", one_line(choice.label))
+    setter = "; ".join(f"${script.flags[flag]} to true" for flag in choice.grants)
+    return f'[["{label}"|{script.passages[choice.to]}]{f"[{setter}]" if setter else ""}]'
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", one_line(text))
