@@ -1,0 +1,438 @@
+"""Real RabbitMQ, Redis and PostgreSQL for tests, each on a free loopback port.
+
+They are conda-forge's builds, which micromamba installs into `.servers` (or the folder named by
+FABLEWIRE_TEST_SERVERS). Without micromamba they are Docker containers. With neither, the tests
+that need them are skipped, and under CI they fail.
+
+The fixtures `amqp_url`, `redis_url` and `postgres_url` each give one test an empty server.
+"""
+
+import asyncio
+import os
+import secrets
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from filelock import FileLock
+
+ROOT = Path(__file__).parents[2]
+PACKAGES = {
+    "rabbitmq-server": "bin/rabbitmq-server",
+    "redis-server": "bin/redis-server",
+    "postgresql": "bin/postgres",
+    "pgvector": "share/extension/vector.control",
+}
+_ports_given = set()
+
+
+def lacking(what):
+    """Skips the test for want of something, unless this is CI, where nothing may be skipped."""
+    if os.environ.get("CI", "").lower() in ("true", "1"):
+        pytest.fail(f"{what}, and CI must run this test", pytrace=False)
+    pytest.skip(what)
+
+
+def conda_prefix(packages, folder=""):
+    """Where these conda-forge packages are installed, or None if they cannot be had."""
+    home = Path(os.environ.get("FABLEWIRE_TEST_SERVERS") or ROOT / ".servers").resolve()
+    prefix = home / folder
+    with FileLock(Path(tempfile.gettempdir()) / f"fablewire-servers-{os.getuid()}.lock"):
+        if not all((prefix / proof).exists() for proof in packages.values()):
+            if not shutil.which("micromamba"):
+                return None
+            verb = "install" if (prefix / "conda-meta").exists() else "create"
+            channel = ["--override-channels", "-c", "conda-forge"]
+            subprocess.run(
+                ["micromamba", verb, "-qy", "-p", prefix, *channel, *packages], check=True
+            )
+    return prefix
+
+
+@cache
+def docker_engine():
+    """A client of the Docker engine, or None if there is none."""
+    import docker
+
+    try:
+        engine = docker.from_env()
+        engine.ping()
+    except docker.errors.DockerException:
+        return None
+    return engine
+
+
+def free_port():
+    """Below the range that the kernel gives to outgoing connections, so a restart finds it free."""
+    while True:
+        port = 20_000 + secrets.randbelow(12_000)
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            if port not in _ports_given:
+                _ports_given.add(port)
+                return port
+
+
+def _apart(coroutine):
+    """Runs a coroutine, whether or not this thread has a loop running."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
+class Process:
+    """A program and its children, which can be killed and started again."""
+
+    def __init__(self, command, log, **options):
+        self.command, self.log, self._options = [str(word) for word in command], log, options
+        self._child = None
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self._child = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **self._options,
+            )
+
+    @property
+    def running(self):
+        return self._child is not None and self._child.poll() is None
+
+    def terminate(self):
+        self._child.terminate()
+
+    def wait(self, seconds=60):
+        return self._child.wait(seconds)
+
+    def kill(self):
+        if self.running:
+            # PostgreSQL's children leave its process group, so they are found by descent.
+            self._child.send_signal(signal.SIGSTOP)
+            for pid in _family(self._child.pid):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            self._child.wait()
+
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+
+def _family(ancestor):
+    table = subprocess.check_output(["ps", "-A", "-o", "pid=", "-o", "ppid="], text=True)
+    parents = dict(map(int, line.split()) for line in table.splitlines())
+    family = [ancestor]
+    for member in family:
+        family.extend(pid for pid, parent in parents.items() if parent == member)
+    return family
+
+
+class Container:
+    """The same, in Docker."""
+
+    def __init__(self, container):
+        self._container = container
+
+    def start(self):
+        self._container.start()
+
+    @property
+    def running(self):
+        self._container.reload()
+        return self._container.status == "running"
+
+    def terminate(self):
+        self._container.kill("SIGTERM")
+
+    def wait(self, seconds=60):
+        return self._container.wait(timeout=seconds)["StatusCode"]
+
+    def kill(self):
+        if self.running:
+            self._container.kill("SIGKILL")
+            self._container.wait()
+
+    def output(self):
+        return self._container.logs().decode(errors="replace")
+
+    def remove(self):
+        self._container.remove(force=True, v=True)
+
+
+class Server:
+    """Started by `with`. Between `kill` and `start` it keeps its port and its disk."""
+
+    image: str
+    usual_port: int
+
+    def __init__(self, user="fablewire", password=None):
+        self.user, self.password = user, password or secrets.token_hex(8)
+        self.port = free_port()
+        self._cleanups = []
+
+    def __enter__(self):
+        self.create()
+        try:
+            self.start()
+            self.wait_until_up()
+        except BaseException:
+            self.remove()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.remove()
+
+    def create(self):
+        if prefix := conda_prefix(PACKAGES):
+            folder = Path(tempfile.mkdtemp(prefix=f"fablewire-{type(self).__name__.lower()}-"))
+            self._cleanups.append(lambda: shutil.rmtree(folder, ignore_errors=True))
+            self._program = self._as_process(prefix, folder)
+            self._cleanups.append(self._program.kill)
+        elif engine := docker_engine():
+            engine.images.pull(self.image)
+            ports = {self.usual_port: ("127.0.0.1", self.port)}
+            container = engine.containers.create(self.image, ports=ports, **self._in_docker())
+            self._program = Container(container)
+            self._cleanups.append(self._program.remove)
+        else:
+            lacking(f"{type(self).__name__} needs micromamba or Docker, and neither was found")
+
+    def start(self):
+        self._program.start()
+
+    def kill(self):
+        self._program.kill()
+
+    def output(self):
+        return self._program.output()
+
+    def wait_until_up(self, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not self.answers():
+            if not self._program.running or time.monotonic() > deadline:
+                raise RuntimeError(f"{type(self).__name__} did not start:\n{self.output()[-3000:]}")
+            time.sleep(0.1)
+
+    def remove(self):
+        while self._cleanups:
+            self._cleanups.pop()()
+
+
+class Redis(Server):
+    image, usual_port = "redis:8-alpine", 6379
+
+    @property
+    def url(self):
+        return f"redis://:{self.password}@127.0.0.1:{self.port}"
+
+    def answers(self):
+        import redis
+
+        with redis.Redis.from_url(self.url) as client, suppress(redis.ConnectionError):
+            return client.ping()
+        return False
+
+    def empty(self):
+        import redis
+
+        with redis.Redis.from_url(self.url) as client:
+            client.flushall()
+
+    def _as_process(self, prefix, folder):
+        where = ["--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
+        return Process([prefix / "bin/redis-server", *where, *self._options()], folder / "log")
+
+    def _in_docker(self):
+        return {"command": ["redis-server", *self._options()]}
+
+    def _options(self):
+        return ["--save", "", "--requirepass", self.password]
+
+
+class RabbitMQ(Server):
+    image, usual_port = "rabbitmq:4-alpine", 5672
+
+    @property
+    def url(self):
+        return f"amqp://{self.user}:{self.password}@127.0.0.1:{self.port}/"
+
+    def answers(self):
+        import aio_pika
+
+        async def connect():
+            await (await aio_pika.connect(self.url, timeout=5)).close()
+
+        with suppress(OSError, aio_pika.AMQPException):
+            socket.create_connection(("127.0.0.1", self.port)).close()
+            _apart(connect())
+            return True
+        return False
+
+    def empty(self):
+        import aio_pika
+
+        from fablewire.shared.bus.desk import DEAD, Address
+        from fablewire.shared.messages import Lane, Service
+
+        async def delete_queues():
+            queues = [Address(s, lane).queue for s in get_args(Service) for lane in get_args(Lane)]
+            async with await aio_pika.connect(self.url) as connection:
+                channel = await connection.channel()
+                for queue in [*queues, DEAD]:
+                    await channel.queue_delete(queue)
+
+        _apart(delete_queues())
+
+    def _as_process(self, prefix, folder):
+        (folder / "rabbitmq.conf").write_text(
+            f"listeners.tcp.1 = 127.0.0.1:{self.port}\n"
+            f"default_user = {self.user}\ndefault_pass = {self.password}\n"
+        )
+        (folder / "plugins").write_text("[].\n")
+        (folder / "env.conf").touch()
+        environment = {
+            "HOME": folder,
+            "LANG": "C.UTF-8",
+            "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "ERL_EPMD_ADDRESS": "127.0.0.1",
+            "ERL_EPMD_PORT": free_port(),
+            "RABBITMQ_NODENAME": "test@localhost",
+            "RABBITMQ_DIST_PORT": free_port(),
+            "RABBITMQ_CONFIG_FILE": folder / "rabbitmq.conf",
+            "RABBITMQ_CONF_ENV_FILE": folder / "env.conf",
+            "RABBITMQ_ENABLED_PLUGINS_FILE": folder / "plugins",
+            "RABBITMQ_MNESIA_BASE": folder / "data",
+            "RABBITMQ_LOG_BASE": folder,
+            "RABBITMQ_LOGS": "-",
+            # Erlang's schedulers spin while they wait, which starves a small machine.
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": "+sbwt none +sbwtdcpu none +sbwtdio none "
+            "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
+        }
+        options = {"env": {name: str(value) for name, value in environment.items()}, "cwd": folder}
+        # Left to itself, Erlang starts a name server that outlives it.
+        names = Process([prefix / "bin/epmd"], folder / "epmd.log", **options)
+        names.start()
+        self._cleanups.append(names.kill)
+        return Process([prefix / "lib/rabbitmq/sbin/rabbitmq-server"], folder / "log", **options)
+
+    def _in_docker(self):
+        login = {"RABBITMQ_DEFAULT_USER": self.user, "RABBITMQ_DEFAULT_PASS": self.password}
+        return {"environment": login}
+
+
+class PostgreSQL(Server):
+    image, usual_port = "pgvector/pgvector:pg17", 5432
+
+    @property
+    def url(self):
+        return self.url_of("postgres")
+
+    def url_of(self, database):
+        return f"postgresql://{self.user}:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def answers(self):
+        import psycopg
+
+        with suppress(psycopg.OperationalError):
+            self.execute("SELECT 1")
+            return True
+        return False
+
+    def execute(self, statement):
+        import psycopg
+
+        with psycopg.connect(self.url, autocommit=True, connect_timeout=5) as connection:
+            connection.execute(statement)
+
+    def kill(self):
+        super().kill()
+        # Until the dead children are reaped, the lock file would pass for a server still running.
+        if isinstance(self._program, Process):
+            (self._program.log.parent / "data/postmaster.pid").unlink(missing_ok=True)
+
+    def _as_process(self, prefix, folder):
+        options = {"cwd": folder, "env": {"LC_ALL": "C"}}
+        if os.getuid() == 0:
+            # PostgreSQL refuses to run as root.
+            nobody = 65534
+            options |= {"user": nobody, "group": nobody, "extra_groups": []}
+            os.chown(folder, nobody, nobody)
+            if not all(p.stat().st_mode & stat.S_IXOTH for p in (prefix, *prefix.parents)):
+                prefix = _copy_programs(prefix, folder / "programs")
+        (folder / "password").write_text(self.password)
+        (folder / "password").chmod(0o644)
+        login = ["-U", self.user, "--pwfile=password", "--auth=scram-sha-256"]
+        initdb = [prefix / "bin/initdb", "-D", "data", "-E", "UTF8", "--no-sync", *login]
+        subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **options)
+        where = ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+        # Shared memory that lies in the folder goes with it, even after SIGKILL.
+        memory = ["-c", "dynamic_shared_memory_type=mmap"]
+        return Process([prefix / "bin/postgres", *where, *memory], folder / "log", **options)
+
+    def _in_docker(self):
+        return {"environment": {"POSTGRES_USER": self.user, "POSTGRES_PASSWORD": self.password}}
+
+
+def _copy_programs(prefix, copy):
+    def link(source, target):
+        try:
+            os.link(source, target)
+        except OSError:
+            shutil.copy2(source, target)
+
+    others = shutil.ignore_patterns("erlang", "rabbitmq", "python*", "doc", "man", "terminfo")
+    for part in ("bin", "lib", "share"):
+        shutil.copytree(prefix / part, copy / part, True, others, link)
+    return copy
+
+
+@pytest.fixture(scope="session")
+def rabbitmq_server():
+    with RabbitMQ() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture
+def amqp_url(rabbitmq_server):
+    rabbitmq_server.empty()
+    return rabbitmq_server.url
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    redis_server.empty()
+    return redis_server.url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty database, in which `CREATE EXTENSION vector` is allowed."""
+    database = f"test_{secrets.token_hex(6)}"
+    postgres_server.execute(f"CREATE DATABASE {database}")
+    yield postgres_server.url_of(database)
+    postgres_server.execute(f"DROP DATABASE {database} WITH (FORCE)")
