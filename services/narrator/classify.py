@@ -14,12 +14,13 @@ SIGNIFICANT_SECONDS: Final = 300
 _GLANCE: Final = 10
 _DEED: Final = 30
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
-_LONGEST: Final = 100 * 365 * _DAY
+_LONGEST: Final = 10 * 365 * _DAY
 
 _SECONDS_BY_VERB: Final = {
     verb: seconds
     for seconds, verbs in {
-        _GLANCE: "say ask tell whisper shout reply answer greet promise explain what who why how",
+        _GLANCE: "say ask tell whisper shout reply answer greet promise explain what who why how"
+        " am was have had it you he she they the my this that there",
         SIGNIFICANT_SECONDS: "go walk run head return enter leave follow climb swim wade cross"
         " flee fight attack",
         10 * _MINUTE: "wait z search investigate eat bathe pray",
@@ -44,11 +45,14 @@ _COUNTS: Final = {
 }
 _COUNT: Final = "|".join(sorted(_COUNTS, key=len, reverse=True))
 _STATED: Final = re.compile(
-    rf"(?<![\w.,])(?:(?P<digits>\d{{1,3}}(?:,\d{{3}})+|\d{{0,12}}[.,]?\d{{1,12}}) ?"
-    rf"|(?P<words>(?:{_COUNT})(?:[ -](?:{_COUNT}))?) )(?P<half>and a half )?"
-    r"(?P<unit>second|sec|minute|min|hour|hr|day|night|week|month|year|(?<=\d)h)s?\b"
+    rf"(?:(?<![\d.,])(?P<digits>\d{{1,3}}(?:,\d{{3}})+|\d{{0,12}}[.,]?\d{{1,12}}) ?"
+    rf"|\b(?P<words>(?:{_COUNT})(?:[ -](?:{_COUNT}))?) )(?P<half>and a half )?"
+    r"(?P<unit>second|sec|minute|min|hour|hr|day|night|week|month|year|(?<=\d)[hm])s?(?![a-z])"
     r"(?! (?:ago|old|earlier)|['’-])(?P<half_after> and a half)?"
 )
+_SPOKEN: Final = re.compile(r".*\?|wait!+|go (?:on|ahead)\W*", re.IGNORECASE | re.DOTALL)
+_PAST_TENSE: Final = re.compile(r"\w+[^e]ed")
+_LASTING: Final = re.compile(r"^spend |\bfor ")
 _QUOTED: Final = re.compile(r"\"[^\"]*\"?|“[^”]*”?|«[^»]*»?|^'.*'$")
 
 
@@ -93,19 +97,19 @@ def _duration(action: Action) -> int:
         return SIGNIFICANT_SECONDS
     if action.duration_seconds is not None:
         return action.duration_seconds
-    if action.kind != "text" or action.to or action.text.rstrip().endswith("?"):
+    if action.kind != "text" or action.to or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
     command = bare_command(_QUOTED.sub(" ", action.text.strip())).lower()
     verb = re.sub(r"^take a ", "", command).partition(" ")[0]
     by_verb = _SECONDS_BY_VERB.get(verb, _DEED if command else _GLANCE)
-    if by_verb == _GLANCE:
+    if by_verb == _GLANCE or _PAST_TENSE.fullmatch(verb):
         # A time that is only spoken of does not pass.
         return _GLANCE
     stated = [
         _seconds(match)
         for match in _STATED.finditer(command)
-        # "A second" may be a second coin, and "all night" may be how long a lamp has burnt.
-        if by_verb > _DEED or re.search(r"^spend |\bfor ", command[: match.start()])
+        # With a brief verb, "a second" is more likely a second coin.
+        if by_verb > _DEED or match["words"] == "all" or _LASTING.search(command, 0, match.start())
     ]
     if stated:
         return min(round(sum(stated)), _LONGEST)

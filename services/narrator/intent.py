@@ -24,6 +24,7 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
     ),
     ("look", r"look (?!(?:for|after|up|down|away|back|out|under|behind|to)\b)(?P<thing>.+)"),
     ("wait", r"z|(?:wait|rest|sleep|nap|doze|take a (?:nap|rest))(?: .*)?"),
+    ("other", r"(?:get|take|give|go) (?:on|off|up|out|ahead|ready)(?: (?:my|the) .*)?"),
     ("give", r"(?:give|hand|pass|offer)(?: over| back)? (?P<thing>.+?) to (?P<other>.+)"),
     ("give", r"(?:give|hand)(?: (?P<thing>.+))?"),
     ("take", r"pick (?P<thing>.+) up"),

@@ -26,6 +26,7 @@ class Outlet:
 
     def __init__(self, stream: EventStream, attempt: Attempt) -> None:
         self.attempt = attempt
+        self.said = ""
         self._stream = stream
         self._waiting: list[Notice] = []
         self._sender: asyncio.Task[None] | None = None
@@ -39,6 +40,7 @@ class Outlet:
 
     def say(self, chunks: Iterable[DialogueChunk]) -> None:
         for chunk in chunks:
+            self.said += chunk.text
             self._post(Chunk(text=chunk.text, speaker=chunk.speaker, attempt=self.attempt.number))
 
     async def flush(self) -> None:

@@ -3,6 +3,7 @@
 No answer repeats what the player typed, so nothing of theirs can become prose.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, assert_never
@@ -115,8 +116,7 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
     if phrase.casefold() in _EVERYTHING:
         things: list[Entity] = [*loose]
     else:
-        found = meant_by(phrase, [*loose], context) or meant_by(phrase, in_sight(context), context)
-        things = [_one(found, _NOT_HERE)]
+        things = _each(phrase, _NOT_HERE, context, [*loose], in_sight(context))
     if not things:
         raise _Cannot("There is nothing here to take.")
     for thing in things:
@@ -142,7 +142,7 @@ def _drop(phrase: str, context: TurnContext) -> _Answer:
     if phrase.casefold() in _EVERYTHING and held:
         things: list[Entity] = [*([item for item in held if not item.essential] or held)]
     else:
-        things = [_one(meant_by(phrase, [*held], context), _NOT_HELD)]
+        things = _each(phrase, _NOT_HELD, context, [*held])
     text, place_id = f"You put down {listed(things)}.", context.world.player.location_id
     return _Answer(text, tuple(_move(thing, place_id, text, context) for thing in things))
 
@@ -164,6 +164,17 @@ def _give(intent: Intent, context: TurnContext) -> _Answer:
     taker = _one(found, "They are not here to take it.")
     text = f"You give {the(thing)} to {the(taker)}."
     return _Answer(text, (_move(thing, taker.id, text, context),))
+
+
+def _each(phrase: str, if_none: str, context: TurnContext, *places: list[Entity]) -> list[Entity]:
+    """The things in "the key and the coin", each from the first of the places that has it."""
+    one_name = Names(context.world).candidates(phrase)
+    things = {}
+    for part in [phrase] if one_name else re.split(r",? and |, ", phrase):
+        found = (meant_by(part, among, context) for among in places)
+        thing = _one(next(filter(None, found), []), if_none)
+        things[thing.id] = thing
+    return list(things.values())
 
 
 def _one(found: Sequence[Entity], if_none: str) -> Entity:

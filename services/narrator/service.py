@@ -1,23 +1,41 @@
 """The narrator's handlers."""
 
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+
+import structlog
+
+from fablewire.narrator.budget import Window
 from fablewire.narrator.classify import classify_action
 from fablewire.narrator.lead_in import lead_in
-from fablewire.narrator.outlet import Outlet
-from fablewire.narrator.plain import tell_plainly
+from fablewire.narrator.live import LiveTurn, TurnOver
+from fablewire.narrator.prompts import Prompter, wanted
+from fablewire.narrator.screen import Blocked
+from fablewire.narrator.teller import Teller, summarise
 from fablewire.narrator.telling import take_of
+from fablewire.shared import metrics
 from fablewire.shared.bus import Bus
+from fablewire.shared.context import TurnContext
+from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages.narration import (
     CheckAction,
-    ClaimTurn,
-    CommitTurn,
+    GetThread,
+    KeepPrepared,
+    KeepSummary,
     NarrateTurn,
     PrepareReplies,
+    PreviewTurn,
+    SummariseThread,
     Wanted,
 )
-from fablewire.shared.model import Bill, Model
-from fablewire.shared.schema import new_id
+from fablewire.shared.model import Model, ModelError
+from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
+from fablewire.shared.turns import Action
+
+log = structlog.get_logger()
 
 
 class NarratorService:
@@ -26,27 +44,115 @@ class NarratorService:
     ) -> None:
         self._bus = bus
         self._stream = stream
+        self._settings = settings
+        self._model = model
+        self._moderator = open_moderator(settings)
+        self._window = Window(settings.context_tokens, settings.narrator_max_tokens)
+        self._preparing: dict[str, set[asyncio.Task[None]]] = defaultdict(set)
+        self._abandoned = metrics.counter(
+            "abandoned_reply_tokens", "Tokens spent on prepared replies that were never finished."
+        )
 
     async def start(self) -> None:
-        await self._bus.serve([self.narrate_turn, self.prepare_replies, self.check_action])
+        await self._bus.serve(
+            [self.narrate_turn, self.prepare_replies, self.summarise_thread, self.check_action]
+        )
 
     async def close(self) -> None:
-        pass
+        if self._moderator:
+            await self._moderator.close()
 
     async def narrate_turn(self, command: NarrateTurn) -> None:
-        classification = classify_action(command.action)
-        outlet = Outlet(self._stream, command.attempt)
-        await outlet.lead_in(lead_in(command, classification))
-        wanted = Wanted(elapsed_seconds=classification.time_elapsed or 0)
-        claim = ClaimTurn(attempt=command.attempt, claimant=new_id("narrator"), wanted=wanted)
-        if context := await self._bus.ask(claim):
-            take = take_of(tell_plainly(context), context, Bill(context.account))
-            outlet.say(take.dialogue_chunks)
-            await outlet.flush()
-            await self._bus.send(CommitTurn(attempt=command.attempt, take=take))
+        playthrough_id = command.attempt.playthrough_id
+        turn = LiveTurn(self._bus, self._stream, self._settings, command.attempt)
+        with suppress(TurnOver):
+            first_words = lead_in(command, classify_action(command.action))
+            context = await turn.begin(first_words, self._wanted(command.action))
+            # The player has moved on, and a local model may have room for only one call.
+            for work in self._preparing.get(playthrough_id, ()):
+                work.cancel()
+            if self._model is None:
+                await turn.tell_plainly(context)
+                return
+            teller = Teller(self._model, self._moderator, self._window, context)
+            if await turn.tell(context, teller):
+                await self._tend_thread(playthrough_id, context)
 
     async def prepare_replies(self, command: PrepareReplies) -> None:
-        pass
+        if self._model is None:
+            return
+        work = asyncio.create_task(self._prepare_in_order(self._model, command))
+        in_hand = self._preparing[command.playthrough_id]
+        in_hand.add(work)
+        try:
+            await asyncio.wait([work])
+        finally:
+            work.cancel()
+            in_hand.remove(work)
+            if not in_hand:
+                del self._preparing[command.playthrough_id]
+        if not work.cancelled():
+            work.result()
+
+    async def summarise_thread(self, command: SummariseThread) -> None:
+        query = GetThread(
+            playthrough_id=command.playthrough_id,
+            through_turn_id=command.through_turn_id,
+            chars=self._window.prompt * 8,
+        )
+        if self._model is None or not (job := await self._bus.ask(query)) or not job.may_spend:
+            return
+        try:
+            summary = await summarise(self._model, job, self._window)
+        except ModelError as error:
+            log.warning("no summary was written; a later turn will ask again", reason=str(error))
+            return
+        await self._bus.send(KeepSummary(through_turn_id=command.through_turn_id, summary=summary))
 
     async def check_action(self, query: CheckAction) -> None:
-        pass
+        if self._moderator and await self._moderator.flags(query.text):
+            raise Refusal(422, "content_blocked", "Moderation has blocked this action.")
+
+    def _wanted(self, action: Action) -> Wanted:
+        elapsed = classify_action(action).time_elapsed or 0
+        return wanted(self._window, elapsed) if self._model else Wanted(elapsed_seconds=elapsed)
+
+    async def _tend_thread(self, playthrough_id: str, context: TurnContext) -> None:
+        if turn := Prompter(context, self._window).summarise_through:
+            # If the request is lost, the next turn makes it again.
+            with suppress(Unavailable):
+                await self._bus.send(
+                    SummariseThread(playthrough_id=playthrough_id, through_turn_id=turn.id)
+                )
+
+    async def _prepare_in_order(self, model: Model, command: PrepareReplies) -> None:
+        actions = [Action(kind="choice", choice_id=offer.id) for offer in command.choices]
+        actions += [Action(kind="click", clickable_id=each.id) for each in command.clickables]
+        try:
+            for action in actions[: self._settings.prefetch]:
+                await self._prepare(model, command, action)
+        except (ModelError, Unavailable) as error:
+            # Nobody is waiting, and a server that is failing is best left to live turns.
+            log.info("gave up preparing replies", reason=str(error))
+
+    async def _prepare(self, model: Model, command: PrepareReplies, action: Action) -> None:
+        where = {"playthrough_id": command.playthrough_id, "parent_id": command.turn_id}
+        preview = PreviewTurn(**where, action=action, wanted=self._wanted(action))
+        context = await self._bus.ask(preview)
+        if context is None or not context.may_spend:
+            return
+        teller = Teller(model, self._moderator, self._window, context, ahead=True)
+        kept = False
+        try:
+            with suppress(Blocked):
+                take = take_of(await teller.tell(lambda chunks: None), context, teller.bill)
+                await self._bus.send(
+                    KeepPrepared(
+                        **where, action=context.action, revision=context.revision, take=take
+                    )
+                )
+                kept = True
+        finally:
+            self._abandoned.inc(0 if kept else teller.bill.usage.total_tokens)
+        # A player who only takes prepared replies has no live turn to do this.
+        await self._tend_thread(command.playthrough_id, context)

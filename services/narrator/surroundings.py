@@ -1,10 +1,13 @@
 """What is within the player's reach, and which thing an action means."""
 
+import re
+
 from fablewire.narrator.intent import intent_of
 from fablewire.shared.context import TurnContext
 from fablewire.shared.names import Names, name_words
 from fablewire.shared.world import Character, Entity, Item, Location
 
+_WHEREABOUTS = re.compile(r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I)
 _ONESELF = {("me",), ("myself",), ("self",), ("yourself",)}
 _HERE = {(), ("here",), ("room",), ("surroundings",)}
 
@@ -49,10 +52,12 @@ def in_sight(context: TurnContext) -> list[Entity]:
 def meant_by(phrase: str, among: list[Entity], context: TurnContext) -> list[Entity]:
     """Those of the entities that a phrase may mean: "Ilse", "the old letter", "Ilse's hands"."""
     names = Names(context.world.but(entities={entity.id: entity for entity in among}))
-    ids = names.candidates(phrase) or {
+    head = _WHEREABOUTS.sub("", phrase)
+    ids = names.candidates(phrase) or names.candidates(head)
+    ids = ids or {
         mention.entity_id
-        for mention in names.mentions(phrase)[-1:]
-        if mention.end == len(phrase) or phrase[: mention.end].endswith(("'s", "’s"))
+        for mention in names.mentions(head)[-1:]
+        if mention.end == len(head) or head[: mention.end].endswith(("'s", "’s"))
     }
     return list({entity.id: entity for entity in among if entity.id in ids}.values())
 

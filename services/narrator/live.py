@@ -1,0 +1,162 @@
+"""One live turn, from its lead-in to its commit.
+
+- A claimed turn ends in a commit or a failure, unless memory says that it is over.
+- The chunks of the attempt that is committed, joined, are its prose.
+- Only free text can fail: a choice falls back on the author's words, and a click on canon.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Final, TypeVar
+
+import structlog
+
+from fablewire.narrator.outlet import Outlet
+from fablewire.narrator.outline import outline
+from fablewire.narrator.plain import tell_plainly
+from fablewire.narrator.screen import Blocked
+from fablewire.narrator.teller import Teller, needs_writing
+from fablewire.narrator.telling import Telling, merged, take_of, text_of
+from fablewire.shared import metrics
+from fablewire.shared.backoff import pauses
+from fablewire.shared.bus import Bus
+from fablewire.shared.context import TurnContext
+from fablewire.shared.errors import Unavailable
+from fablewire.shared.leases import while_held
+from fablewire.shared.messages import Command
+from fablewire.shared.messages.narration import (
+    Attempt,
+    ClaimTurn,
+    CommitTurn,
+    FailTurn,
+    RenewClaim,
+    RestartTurn,
+    Wanted,
+)
+from fablewire.shared.model import Bill, ModelError
+from fablewire.shared.schema import new_id
+from fablewire.shared.settings import Settings
+from fablewire.shared.stream import EventStream
+from fablewire.shared.turns import Failure
+
+TRIES: Final = 2
+_OUT_OF_TOKENS: Final = Failure(
+    code="budget_exhausted",
+    detail="Today's token budget is spent, so free text must wait. Choices and clicks still work.",
+)
+_Result = TypeVar("_Result")
+
+log = structlog.get_logger()
+
+
+class TurnOver(Exception):
+    """Memory has given the turn to another, or it has been cancelled."""
+
+
+class LiveTurn:
+    def __init__(self, bus: Bus, stream: EventStream, settings: Settings, attempt: Attempt) -> None:
+        self._bus = bus
+        self._stream = stream
+        self._settings = settings
+        self._claimant = new_id("narrator")
+        self._outlet = Outlet(stream, attempt)
+
+    @property
+    def _attempt(self) -> Attempt:
+        return self._outlet.attempt
+
+    async def begin(self, lead_in: str, wanted: Wanted) -> TurnContext:
+        await self._outlet.lead_in(lead_in)
+        claim = ClaimTurn(attempt=self._attempt, claimant=self._claimant, wanted=wanted)
+        context = await self._through_outage(partial(self._bus.ask, claim))
+        if context is None:
+            await self._outlet.flush()
+            raise TurnOver
+        return context
+
+    async def tell_plainly(self, context: TurnContext) -> None:
+        await self._commit(tell_plainly(context), context, Bill())
+
+    async def tell(self, context: TurnContext, teller: Teller) -> bool:
+        """With the model, or else as well as can be done without. True if the model served."""
+        outcome: Telling | Failure = _OUT_OF_TOKENS
+        if context.may_spend or not needs_writing(outline(context)):
+            outcome = await self._try(teller)
+            for _ in range(TRIES - 1):
+                if isinstance(outcome, Failure):
+                    await self._restart(outcome.detail)
+                    outcome = await self._try(teller)
+        if isinstance(outcome, Telling):
+            await self._commit(outcome, context, teller.bill)
+        elif context.action.kind == "text":
+            await self._finish(FailTurn(attempt=self._attempt, failure=outcome), "failed")
+        else:
+            if self._outlet.said:
+                await self._restart(outcome.detail)
+            await self._commit(tell_plainly(context), context, teller.bill, degraded=True)
+        return isinstance(outcome, Telling)
+
+    async def _try(self, teller: Teller) -> Telling | Failure:
+        try:
+            telling = await while_held(
+                teller.tell(self._outlet.say),
+                self._bus,
+                partial(RenewClaim, attempt=self._attempt),
+                self._settings.lease_seconds,
+            )
+        except (ModelError, Blocked, Unavailable) as error:
+            log.warning("a try at a turn failed", turn_id=self._attempt.turn_id, reason=str(error))
+            if isinstance(error, ModelError) and error.fault == "too_long":
+                teller.window = teller.window.halved()
+            return _failure(error)
+        if telling is None:
+            raise TurnOver
+        return telling
+
+    async def _restart(self, reason: str) -> None:
+        await self._outlet.flush()
+        restart = RestartTurn(attempt=self._attempt, claimant=self._claimant, reason=reason)
+        attempt = await self._through_outage(partial(self._bus.ask, restart))
+        if attempt is None:
+            raise TurnOver
+        self._outlet = Outlet(self._stream, attempt)
+
+    async def _commit(
+        self, telling: Telling, context: TurnContext, bill: Bill, *, degraded: bool = False
+    ) -> None:
+        if self._outlet.said and self._outlet.said != text_of(telling.chunks):
+            await self._restart("The token limit cut a sentence short.")
+        if not self._outlet.said:
+            self._outlet.say(merged(telling.chunks))
+        take = take_of(telling, context, bill, degraded=degraded)
+        commit = CommitTurn(attempt=self._attempt, take=take)
+        await self._finish(commit, "degraded" if degraded else "told")
+
+    async def _finish(self, verdict: Command, outcome: str) -> None:
+        await self._outlet.flush()
+        await self._through_outage(partial(self._bus.send, verdict))
+        metrics.counter("narrated_turns", "Live turns.", "outcome").labels(outcome).inc()
+
+    async def _through_outage(self, call: Callable[[], Awaitable[_Result]]) -> _Result:
+        """Leaving an outage to the bus would start the handler afresh, and lose the claim."""
+        deadline = time.monotonic() + self._settings.turn_deadline_seconds
+        waits = pauses(0.1, 2)
+        while True:
+            try:
+                return await call()
+            except Unavailable:
+                if time.monotonic() > deadline:
+                    raise
+            await asyncio.sleep(next(waits))
+
+
+def _failure(error: ModelError | Blocked | Unavailable) -> Failure:
+    if isinstance(error, Unavailable):
+        detail = "Moderation is not answering, and unchecked prose is never sent."
+        return Failure(code="moderation_unavailable", detail=detail)
+    # A refusal's message quotes the model, whose words nothing has checked.
+    refused = isinstance(error, ModelError) and error.fault == "refused"
+    detail = "The model declined to answer." if refused else str(error)
+    return Failure(code="model_failed", detail=detail)

@@ -1,0 +1,257 @@
+"""The narrator's prompts, each fitted to the window.
+
+What seldom changes comes first, so that providers can cache it: the rules, the story and its lore,
+then the summary, then past turns. All that is new in a turn is in the last message.
+"""
+
+from collections.abc import Sequence
+from typing import Final
+
+from fablewire.narrator.briefing import corrections, reminders, scene_facts
+from fablewire.narrator.budget import Window, clip, cost, pick, squeezed
+from fablewire.narrator.classify import classify_turn
+from fablewire.narrator.intent import intent_of
+from fablewire.narrator.knowledge import knowable
+from fablewire.narrator.outline import Cue, follows_the_plot
+from fablewire.narrator.telling import text_of
+from fablewire.narrator.thread import action_line, as_data, due_for_summary, exchanges, latest
+from fablewire.narrator.wording import span, the
+from fablewire.shared.context import PastTurn, Thread, TurnContext
+from fablewire.shared.messages.narration import Wanted
+from fablewire.shared.model import estimate_tokens
+from fablewire.shared.playbook import Manner
+from fablewire.shared.prompts import render
+from fablewire.shared.turns import ChatMessage
+
+# Shares of the prompt's tokens. The thread has whatever the rest leave.
+_LORE: Final = 0.2
+_SUMMARY: Final = 0.13
+_SCENE: Final = 0.15
+_SCENE_OF_A_PASSAGE: Final = 0.3
+_RECALL: Final = 0.07
+_NOTES: Final = 0.05
+"""For each of the short lists: corrections, arcs, choices."""
+_THIS_TURN: Final = 0.28
+"""What the last message is expected to take, when deciding whether to summarise."""
+_RECOLLECTIONS: Final = 12
+
+
+def wanted(window: Window, elapsed_seconds: int) -> Wanted:
+    return Wanted(
+        elapsed_seconds=elapsed_seconds,
+        thread_chars=window.prompt * 3,
+        recollections=_RECOLLECTIONS,
+    )
+
+
+def _fill(manner: Manner, name: str, /, **values: object) -> str:
+    return render("fablewire.narrator", name, manner.prompts, **values)
+
+
+class Prompter:
+    """The prompts of one turn."""
+
+    def __init__(self, context: TurnContext, window: Window) -> None:
+        self._context = context = knowable(context)
+        self._window = window
+        self._lore = pick([(0, entry) for entry in context.lore], window.share(_LORE))
+        self._system = self._system_message()
+        self._usual_room = window.prompt - cost([self._system]) - window.share(_THIS_TURN)
+        room = max(self._usual_room, window.share(_THIS_TURN))
+        self._thread = exchanges(context.thread.turns, context.world, room)
+
+    @property
+    def summarise_through(self) -> PastTurn | None:
+        """An addressed turn sees only part of the thread, and cannot judge."""
+        room = max(self._usual_room, self._window.share(_NOTES))
+        return None if self._context.action.to else due_for_summary(self._thread, room)
+
+    def narration(
+        self, cues: Sequence[Cue], *, before: str = "", after: str = "", absent: bool = False
+    ) -> list[ChatMessage]:
+        """Asks for the prose of some cues, which goes between two other parts of the turn."""
+        context, window = self._context, self._window
+        before, after = (clip(text, window.share(_SCENE)) for text in (before, after))
+        if follows_the_plot(context):
+            direction = self._passage(cues, before, after)
+        else:
+            direction = self._free_play(cues, absent)
+        subject = " ".join([context.action.text, *(cue.text for cue in cues)])
+        # The latest turn comes before any of canon's share.
+        spare = window.prompt - cost([self._system]) - estimate_tokens(direction)
+        spare -= sum(each.tokens for each in self._thread[-1:])
+        scene = self._scene(subject, spare)
+        last = ChatMessage(role="user", content=f"{scene}\n\n{direction}".strip())
+        shown = latest(self._thread, window.prompt - cost([self._system, last]))
+        past = [message for each in shown for message in each.messages]
+        return squeezed([self._system, *past, last], window.prompt)
+
+    def invention(self, name: str, kind: str | None) -> list[ChatMessage]:
+        """Asks what something is like. `kind` is None if canon does not have it at all."""
+        context, window = self._context, self._window
+        told = "\n\n".join(text_of(turn.dialogue_chunks) for turn in context.thread.turns[-2:])
+        text = _fill(
+            context.manner,
+            "invention",
+            **self._story(),
+            scene=self._scene(name, window.prompt // 2),
+            lately=clip(told, window.share(_SCENE)),
+            name=as_data(name),
+            kind=kind,
+            clicked=context.action.kind == "click",
+        )
+        return squeezed([ChatMessage(role="user", content=text)], window.prompt)
+
+    def _story(self) -> dict[str, object]:
+        manner = self._context.manner
+        return {
+            "title": self._context.title,
+            "player": self._context.world.player.name,
+            "voice": manner.voice.strip(),
+            "genre": manner.genre,
+            "tone": manner.tone,
+            "themes": manner.themes,
+            "guidance": manner.content.guidance,
+            "avoid": pick([(0, word) for word in manner.content.avoid], self._window.share(_NOTES)),
+        }
+
+    def _system_message(self) -> ChatMessage:
+        context, window = self._context, self._window
+        text = _fill(
+            context.manner,
+            "narrator",
+            **self._story(),
+            about_player=clip(context.world.player.description, window.share(_NOTES)),
+            lore=self._lore,
+            summary=clip(context.thread.summary, window.share(_SUMMARY)),
+        )
+        return ChatMessage(role="system", content=text)
+
+    def _scene(self, subject: str, spare: int) -> str:
+        context, window = self._context, self._window
+        scene_share = _SCENE_OF_A_PASSAGE if follows_the_plot(context) else _SCENE
+        wished = window.share(scene_share + _RECALL + 2 * _NOTES)
+        scale = max(0, min(1, spare / wished))
+        facts = scene_facts(context, subject, window.share(scene_share * scale))
+        in_view = {each.turn.id for each in latest(self._thread, self._usual_room // 2)}
+        said = "\n".join([*self._lore, *facts])
+        recalled = [
+            each
+            for each in context.recalled
+            if each.text not in said and not (each.kind == "prose" and each.turn_id in in_view)
+        ]
+        notes = window.share(_NOTES * scale)
+        return _fill(
+            context.manner,
+            "scene",
+            facts=[as_data(line) for line in facts],
+            recalled=[
+                as_data(line)
+                for line in reminders(recalled, subject, window.share(_RECALL * scale))
+            ],
+            corrections=corrections(context.findings, context.world, notes),
+            clock=span(context.clock_seconds),
+        )
+
+    def _passage(self, cues: Sequence[Cue], before: str, after: str) -> str:
+        context, plot = self._context, self._context.plot
+        last = not after
+        arcs = [
+            f"{context.world.entities[arc.entity_id].name}, {stage}: {text}"
+            for arc in plot.arcs
+            if arc.entity_id in context.world.entities
+            for stage, text in (
+                ("at the start of the story", arc.start),
+                *(("who turns here", pivot) for pivot in arc.pivots),
+                ("by the end", arc.end),
+            )
+            if text
+        ]
+        return _fill(
+            context.manner,
+            "passage",
+            **self._direction(cues),
+            before=before,
+            after=after,
+            arcs=self._notes(arcs),
+            leave_alone=self._notes([d.question for d in plot.decisions[::-1] if not d.relevant]),
+            ending=plot.ending is not None and last,
+            pace=[*dict.fromkeys(b.scene_type for r in plot.readings for b in r.beats)],
+        )
+
+    def _free_play(self, cues: Sequence[Cue], absent: bool) -> str:
+        context, world = self._context, self._context.world
+        listener = world.entities.get(context.action.to or "")
+        elapsed = classify_turn(context).time_elapsed
+        needed = [item for item in world.items_at(world.player_id) if item.essential]
+        readings = context.plot.readings
+        return _fill(
+            context.manner,
+            "free_play",
+            **self._direction(cues),
+            situation=clip(readings[-1].passage.summary, self._window.share(_NOTES / 2))
+            if readings
+            else "",
+            listener=the(listener) if listener else "",
+            private=context.action.private,
+            looking=intent_of(context.action).verb == "look",
+            absent=absent,
+            takes=span(elapsed) if elapsed else "",
+            must_keep=self._notes([the(item) for item in needed]),
+        )
+
+    def _direction(self, cues: Sequence[Cue]) -> dict[str, object]:
+        context, world = self._context, self._context.world
+        survivors = [key for key in context.plot.must_survive if key in world.entities]
+        survivors.sort(key=lambda key: key not in context.present)
+        choices = context.plot.choices
+        # A beat may be pages long, but every one of them has to be there.
+        longest = self._window.share(0.5) // len(cues)
+        return {
+            "action": action_line(context.action, world),
+            "cues": [
+                {
+                    "kind": cue.injection.awareness if cue.injection else cue.kind,
+                    "urgency": cue.injection.urgency if cue.injection else "",
+                    "text": clip(cue.text, longest),
+                }
+                for cue in cues
+                if cue.kind != "action"
+            ],
+            "choices": self._notes([offer.label for offer in choices]) if len(choices) > 1 else [],
+            "must_survive": self._notes([the(world.entities[key]) for key in survivors]),
+            # About half of the limit, since models overshoot and the limit cuts them off.
+            "words": max(10, self._window.reply * 2 // 5 // 10 * 10),
+        }
+
+    def _notes(self, lines: Sequence[str]) -> list[str]:
+        return pick([(0, line) for line in lines], self._window.share(_NOTES))
+
+
+def summary_tokens(window: Window) -> int:
+    # A real token is longer than an estimated one.
+    return min(window.reply, window.share(_SUMMARY) * 2 // 3)
+
+
+def summary_prompt(
+    thread: Thread, manner: Manner, window: Window
+) -> tuple[list[ChatMessage], tuple[PastTurn, ...]]:
+    """Asks to fold the oldest turns into the summary, and returns those that did not fit."""
+    room = window.share(0.7)
+    told: list[str] = []
+    for turn in thread.turns:
+        action = f"<action>{as_data(turn.action.text)}</action>\n" if turn.action.text else ""
+        text = clip(action + text_of(turn.dialogue_chunks), window.share(0.7))
+        room -= estimate_tokens(text) + 1
+        if told and room < 0:
+            break
+        told.append(text)
+    text = _fill(
+        manner,
+        "summary",
+        summary=clip(thread.summary, window.share(_SUMMARY)),
+        turns=[each for each in told if each],
+        words=summary_tokens(window) * 3 // 5,
+    )
+    prompt = squeezed([ChatMessage(role="user", content=text)], window.prompt)
+    return prompt, thread.turns[len(told) :]

@@ -1,0 +1,165 @@
+"""Turns a model's streamed reply into prose with speakers, and turns such prose back into a reply.
+
+Speech is written `Ilse: "Three coins," she says.` The label is taken off, and what is quoted is
+hers; if no quotation opens it, the rest of the line is. A line labelled as the player's is dropped.
+
+It reads one character at a time, so how the reply is split cannot change the result. It holds back
+only what may yet be a label, and white space until a word follows it.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Final
+
+from fablewire.narrator.markup import Markup
+from fablewire.narrator.telling import Mark, merged
+from fablewire.shared.names import Names
+from fablewire.shared.turns import NARRATOR, DialogueChunk
+from fablewire.shared.world import Character, World
+
+_QUOTES: Final = {'"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "『": "』"}
+_STOPS: Final = frozenset(".!?…。！？") | frozenset(_QUOTES.values())
+_LABEL: Final = re.compile(r"(?P<name>[^(:：]+?) ?(?P<aside>\([^)]{0,40}\)? ?)?(?P<colon>[:：])?")
+_RULE: Final = re.compile(r"[-=~]+")
+_ARTICLE: Final = re.compile(r"^(?:the|an?) ")
+_NOBODY: Final = ""
+"""The speaker of a line that is not shown."""
+
+
+class _Labels:
+    """Every way in which a line may be labelled, with whom it means."""
+
+    def __init__(self, world: World) -> None:
+        names = Names(world, ["character"])
+        self.speakers = {"narrator": NARRATOR, "assistant": NARRATOR}
+        for character in world.every(Character):
+            whole = [name.casefold() for name in (character.name, *character.aliases)]
+            short = [_ARTICLE.sub("", name) for name in whole] + whole[0].split()
+            for label in (whole[0], character.id.casefold(), *short):
+                if names.resolve(label) == character.id:
+                    self.speakers[label] = character.id
+        player = world.player
+        for label in (player.name, *player.aliases, "you", "player", "user"):
+            self.speakers[label.casefold()] = player.id
+        self.beginnings = {
+            label[:n] for label in self.speakers for n in range(1, len(label) + 1)
+        } | {f"{label} " for label in self.speakers}
+
+
+class ScriptParser:
+    def __init__(self, world: World) -> None:
+        self._markup = Markup()
+        self._labels = _Labels(world)
+        self._player_id = world.player_id
+        self._said: list[tuple[str, list[str]]] = []
+        self._last_char = ""
+        self._last_speaker = NARRATOR
+        self._gap = ""
+        self._begin_line(NARRATOR)
+
+    @property
+    def marks(self) -> list[Mark]:
+        return self._markup.marks
+
+    def feed(self, text: str) -> tuple[DialogueChunk, ...]:
+        """The prose that is now certain."""
+        return self._parse(self._markup.feed(text))
+
+    def finish(self) -> tuple[DialogueChunk, ...]:
+        return self._parse(self._markup.finish() + "\n")
+
+    def _parse(self, text: str) -> tuple[DialogueChunk, ...]:
+        for char in text:
+            self._read(char)
+        said, self._said = self._said, []
+        return tuple(DialogueChunk(speaker=who, text="".join(chars)) for who, chars in said)
+
+    def _begin_line(self, speaker: str) -> None:
+        self._speaker = speaker
+        self._blank = True
+        self._only_quotes = False
+        self._closer: str | None = None
+        self._head: str | None = ""
+        """What may be the start of a label. None where no label can start."""
+
+    def _read(self, char: str) -> None:
+        if char == "\n":
+            self._end_line()
+        elif self._head is None or (not self._head and char.isspace()):
+            self._voice(char)
+        else:
+            self._judge(self._head + char)
+
+    def _end_line(self) -> None:
+        if self._blank and len(self._head or "") > 2 and _RULE.fullmatch(self._head or ""):
+            self._head = ""
+        while self._head:
+            self._release(self._head)
+        self._gap += "\n"
+        # A label on a line of its own belongs to the next.
+        self._begin_line(self._speaker if self._blank else NARRATOR)
+
+    def _judge(self, head: str) -> None:
+        label = _LABEL.fullmatch(head.casefold())
+        speaker = self._labels.speakers.get(label["name"]) if label else None
+        if label and speaker and label["colon"]:
+            self._begin_line(_NOBODY if speaker == self._player_id else speaker)
+        elif self._blank and head == "#":
+            self._speaker, self._head, self._blank = _NOBODY, None, False
+        elif self._blank and head == ">":
+            self._head = ""
+        elif (
+            speaker
+            or head.casefold() in self._labels.beginnings
+            or (self._blank and _RULE.fullmatch(head))
+        ):
+            self._head = head
+        else:
+            self._release(head)
+
+    def _release(self, head: str) -> None:
+        self._head = None
+        self._voice(head[0])
+        for char in head[1:]:
+            self._read(char)
+
+    def _voice(self, char: str) -> None:
+        if char.isspace():
+            self._gap += char
+            if self._last_char in _STOPS and not self._closer and self._speaker != _NOBODY:
+                self._head = ""
+            return
+        if self._blank:
+            self._blank, self._only_quotes = False, char in _QUOTES
+        quoted = self._closer is not None or char in _QUOTES
+        self._closer = None if char == self._closer else self._closer or _QUOTES.get(char)
+        if self._speaker != _NOBODY:
+            self._say(self._speaker if quoted or not self._only_quotes else NARRATOR, char)
+
+    def _say(self, speaker: str, char: str) -> None:
+        if self._gap and self._last_char:
+            # The gap stays with what it follows, so that a speech starts with its first word.
+            self._add(self._last_speaker, "\n" * min(self._gap.count("\n"), 2) or " ")
+        self._add(speaker, char)
+        self._gap, self._last_char, self._last_speaker = "", char, speaker
+
+    def _add(self, speaker: str, text: str) -> None:
+        if not self._said or self._said[-1][0] != speaker:
+            self._said.append((speaker, []))
+        self._said[-1][1].append(text)
+
+
+def as_script(chunks: Iterable[DialogueChunk], world: World) -> str:
+    """Prose as the model is asked to write it, so that the thread teaches the form."""
+    script, labelled = "", NARRATOR
+    for chunk in merged(chunks):
+        if chunk.speaker not in (NARRATOR, labelled):
+            speaker = world.entities.get(chunk.speaker)
+            if script and not script.endswith("\n"):
+                script = script.rstrip() + "\n"
+            script += f"{speaker.name if speaker else chunk.speaker}: "
+            labelled = chunk.speaker
+        script += chunk.text
+        if "\n" in chunk.text:
+            labelled = NARRATOR
+    return script.strip()

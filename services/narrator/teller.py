@@ -1,0 +1,182 @@
+"""Telling a turn with a model. It knows nothing of the bus: prose goes to whoever is listening."""
+
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Final
+
+import structlog
+
+from fablewire.narrator.budget import Window
+from fablewire.narrator.invention import Invention, gap_in_canon, invention_of
+from fablewire.narrator.outline import Cue, outline
+from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
+from fablewire.narrator.screen import Chunks, Screen
+from fablewire.narrator.script import ScriptParser
+from fablewire.narrator.telling import PARAGRAPH, Mark, Telling, text_of
+from fablewire.narrator.wording import key_words
+from fablewire.shared import canon
+from fablewire.shared.context import TurnContext
+from fablewire.shared.messages.narration import ThreadToSummarise
+from fablewire.shared.model import Bill, Model, ModelError
+from fablewire.shared.model.moderation import Moderator
+from fablewire.shared.prose import sentence_ends
+from fablewire.shared.turns import ChatMessage, DialogueChunk
+from fablewire.shared.usage import Purpose
+
+_INVENTION_TOKENS: Final = 250
+_TOLD_SHARE: Final = 0.25
+"""Prose with less than this share of an injection's key words has not told it."""
+_BYTES_NEAR_THE_LIMIT: Final = 3
+"""For each token allowed. English takes about four, so the last quarter is sent by the sentence."""
+
+log = structlog.get_logger()
+
+
+@dataclass
+class _Draft:
+    """The prose of one try, passed on as it grows."""
+
+    listener: Callable[[Chunks], None]
+    chunks: list[DialogueChunk] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+
+    def add(self, text: str) -> None:
+        chunk = DialogueChunk(text=text)
+        self.chunks.append(chunk)
+        self.listener((chunk,))
+
+    def start_paragraph(self) -> None:
+        if self.chunks:
+            self.add(PARAGRAPH)
+
+
+class Teller:
+    """Tells one turn, as many times as it is asked. What it invents is kept between tries."""
+
+    def __init__(
+        self,
+        model: Model,
+        moderator: Moderator | None,
+        window: Window,
+        context: TurnContext,
+        *,
+        ahead: bool = False,
+    ) -> None:
+        self.bill = Bill(context.account)
+        self.window = window
+        self._model = model
+        self._moderator = moderator
+        self._context = context
+        self._ahead = ahead
+        self._invention: Invention | None = None
+
+    async def tell(self, listener: Callable[[Chunks], None]) -> Telling:
+        """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down.
+
+        The listener is given the telling's text, and more only if the token limit cuts a sentence.
+        """
+        if self._invention is None:
+            self._invention = await self._invent()
+        invention, context = self._invention, self._context
+        world = canon.fold(context.world, invention.changes)
+        prompter = Prompter(context.but(world=world), self.window)
+        parts = [list(run) for _, run in groupby(outline(context), lambda cue: cue.kind == "fixed")]
+        draft = _Draft(listener)
+        for cues, following in zip(parts, [*parts[1:], []], strict=False):
+            draft.start_paragraph()
+            if not needs_writing(cues):
+                draft.add(_verbatim(cues))
+                continue
+            before, after = text_of(draft.chunks).strip(), _verbatim(following)
+            prompt = prompter.narration(cues, before=before, after=after, absent=invention.absent)
+            prose = await self._write(prompt, draft)
+            for cue in cues:
+                if cue.injection and not _tells(prose, cue.text):
+                    draft.add(PARAGRAPH + cue.text)
+        return Telling(
+            tuple(draft.chunks), invention.changes, invention.audit_tags, tuple(draft.marks)
+        )
+
+    def _purpose(self, live: Purpose) -> Purpose:
+        return "prepared_reply" if self._ahead else live
+
+    def _screen(self) -> Screen:
+        return Screen(self._context.manner.content, self._moderator)
+
+    async def _invent(self) -> Invention:
+        gap = gap_in_canon(self._context)
+        if gap is None:
+            return Invention()
+        kind = gap.entity.kind if gap.entity else None
+        try:
+            reply = await self._model.ask(
+                Prompter(self._context, self.window).invention(gap.name, kind),
+                gap.shape,
+                purpose=self._purpose("invention"),
+                bill=self.bill,
+                max_tokens=min(_INVENTION_TOKENS, self.window.reply),
+            )
+        except ModelError as error:
+            if error.fault != "invalid":
+                raise
+            # A model that cannot write JSON may still write prose, which the extractor will read.
+            log.warning("the model's invention was of no use", reason=str(error))
+            return Invention()
+        invention = invention_of(gap, reply, self._context)
+        await self._screen().check(*invention.texts)
+        return invention
+
+    async def _write(self, prompt: Sequence[ChatMessage], draft: _Draft) -> str:
+        parser, screen = ScriptParser(self._context.world), self._screen()
+        limit, written, truncated = self.window.reply, 0, False
+        reply = self._model.stream(
+            prompt, purpose=self._purpose("narration"), bill=self.bill, max_tokens=limit
+        )
+        async with aclosing(reply) as pieces:
+            async for piece in pieces:
+                written, truncated = written + len(piece.text.encode()), piece.truncated
+                careful = truncated or written > limit * _BYTES_NEAR_THE_LIMIT
+                draft.listener(await screen.admit(parser.feed(piece.text), by_sentence=careful))
+        draft.listener(await screen.admit(parser.finish(), by_sentence=truncated))
+        rest, whole = await screen.finish(truncated=truncated)
+        if not any(char.isalnum() for char in text_of(whole)):
+            if truncated:
+                raise ModelError("cut_off", "The token limit cut the model's first sentence.")
+            raise ModelError("empty", "The model's reply held no prose.")
+        await screen.check(*(mark.speaks for mark in parser.marks))
+        draft.listener(rest)
+        draft.chunks += whole
+        draft.marks += parser.marks
+        return text_of(whole)
+
+
+def needs_writing(cues: Sequence[Cue]) -> bool:
+    """A variant's colour, with no beat for it to colour, is told as it stands."""
+    return any(cue.kind not in ("fixed", "colour") for cue in cues)
+
+
+def _verbatim(cues: Sequence[Cue]) -> str:
+    return PARAGRAPH.join(cue.text for cue in cues)
+
+
+def _tells(prose: str, news: str) -> bool:
+    wanted = key_words(news)
+    return len(wanted & key_words(prose)) >= len(wanted) * _TOLD_SHARE
+
+
+async def summarise(model: Model, job: ThreadToSummarise, window: Window) -> str:
+    """Folds a thread's turns into its summary, in as many calls as the window needs."""
+    thread, bill = job.thread, Bill(job.account)
+    while thread.turns:
+        prompt, left = summary_prompt(thread, job.manner, window)
+        reply = model.stream(
+            prompt, purpose="summary", bill=bill, max_tokens=summary_tokens(window)
+        )
+        pieces = [piece async for piece in reply]
+        text = "".join(piece.text for piece in pieces)
+        if pieces[-1].truncated:
+            text = text[: max(sentence_ends(text), default=len(text))]
+        thread = thread.but(summary=text.strip(), turns=left)
+    return thread.summary

@@ -1,0 +1,73 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fablewire.narrator.screen import Blocked, Screen
+from fablewire.narrator.telling import text_of
+from fablewire.shared.content import AvoidList
+from fablewire.shared.playbook import Content
+from fablewire.shared.turns import DialogueChunk
+
+AVOID = ("kill", "Bloody Mary", "naïve", "stab", "血", "кровь", "", "  ")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("They KILL.", True),
+        ("Killed, he said", True),
+        ("the kill's", True),
+        ("a stabbing", True),
+        ("ki\u200bll", True),
+        ("ｋｉｌｌ", True),
+        ("_kill_", True),
+        ("bloody\n mary!", True),
+        ("a bloody-mary", True),
+        ("so NAIVE", True),
+        ("他流血了", True),
+        ("Кровь на полу", True),
+        ("a skill", False),
+        ("a killdeer in a stable", False),
+        ("bloody Marylebone", False),
+        ("", False),
+    ],
+)
+def test_an_entry_matches_whole_words_however_they_are_written(text, found):
+    assert AvoidList(AVOID).found_in(text) is found
+
+
+async def screened(pieces, *, truncated=False):
+    """What was sent, and the whole reply or None if it was blocked."""
+    screen, sent = Screen(Content(avoid=AVOID), None), ""
+    try:
+        for piece in pieces:
+            sent += text_of(await screen.admit([DialogueChunk(text=piece)]))
+        rest, whole = await screen.finish(truncated=truncated)
+    except Blocked:
+        return sent, None
+    return sent + text_of(rest), text_of(whole)
+
+
+WORDS = ["kill", "s", "ed", "skill", "bloody", "mary", "stable", "血", " ", " ", ". ", "\u200b"]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=12).map("".join), st.lists(st.integers(0, 40)))
+async def test_however_it_is_split_a_text_is_blocked_or_is_sent_whole(text, cuts):
+    sent, whole = await screened(text[a:b] for a, b in pairwise([0, *sorted(cuts), None]))
+    if AvoidList(AVOID).found_in(text):
+        assert whole is None
+        assert not AvoidList(AVOID).found_in(sent)
+    else:
+        assert sent == whole == text
+
+
+async def test_no_part_of_a_blocked_phrase_is_sent():
+    assert await screened("She pours a bloody mary") == ("She pours a ", None)
+
+
+async def test_only_what_could_become_an_entry_is_held_back():
+    screen = Screen(Content(avoid=AVOID), None)
+    passed = [await screen.admit([DialogueChunk(text=t)]) for t in ("Mist", " ki", "ln")]
+    assert list(map(text_of, passed)) == ["Mist", " ", "kiln"]
