@@ -60,6 +60,8 @@ class Settings(BaseSettings):
     data_dir: Path = Path(".fablewire")
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     """A name on the model hub, a folder, or `none` for recall by keywords alone."""
+    recall_cache_megabytes: PositiveInt = 16
+    """What recall may keep in memory of the branches and entities that it searched lately."""
     lease_seconds: PositiveFloat = 10
     """How long a worker may be silent before its work is given to another."""
     turn_deadline_seconds: PositiveFloat = 300
