@@ -79,3 +79,9 @@ def past(number, prose, action=None, witnesses=("wren", "ilse", "bram")):
         dialogue_chunks=(DialogueChunk(text=prose),),
         witnesses=witnesses,
     )
+
+
+def shared_prefix(earlier, later):
+    """How much of a prompt a provider could have cached from the one before."""
+    pairs = enumerate(zip(earlier, later, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), len(earlier)) / len(later)

@@ -89,7 +89,8 @@ def test_an_answer_that_changes_nothing(text, answer):
 def test_going_somewhere_describes_it_and_the_scene_tree_follows():
     take = told("go to the bank")
     assert take.prose == (
-        "You go to the Far Bank.\n\nReeds. 李梅 is here. From here you can go to the Dock or the Mill."
+        "You go to the Far Bank.\n\nReeds. 李梅 is here. "
+        "From here you can go to the Dock or the Mill."
     )
     assert {(edge.from_, edge.kind, edge.to) for edge in take.scene.edges} == {
         ("wren", "at", "bank"),
