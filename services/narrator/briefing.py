@@ -24,7 +24,8 @@ def scene_facts(context: TurnContext, subject: str, room: int) -> list[str]:
     world, place, target = context.world, here(context), target_of(context)
     people = company(context)
     named = {mention.entity_id for mention in Names(world).mentions(subject)}
-    named |= {change.entity_id for change in context.plot.changes} & world.entities.keys()
+    if context.plot.entering:
+        named |= {key for reading in context.plot.readings for key in reading.passage.entities}
     ranks = {world.player_id: CLOSE} | {person.id: CLOSE for person in people}
     if place:
         ranks = {place.id: CLOSE if context.plot.entering else USEFUL} | ranks
@@ -51,7 +52,7 @@ def _whereabouts(context: TurnContext) -> Iterator[Line]:
 
 
 def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
-    world, name = context.world, entity.name
+    world, name, listener = context.world, entity.name, context.action.to
     traits = [f"{key}: {value}" for key, value in (entity.facts | entity.details).items()]
     match entity:
         case Character():
@@ -72,7 +73,7 @@ def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
     # The player's own description is in the system prompt, where it is cached.
     if entity.description and entity.id != world.player_id:
         yield rank, f"{name}: {entity.description}"
-    if isinstance(entity, Character) and entity.alive and not away:
+    if isinstance(entity, Character) and entity.alive and (entity.id == listener or not away):
         yield from _mind(entity, rank)
 
 

@@ -5,6 +5,7 @@
 - What was said in private stays out while anyone who did not hear it is in the scene.
 """
 
+from fablewire.narrator.telling import text_of
 from fablewire.shared.context import PastTurn, Plot, Thread, TurnContext
 from fablewire.shared.turns import Finding
 from fablewire.shared.world import Character, Relationship, Secret, World
@@ -16,6 +17,13 @@ def knowable(context: TurnContext) -> TurnContext:
     hidden = _secrets(context.world) - _secrets(world)
     unheard = {turn.id for turn in context.thread.turns if _is_unheard(turn, context)}
     turns = tuple(turn for turn in context.thread.turns if turn.id not in unheard)
+    # A finding quotes its turn, so it goes only where that turn may.
+    hidden |= {
+        finding.sentence.casefold()
+        for finding in context.findings
+        for turn in context.thread.turns
+        if turn.id in unheard and finding.sentence in text_of(turn.dialogue_chunks)
+    }
 
     def is_safe(*texts: str) -> bool:
         return not any(secret in text.casefold() for secret in hidden for text in texts)
@@ -30,7 +38,7 @@ def knowable(context: TurnContext) -> TurnContext:
         findings=tuple(
             finding.but(fact=finding.fact if _fact_is_public(finding) else "")
             for finding in context.findings
-            if is_safe(finding.sentence, finding.fact) and _was_told(finding, turns)
+            if is_safe(finding.sentence, finding.fact)
         ),
     )
 
@@ -87,9 +95,3 @@ def _is_unheard(turn: PastTurn, context: TurnContext) -> bool:
 def _fact_is_public(finding: Finding) -> bool:
     """The other kinds cite a beat that lies ahead, or the very thing that is not known."""
     return finding.code not in ("plot_conflict", "unwitnessed_knowledge")
-
-
-def _was_told(finding: Finding, turns: tuple[PastTurn, ...]) -> bool:
-    """A finding quotes its turn, so it goes only where that turn may."""
-    told = ("".join(chunk.text for chunk in turn.dialogue_chunks) for turn in reversed(turns))
-    return any(finding.sentence in prose for prose in told)

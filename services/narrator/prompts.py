@@ -13,6 +13,8 @@ from fablewire.narrator.classify import classify_turn
 from fablewire.narrator.intent import intent_of
 from fablewire.narrator.knowledge import knowable
 from fablewire.narrator.outline import Cue, follows_the_plot
+from fablewire.narrator.script import as_script
+from fablewire.narrator.surroundings import company
 from fablewire.narrator.telling import text_of
 from fablewire.narrator.thread import action_line, as_data, due_for_summary, exchanges, latest
 from fablewire.narrator.wording import span, the
@@ -21,7 +23,7 @@ from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.model import estimate_tokens
 from fablewire.shared.playbook import Manner
 from fablewire.shared.prompts import render
-from fablewire.shared.turns import ChatMessage
+from fablewire.shared.turns import Action, ChatMessage
 
 # Shares of the prompt's tokens. The thread has whatever the rest leave.
 _LORE: Final = 0.2
@@ -176,12 +178,14 @@ class Prompter:
             arcs=self._notes(arcs),
             leave_alone=self._notes([d.question for d in plot.decisions[::-1] if not d.relevant]),
             ending=plot.ending is not None and last,
-            pace=[*dict.fromkeys(b.scene_type for r in plot.readings for b in r.beats)],
+            pace=[b.scene_type for each in plot.readings for b in each.beats if b.scene_type],
         )
 
     def _free_play(self, cues: Sequence[Cue], absent: bool) -> str:
         context, world = self._context, self._context.world
-        listener = world.entities.get(context.action.to or "")
+        listener = next((c for c in company(context) if c.id == context.action.to), None)
+        # A click speaks a line, which may be a look or a question.
+        spoken = Action(kind="text", text=context.action.text)
         elapsed = classify_turn(context).time_elapsed
         needed = [item for item in world.items_at(world.player_id) if item.essential]
         readings = context.plot.readings
@@ -192,9 +196,9 @@ class Prompter:
             situation=clip(readings[-1].passage.summary, self._window.share(_NOTES / 2))
             if readings
             else "",
-            listener=the(listener) if listener else "",
+            listener=the(listener) if listener and listener.alive else "",
             private=context.action.private,
-            looking=intent_of(context.action).verb == "look",
+            looking=intent_of(spoken).verb == "look",
             absent=absent,
             takes=span(elapsed) if elapsed else "",
             must_keep=self._notes([the(item) for item in needed]),
@@ -241,7 +245,7 @@ def summary_prompt(
     told: list[str] = []
     for turn in thread.turns:
         action = f"<action>{as_data(turn.action.text)}</action>\n" if turn.action.text else ""
-        text = clip(action + text_of(turn.dialogue_chunks), window.share(0.7))
+        text = clip(action + as_script(turn.dialogue_chunks, {}), window.share(0.7))
         room -= estimate_tokens(text) + 1
         if told and room < 0:
             break

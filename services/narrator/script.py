@@ -8,14 +8,14 @@ only what may yet be a label, and white space until a word follows it.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Final
 
 from fablewire.narrator.markup import Markup
 from fablewire.narrator.telling import Mark, merged
 from fablewire.shared.names import Names
 from fablewire.shared.turns import NARRATOR, DialogueChunk
-from fablewire.shared.world import Character, World
+from fablewire.shared.world import Character, Entity, World
 
 _QUOTES: Final = {'"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "『": "』"}
 _STOPS: Final = frozenset(".!?…。！？") | frozenset(_QUOTES.values())
@@ -149,12 +149,12 @@ class ScriptParser:
         self._said[-1][1].append(text)
 
 
-def as_script(chunks: Iterable[DialogueChunk], world: World) -> str:
+def as_script(chunks: Iterable[DialogueChunk], cast: Mapping[str, Entity]) -> str:
     """Prose as the model is asked to write it, so that the thread teaches the form."""
     script, labelled = "", NARRATOR
     for chunk in merged(chunks):
         if chunk.speaker not in (NARRATOR, labelled):
-            speaker = world.entities.get(chunk.speaker)
+            speaker = cast.get(chunk.speaker)
             if script and not script.endswith("\n"):
                 script = script.rstrip() + "\n"
             script += f"{speaker.name if speaker else chunk.speaker}: "

@@ -5,7 +5,7 @@ import re
 from fablewire.narrator.intent import intent_of
 from fablewire.shared.context import TurnContext
 from fablewire.shared.names import Names, name_words
-from fablewire.shared.world import Character, Entity, Item, Location
+from fablewire.shared.world import Character, Entity, Item, Location, World
 
 _WHEREABOUTS = re.compile(r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I)
 _ONESELF = {("me",), ("myself",), ("self",), ("yourself",)}
@@ -20,8 +20,16 @@ def company(context: TurnContext) -> list[Character]:
     """Everyone in the scene but the player, the dead included."""
     world = context.world
     ids = [*context.present, *(c.id for c in world.characters_at(world.player.location_id))]
+    listener = context.action.to
+    if context.action.kind == "text" and listener and not _known_to_be_apart(listener, world):
+        ids.append(listener)
     found = (world.find(Character, key) for key in dict.fromkeys(ids) if key != world.player_id)
     return [character for character in found if character]
+
+
+def _known_to_be_apart(character_id: str, world: World) -> bool:
+    places = {world.location_of(character_id), world.player.location_id}
+    return len(places - {None}) == 2
 
 
 def lying_about(context: TurnContext) -> list[Item]:

@@ -40,7 +40,7 @@ def as_data(text: str) -> str:
 def action_line(action: Action, world: World) -> str:
     if action.kind not in ("choice", "click", "text"):
         return "The story begins." if action.kind == "opening" else "The story goes on."
-    listener = world.entities.get(action.to or "")
+    listener = world.entities.get(action.to or "") if action.kind == "text" else None
     aside = f"To {the(listener)}{', in private' if action.private else ''}: " if listener else ""
     return f"{aside}<action>{as_data(action.text)}</action>"
 
@@ -51,7 +51,7 @@ def exchanges(turns: Sequence[PastTurn], world: World, room: int) -> list[Exchan
     for turn in turns:
         if turn.dialogue_chunks:
             asked = clip(action_line(turn.action, world), room // 6)
-            prose = clip(as_script(turn.dialogue_chunks, world), room // 2)
+            prose = clip(as_script(turn.dialogue_chunks, world.entities), room // 2)
             pair = (
                 ChatMessage(role="user", content=asked),
                 ChatMessage(role="assistant", content=prose),

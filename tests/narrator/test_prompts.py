@@ -14,6 +14,7 @@ from fablewire.shared.turns import Finding, Offer
 from fablewire.shared.world import OpenLoop, Relationship, Secret
 from tests.narrator.scenes import (
     CHOICE,
+    click,
     context,
     entering,
     past,
@@ -156,6 +157,18 @@ def test_an_addressed_turn_holds_that_characters_mind_and_no_other():
         assert f"bram-{part}" in whole and f"ilse-{part}" in hers
     assert "wren-heard" in whole and "Wren-choice" in whole
     assert "bram-" not in hers and "wren-" not in hers.lower()
+
+
+def test_only_someone_who_is_there_and_is_spoken_to_is_asked_for_an_answer():
+    def answers(action, **fields):
+        return "'s answer" in prompt(context(action, **fields))
+
+    assert answers(typed("Well?", to="ilse"))
+    assert answers(click("Ilse", "ilse").but(to="ilse", text="What is the fare?"))
+    assert answers(typed("Well?", to="li"), world=world(li={"location_id": None}))
+    assert not answers(click("Ilse", "ilse").but(to="ilse"))
+    assert not answers(typed("Well?", to="li"))
+    assert not answers(typed("Well?", to="ilse"), world=world(ilse={"alive": False}))
 
 
 def test_what_was_said_in_private_stays_out_while_others_could_hear():

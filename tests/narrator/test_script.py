@@ -117,7 +117,7 @@ def test_a_first_word_that_can_be_no_label_is_not_held_back(word):
 
 def test_prose_is_written_back_in_the_form_that_was_asked_for():
     script = 'Fog.\n\nIlse Varn: "Three," she says. "Each."\nBram: No.\nIlse Varn: Yes.'
-    assert as_script(parse(script)[0], WORLD) == script
+    assert as_script(parse(script)[0], WORLD.entities) == script
 
 
 FRAGMENTS = [
