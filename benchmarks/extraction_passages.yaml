@@ -24,7 +24,7 @@ worlds:
       - {kind: object, id: tonic, name: tonic, place_id: wren}
       - {kind: object, id: key, name: iron key, place_id: bram}
       - {kind: object, id: lantern, name: lantern, place_id: dock}
-    loops: {OL1: Who cut the ferry rope?, OL2: Find Wren's missing brother}
+    loops: {OL1: "Who cut the ferry rope?", OL2: Find Wren's missing brother}
     needed: {ilse: Ilse names her price.}
   station:
     player: tamsin
@@ -57,7 +57,7 @@ worlds:
       - {kind: object, id: revolver, name: revolver, place_id: hale}
       - {kind: object, id: ring, name: signet ring, place_id: pym}
       - {kind: object, id: brandy, name: brandy, place_id: library}
-    loops: {OL1: Who poisoned Lord Ashby?, OL2: Recover the stolen necklace}
+    loops: {OL1: "Who poisoned Lord Ashby?", OL2: Recover the stolen necklace}
 
 passages:
   # Second person, present tense

@@ -136,6 +136,10 @@ def _patterns() -> _Patterns:
     )
 
 
+def is_denial(text: str) -> bool:
+    return bool(_DENIED.search(text.lower().replace("’", "'")))
+
+
 def clauses_of(told: str, world: World, names: Names) -> list[Clause]:
     shape, named = _shape(told, world, names)
     patterns = _patterns()

@@ -23,7 +23,7 @@ GOING = words(
     """go walk run move travel journey head hurry rush race dash stride stroll wander march climb
     crawl creep sneak slip step ride sail row swim fly drive limp stagger stumble trudge wade flee
     retreat return come cross descend ascend proceed hasten sprint venture withdraw duck burst get
-    escape"""
+    escape push stamp stomp storm dart scramble shuffle hobble gallop saunter amble trot jog"""
 )
 ARRIVING = words("enter reenter reach visit arrive")
 STAYING = words("be stand sit wait")
@@ -51,7 +51,7 @@ LIVING = words(
 )
 """More of what only the living do."""
 LOOKING = words("look see eye stare gaze glance notice watch admire study point peer spot regard")
-_OTHER_VERBS = words("leave exit depart pick scoop use tear fall lie make let have find shoot")
+_OTHER_VERBS = words("leave exit depart pick scoop use tear fall lie make let have find shoot press")
 
 _IRREGULAR = """go went gone, run ran run, stride strode stridden, creep crept crept, ride rode
     ridden, swim swam swum, fly flew flown, drive drove driven, flee fled fled, come came come,

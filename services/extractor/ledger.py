@@ -47,7 +47,8 @@ class Ledger:
         }
 
     def new_id(self) -> str:
-        return f"new:{next(self._ids)}"
+        """Memory gives the final id. This one is shown to the model for the parts that follow."""
+        return next(key for n in self._ids if (key := f"found:{n}") not in self.world.entities)
 
     def lives(self, character_id: str) -> bool:
         character = self.world.find(Character, character_id)

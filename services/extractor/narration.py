@@ -121,7 +121,7 @@ def _blanked(text: str, spoken: Sequence[_Spoken]) -> str:
 
 def _script_lines(text: str, cast: Names) -> Iterator[_Spoken]:
     """Lines such as `Ilse: Pay first.`, each with any lines that it is wrapped on to."""
-    labels = []
+    labels: list[tuple[re.Match[str], str | None, bool]] = []
     for label in _LABEL.finditer(text):
         name = re.sub(r"\(.*", "", label[1]).strip()
         is_name = len(name.split()) <= 3 and name.istitle() and not cast.mentions(name)

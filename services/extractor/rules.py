@@ -1,136 +1,55 @@
 """The reader for when no model is set: plain English statements about the known cast.
 
-A clause counts only if it matches a pattern from its subject to the end of its object, so what the
+A clause counts only if it matches a phrase from its subject to the end of its object, so what the
 rules do not understand they leave alone. They prefer missing a fact to making one up.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from typing import NamedTuple
 
 from fablewire.extractor import english as en
 from fablewire.extractor.clauses import Clause
-from fablewire.extractor.deeds import Deed, Proposal, Verb
+from fablewire.extractor.deeds import Deed, Proposal
 from fablewire.extractor.english import any_of, words
 from fablewire.extractor.ledger import Ledger
+from fablewire.extractor.phrases import MANNER, TIME, Phrase, phrase_of
 from fablewire.shared.changes import Create
 from fablewire.shared.names import name_words
 
-_MANNER = rf"(?:(?!only|nearly|partly|partially)[a-z]+ly\b|{any_of(en.ADVERBS)}|at (?:last|once))"
-_NOT_ADJECTIVES = en.FUNCTION_WORDS | words("second third spare different wrong half last next")
-_ADJECTIVES = rf"(?:(?!{any_of(_NOT_ADJECTIVES - words('last'))})[a-z-]+ ){{0,2}}"
-_DETERMINER = rf"(?:(?:{any_of(en.DETERMINERS)}|@c\d+'s) )"
-# What may follow a noun without making it another: "the dock at dawn", but not "the dock gate".
-_END = (
-    rf"(?=$| (?:{any_of(en.PREPOSITIONS - words('of'))}|{_MANNER}|\w+ing\b|which|where|that|once))"
-)
-_WAY = rf"(?: (?:{any_of('back down up over out off on across along straight right')}|{_MANNER}))*"
-_PIECES = {
-    "PLACE": rf"{_DETERMINER}?{_ADJECTIVES}(?P<place>@l\d+){_END}",
-    "THING": rf"(?P<thing>it|{_DETERMINER}?{_ADJECTIVES}(?:@o\d+(?:\+@o\d+)*|{any_of(en.PROPS)})){_END}",
-    "PERSON": r"(?:the )?(?P<person>@c\d+|you|me|him|her)(?![\w'-])",
-    "ROUTE": rf"{_WAY}(?: (?:from|through|across|down|up|along|over|out of)(?: [@\w]+){{1,3}}?)?{_WAY}",
-    "GROUND": r"(?:on|onto|to|at|in|into|by|beside|under) the \w+",
-    "END": _END,
-}
-
-# The first pattern that fits a verb and the words after it decides. None means "no deed".
-_RULES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
-    (en.GOING, r"ROUTE (?:to|into|onto|inside) PLACE", "go"),
-    (words("make find"), r" (?:his|her|their|your|my) wayROUTE (?:to|into) PLACE", "go"),
-    (words("enter reenter reach visit"), r" PLACE", "go"),
-    (en.STAYING | words("arrive"), rf"{_WAY} (?:in|at|on|inside) PLACE", "go"),
-    (en.LEADING, r" PERSONROUTE (?:to|into) PLACE", "go"),
-    (words("leave"), r" (?:the )?@l\d+ for PLACE", "go"),
-    (words("leave exit depart flee"), r"(?: from)? PLACE(?! (?:to|in|with)\b)", "leave"),
-    (en.GIVING, r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
-    (en.GIVING, r" PERSON(?: back)? THING", "give"),
-    (
-        en.PLACING | words("drop slip"),
-        r" THING (?:in|into) (?P<person>@c\d+)'s (?:hands?|palm)",
-        "give",
-    ),
-    (words("leave"), r" THING with PERSONEND", "give"),
-    (
-        en.DROPPING | en.PLACING,
-        r" THING(?: \w+)? (?:in|into|inside) (?:his|her|your|my|their)\b",
-        None,
-    ),
-    (en.DROPPING | en.PLACING, r" THING(?: down| behind)? (?:at|in|on) PLACE", "drop"),
-    (
-        en.DROPPING,
-        rf" THING(?:$| behind| GROUND| {_MANNER}(?<!alone)$| at (?:\w+|@c\d+'s) feet)",
-        "drop",
-    ),
-    (en.PLACING, r" (?:down|aside) THING", "drop"),
-    (en.PLACING, r" THING (?:down|aside|on the (?:table|floor|ground|counter|desk|shelf))", "drop"),
-    (words("throw toss"), r" (?:away|aside) THING", "drop"),
-    (words("throw toss"), r" THING (?:away|aside)", "drop"),
-    (words("let"), r" go of THING", "drop"),
-    (en.TAKING, r" THING (?:for (?:an?|granted)|to heart|seriously|apart|in$|wrong)", None),
-    (en.TAKING, r"(?: up| back)? THING(?: back| away)? from PERSON", "take"),
-    (en.TAKING | words("bring carry"), r" THING(?: back)? (?:to|into) PLACE", "take"),
-    (en.TAKING, r"(?: up| back)? THING", "take"),
-    (words("pick scoop"), r" up THING", "take"),
-    (words("pick scoop"), r" THING up\b", "take"),
-    (words("be"), r" (?:given|handed) THING", "take"),
-    (
-        en.CONSUMING | en.DESTROYING,
-        r"(?: down| up)? THING(?! (?:at|on) the (?:edge|corner))",
-        "use_up",
-    ),
-    (words("use tear"), r" up THING", "use_up"),
-    (words("use tear"), r" THING up$", "use_up"),
-    (en.USING, r" THING", "use"),
-    (en.OPENING, r"(?: [@\w']+){1,4} with THING", "use"),
-    (
-        en.DYING,
-        r" (?:of|from|with|in) (?:shame|laughter|embarrassment|boredom|envy|curiosity)",
-        None,
-    ),
-    (words("die perish"), rf"(?:$| (?:of|from|in|at|on|by|with|beside)\b| {_MANNER})", "die"),
-    (words("drown"), r"(?:$| in the (?:river|sea|lake|water|flood|well)| (?:in|at) PLACE)", "die"),
-    (
-        words("be fall drop lie"),
-        r"(?: now| already)? dead(?:$| (?:at|in|by|beside|on the)\b)",
-        "die",
-    ),
-    (words("be"), r" (?:killed|slain|murdered|executed|beheaded)(?:$| (?:by|in|at|on)\b)", "die"),
-    (en.KILLING, r" PERSONEND(?! with kindness)", "die"),
-    (words("stab shoot strike"), r" PERSON (?:dead|to death)", "die"),
-)
-_SIGNS_OF_LIFE = (
-    en.GOING | en.ARRIVING | en.TAKING | en.GIVING | en.CONSUMING | en.SAYING | en.LIVING
-) - words("get slip burst return pass surrender receive") | words("pick unlock open")
-
 _SUBJECT = re.compile(
-    rf"(?:{_MANNER} |(?:at|by|in|that|this) (?:the )?(?:dawn|dusk|noon|midnight|night|morning|evening|end) )*"
+    rf"(?:{MANNER} |{TIME} )*"
     r"(?:(?:the|old|young|little|poor|captain|sir|lady|lord|doctor|(?:mrs?|ms|dr)\.?) )*"
     r"(?P<who>(?:@c\d+|you|i)(?:\+(?:@c\d+|you|i))*|he|she|they)(?![\w'-])"
     r"(?: the (?P<epithet>@c\d+|[a-z]+))?(?: both| all)?(?P<rest>.*)"
 )
 _PREDICATE = re.compile(
-    rf" ?(?:{_MANNER} )*(?P<have>ha(?:s|ve) (?:{_MANNER} )?(?=\w+))?(?P<verb>[a-z]+)(?P<rest>.*)"
+    rf" ?(?:{MANNER} )*(?P<have>ha(?:s|ve) (?:{MANNER} )?(?=\w))?(?P<verb>[a-z']+)(?P<rest>.*)"
 )
-_ASIDE = re.compile(rf"(?:{_MANNER}|\w+ing\b|{any_of(en.PREPOSITIONS)})")
-_ANOTHER_DOER = re.compile(
-    r"\b(?:who|which|whose)\b|\b(?:watch|see|saw|hear|let|help|make|made|bid)\w* (?:@c|him|her|them|the)"
+_PASSIVE = re.compile(
+    r"(?P<thing>(?:the )?@o\d+) (?:is|was|has been) (?P<verb>[a-z]+)(?P<rest>.*?)"
+    r" by (?P<who>@c\d+|you)(?![\w'])"
+)
+_ASIDE = re.compile(rf"(?:{MANNER}|\w+ing\b|{any_of(en.PREPOSITIONS)})")
+_RELATIVE = re.compile(r"\b(?:who|which|whose)\b")
+# In "you watch Bram bow and take the key", the key is not yours.
+_ONLOOKING = re.compile(r"\b(?:watch|see|saw|hear|let|help|make|made|bid)\w* (?:@c|him|her|the)")
+_NOUN = re.compile(rf"@o\d+(?:\+@o\d+)*|@l|\b{any_of(en.DETERMINERS)}")
+_STRANGER = re.compile(rf"\b{any_of(en.PEOPLE - words('her'))}|\bher$|^(?:you|i)\b")
+
+_SIGNS_OF_LIFE = (
+    en.GOING | en.ARRIVING | en.TAKING | en.GIVING | en.CONSUMING | en.SAYING | en.LIVING
+) - words("get slip burst pass surrender receive") | words("pick unlock open")
+_OF_THE_DEAD = words(
+    """is was has does lies floats hangs rests rots remains looks seems appears stares sleeps bleeds
+    falls slumps sinks drifts leaves dies drops slips slides rolls weighs smells wears holds
+    clutches grips sits stays belongs deserves haunts lingers lives gets burns swings bobs crumples
+    collapses topples cools stiffens grows needs owes matters washes sprawls gazes lands hits"""
 )
 
 
-@cache
-def _rules() -> dict[str, list[tuple[re.Pattern[str], Verb | None]]]:
-    by_lemma: dict[str, list[tuple[re.Pattern[str], Verb | None]]] = {}
-    for lemmas, pattern, verb in _RULES:
-        spelt = re.compile(re.sub("|".join(_PIECES), lambda piece: _PIECES[piece[0]], pattern))
-        for lemma in lemmas:
-            by_lemma.setdefault(lemma, []).append((spelt, verb))
-    return by_lemma
-
-
-@dataclass(frozen=True, slots=True)
-class _Subject:
+class _Subject(NamedTuple):
     ids: tuple[str, ...]
     singular: bool
     """Takes "walks" rather than "walk"."""
@@ -146,157 +65,150 @@ class RuleReader:
     _thing: str | None = None
     """The latest object named, while no other noun has followed it."""
     _people: list[str] = field(default_factory=list)
+    """Those named in this sentence, or failing that in the one before."""
 
     def read(self, clauses: Sequence[Clause]) -> Iterator[Proposal]:
-        subject: _Subject | None = None
-        awaited = False
-        last_people, self._people = self._people, []
         if not clauses:
             self._topic, self._thing = (), None
+        named = [key for clause in clauses for key in _characters(clause)]
+        self._people = named or self._people
+        for clause, subject, predicate in self._predicates(clauses):
+            if clause.mood == "told":
+                yield from self._deeds(clause, subject, predicate)
+        self._people = named
+
+    def _predicates(self, clauses: Sequence[Clause]) -> Iterator[tuple[Clause, _Subject, str]]:
+        """Each clause whose subject is known, be it its own or that of a clause before."""
+        subject: _Subject | None = None
+        # As in "Zoë, who was listening, crept in": the subject stands alone and its verb is to come.
+        awaited = False
         for clause in clauses:
-            rest: str | None = clause.shape
-            if named := _SUBJECT.match(clause.shape):
-                if not (awaited and not named["rest"] and clause.link in (",", "—", "(")):
-                    subject, rest = self._subject(clause, named), named["rest"]
-                    awaited = not rest and clause.link != "and"
-                    subject = subject if rest or awaited else None
-                    self._topic = subject.ids if subject else ()
-                else:
-                    rest = None
-            elif not _is_predicate(clause, subject):
-                rest = None
-                if not awaited and not _ASIDE.match(clause.shape):
-                    subject, self._topic = None, ()
-            if subject and rest:
-                awaited = False
-                if clause.mood == "told":
-                    yield from self._predicate(clause, subject, rest, last_people)
-            if (
-                not awaited
-                and _ANOTHER_DOER.search(clause.shape)
-                and not (subject and subject.singular and "wh" not in clause.shape)
-            ):
+            predicate = ""
+            named = _SUBJECT.match(clause.shape)
+            if passive := _PASSIVE.match(clause.shape):
+                if doer := self._subject(clause, passive["who"]):
+                    yield clause, doer, f"has {passive['verb']} {passive['thing']}{passive['rest']}"
+                subject = None
+            elif named and (named["rest"] or not awaited):
+                subject = self._subject(clause, named["who"], named["epithet"] or "")
+                predicate, awaited = named["rest"], not named["rest"]
+                subject = None if awaited and clause.link in ("and", "or") else subject
+                self._topic = subject.ids if subject else ()
+            elif subject and _starts_with_verb(clause, subject):
+                predicate, awaited = clause.shape, False
+            elif not awaited and not _ASIDE.match(clause.shape):
+                subject, self._topic = None, ()
+            if subject and predicate:
+                yield clause, subject, predicate
+            onlooking = subject and not subject.singular and _ONLOOKING.search(clause.shape)
+            if onlooking or (_RELATIVE.search(clause.shape) and not awaited):
                 subject = None
             self._remember(clause)
 
-    def _subject(self, clause: Clause, named: re.Match[str]) -> _Subject | None:
-        who, player = named["who"], self.ledger.world.player_id
+    def _subject(self, clause: Clause, who: str, epithet: str = "") -> _Subject | None:
         if who in ("he", "she", "they"):
             fits = self._topic and (len(self._topic) > 1) == (who == "they")
             return _Subject(self._topic, who != "they") if fits else None
-        ids = tuple(
-            player if each in ("you", "i") else clause.ids(each)[0] for each in who.split("+")
-        )
-        if set(clause.ids(named["epithet"] or "")) - set(ids):
+        player = [self.ledger.world.player_id]
+        ids = tuple((clause.ids(each) or player)[0] for each in who.split("+"))
+        if set(clause.ids(epithet)) - set(ids):
             return None
         return _Subject(ids, singular=len(ids) == 1 and who.startswith("@"))
 
     def _remember(self, clause: Clause) -> None:
-        people = clause.ids(" ".join(re.findall(r"@c\d+", clause.shape)))
-        self._people += people
-        strangers = re.search(rf"\b{any_of(en.PEOPLE - words('her'))}|\bher$", clause.shape)
-        if strangers or set(people) - set(self._topic) or re.match(r"(?:you|i)\b", clause.shape):
+        if _STRANGER.search(clause.shape) or set(_characters(clause)) - set(self._topic):
             self._topic = ()
-        if nouns := re.findall(rf"@o\d+(?:\+@o\d+)*|@l|\b{any_of(en.DETERMINERS)}", clause.shape):
+        if nouns := _NOUN.findall(clause.shape):
             things = clause.ids(nouns[-1])
             self._thing = things[0] if len(things) == 1 else None
 
-    def _predicate(
-        self, clause: Clause, subject: _Subject, text: str, last_people: Sequence[str]
-    ) -> Iterator[Proposal]:
-        parsed = _PREDICATE.match(text)
-        verb = en.verbs().get(parsed["verb"]) if parsed else None
-        if not parsed or not verb:
+    def _deeds(self, clause: Clause, subject: _Subject, predicate: str) -> Iterator[Proposal]:
+        parsed = _PREDICATE.match(predicate)
+        if not parsed:
             return
+        word, verb = parsed["verb"], en.verbs().get(parsed["verb"])
         agreeing = {"past", "present" if subject.singular else "base"}
-        if not verb.forms & ({"participle"} if parsed["have"] else agreeing):
-            return
-        fits = ((p.match(parsed["rest"]), does) for p, does in _rules().get(verb.lemma, ()))
-        found, does = next(((found, does) for found, does in fits if found), (None, None))
-        if verb.lemma in _SIGNS_OF_LIFE and not parsed["have"]:
+        agrees = verb and verb.forms & ({"participle"} if parsed["have"] else agreeing)
+        # The past tense may be remembering the dead, so only the plainest of its verbs count.
+        plainly = verb and agrees and verb.lemma in _SIGNS_OF_LIFE
+        presently = subject.singular and word.endswith("s") and word not in _OF_THE_DEAD
+        if (plainly or presently) and not parsed["have"]:
             yield from (Deed("act", actor) for actor in subject.ids)
-        if not found or not does:
+        if verb and agrees and (phrase := phrase_of(verb.lemma, parsed["rest"])):
+            # To say where the dead are is not to say that they went there.
+            actors = [key for key in subject.ids if verb.lemma != "be" or self.ledger.lives(key)]
+            yield from self._meaning(clause, actors, phrase)
+
+    def _meaning(self, clause: Clause, actors: list[str], phrase: Phrase) -> Iterator[Proposal]:
+        place = next(iter(clause.ids(phrase.place)), None)
+        person = self._person(clause, phrase.person, actors)
+        if phrase.person and not person and phrase.does != "take":
             return
-        parts = found.groupdict()
-        place = next(iter(clause.ids(parts.get("place") or "")), None)
-        person = self._person(clause, parts.get("person"), subject, last_people)
-        if parts.get("person") and not person and does != "take":
-            return
-        if does == "die":
-            yield from (Deed("die", victim) for victim in ([person] if person else subject.ids))
-        elif does in ("go", "leave"):
-            company = re.match(r" with (@c\d+)(?!')", parsed["rest"][found.end() :])
+        if phrase.does == "die":
+            yield from (Deed("die", victim) for victim in ([person] if person else actors))
+        elif phrase.does in ("go", "leave"):
+            company = re.match(r" with (@c\d+)(?!['\d])", phrase.rest)
             led = [person] if person else clause.ids(company[1]) if company else []
-            # Where the dead are is no deed of theirs.
-            movers = (m for m in (*subject.ids, *led) if verb.lemma != "be" or self.ledger.lives(m))
-            yield from (Deed(does, mover, other_id=place) for mover in movers)
-        elif len(subject.ids) == 1:
-            yield from self._handling(clause, does, subject.ids[0], parts["thing"], person, place)
+            movers = (*actors, *filter(self.ledger.lives, led))
+            yield from (Deed(phrase.does, mover, other_id=place) for mover in movers)
+        elif len(actors) == 1:
+            items = self._things(clause, phrase.thing)
+            if phrase.does in ("take", "give") and (made := self._new_prop(phrase.thing)):
+                yield made
+                items = [made.entity_id]
+            other = person if phrase.does == "take" else person or place
+            yield from (Deed(phrase.does, actors[0], item, other) for item in items)
+            if items and phrase.does == "take" and place:
+                yield Deed("go", actors[0], other_id=place)
 
-    def _handling(
-        self,
-        clause: Clause,
-        does: Verb,
-        actor: str,
-        thing: str,
-        person: str | None,
-        place: str | None,
-    ) -> Iterator[Proposal]:
-        items = self._things(clause, thing)
-        if not items and does in ("take", "give") and (made := self._new_prop(clause, thing)):
-            yield made
-            items = [made.entity_id]
-        for item in items:
-            yield Deed(does, actor, item, person if does == "take" else person or place)
-        if items and does == "take" and place:
-            yield Deed("go", actor, other_id=place)
-
-    def _person(
-        self, clause: Clause, word: str | None, subject: _Subject, last_people: Sequence[str]
-    ) -> str | None:
+    def _person(self, clause: Clause, word: str, actors: Sequence[str]) -> str | None:
         if word in ("you", "me"):
             return self.ledger.world.player_id
-        if word in ("him", "her"):
-            others = set(self._people or last_people) - set(subject.ids)
-            return others.pop() if len(others) == 1 else None
-        return next(iter(clause.ids(word or "")), None)
+        others = set(self._people) - set(actors) if word in ("him", "her") else set(clause.ids(word))
+        return others.pop() if len(others) == 1 else None
 
     def _things(self, clause: Clause, phrase: str) -> list[str]:
         if phrase == "it":
             return [self._thing] if self._thing else []
-        items = clause.ids(" ".join(re.findall(r"@o\d+", phrase)))
-        if len(items) == 1 and (adjectives := _adjectives(phrase)):
-            # The brass key is not the iron key, though both are "key".
+        noun = phrase.split()[-1]
+        items = clause.ids(noun)
+        if len(items) == 1:
+            # The brass key is not the iron key, though each is "the key".
             item = self.ledger.world.entities[items[0]]
             known = en.stems(" ".join((item.name, item.description, *item.aliases)))
-            by_part = len(name_words(clause.written(phrase.split()[-1]))) < len(
-                name_words(item.name)
-            )
-            if by_part and not en.stems(" ".join(adjectives)) <= known:
+            by_part = len(name_words(clause.written(noun))) < len(name_words(item.name))
+            if by_part and not en.stems(" ".join(_adjectives(phrase))) <= known:
                 return []
         return items
 
-    def _new_prop(self, clause: Clause, phrase: str) -> Create | None:
-        noun = phrase.split()[-1]
-        if noun not in en.PROPS or noun == phrase or self.ledger.names.candidates(noun):
+    def _new_prop(self, phrase: str) -> Create | None:
+        article, noun = phrase.split()[0], phrase.split()[-1]
+        # To grab "his coat" is seldom to come away with it.
+        if noun not in en.PROPS or article not in ("a", "an", "the"):
+            return None
+        if self.ledger.names.candidates(noun):
             return None
         name = " ".join((*_adjectives(phrase), noun))
         return Create(entity_id=self.ledger.new_id(), field="object", value=name)
+
+
+def _characters(clause: Clause) -> list[str]:
+    return clause.ids(" ".join(re.findall(r"@c\d+", clause.shape)))
 
 
 def _adjectives(phrase: str) -> list[str]:
     return [word for word in phrase.split()[:-1] if word not in en.DETERMINERS and "@" not in word]
 
 
-def _is_predicate(clause: Clause, subject: _Subject | None) -> bool:
-    """Whether a clause starts with a verb, known or not, and so shares the subject before it."""
+def _starts_with_verb(clause: Clause, subject: _Subject) -> bool:
+    """A verb that is not known is told from a noun by its ending, and by what follows it."""
     parsed = _PREDICATE.match(clause.shape)
-    if not subject or not parsed or clause.link in ("that", "when", "while", "as", "because"):
+    if not parsed or clause.link in ("that", "when", "while", "as", "because"):
         return False
     word = parsed["verb"]
     if word in en.verbs() or word.endswith("n't") or word in ("does", "did", "do"):
         return True
-    following = en.verbs().get(next(iter(parsed["rest"].split()), ""))
-    if word in en.FUNCTION_WORDS or word in en.PEOPLE or following:
+    following = next(iter(parsed["rest"].split()), "")
+    if word in en.FUNCTION_WORDS or word in en.PEOPLE or following in en.verbs():
         return False
     return word.endswith(("s", "ed")) or not subject.singular

@@ -1,20 +1,28 @@
 """The extractor's one handler."""
 
-import asyncio
+from collections.abc import Sequence
+from functools import partial
 
-from fablewire.extractor.reading import read_by_rule
+import structlog
+
+from fablewire.extractor.reading import read_scene
+from fablewire.shared import metrics
 from fablewire.shared.bus import Bus
+from fablewire.shared.context import Recollection
 from fablewire.shared.leases import while_held
 from fablewire.shared.messages.extraction import (
     ApplyFacts,
     ClaimScene,
     ExtractFacts,
+    RecallBefore,
     RenewReading,
     Scene,
 )
-from fablewire.shared.model.base import Model
+from fablewire.shared.model.base import Model, ModelError
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
+
+log = structlog.get_logger()
 
 
 class ExtractorService:
@@ -22,6 +30,9 @@ class ExtractorService:
         self._bus = bus
         self._settings = settings
         self._model = model
+        self._scenes = metrics.counter("scenes", "Scenes given to the extractor.", "outcome")
+        self._dropped = metrics.counter("dropped_facts", "Facts that the checks dropped.", "reason")
+        self._findings = metrics.counter("findings", "Continuity findings.", "code")
 
     async def start(self) -> None:
         await self._bus.serve([self.extract_facts])
@@ -44,10 +55,33 @@ class ExtractorService:
             await self._bus.send(outcome)
 
     async def _read(self, turn_id: str, scene: Scene) -> ApplyFacts:
-        ledger = await asyncio.to_thread(read_by_rule, scene)
+        if self._model and not scene.may_spend:
+            return self._skip(turn_id, "The token budget for today has run out.")
+        try:
+            ledger = await read_scene(
+                scene, self._model, self._settings, partial(self._recall, turn_id)
+            )
+        except ModelError as error:
+            return self._skip(turn_id, str(error))
+        self._scenes.labels("read").inc()
+        for reason, count in ledger.dropped.items():
+            self._dropped.labels(reason).inc(count)
+        for finding in ledger.findings:
+            self._findings.labels(finding.code).inc()
         return ApplyFacts(
             turn_id=turn_id,
             facts=tuple(ledger.facts),
             findings=tuple(ledger.findings),
             dropped=ledger.dropped.total(),
         )
+
+    def _skip(self, turn_id: str, reason: str) -> ApplyFacts:
+        """The rules do not stand in, since a turn that they had read could not be read again."""
+        log.warning("a turn's facts were skipped", turn_id=turn_id, reason=reason)
+        self._scenes.labels("skipped").inc()
+        return ApplyFacts(turn_id=turn_id, skipped=reason)
+
+    async def _recall(
+        self, turn_id: str, query: str, witness: str | None
+    ) -> Sequence[Recollection]:
+        return await self._bus.ask(RecallBefore(turn_id=turn_id, query=query, witness=witness))

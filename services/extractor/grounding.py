@@ -1,0 +1,210 @@
+"""Whether a sentence supports what the model says of it.
+
+The clause that bears most on a change is found, and must be in a mood that the change allows. The
+checks are loose enough for figurative prose: they stop a change that its sentence is not about, or
+says did not happen, and do not prove that the model understood the sentence.
+"""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from fablewire.extractor import english as en
+from fablewire.extractor.clauses import Clause, Mood, is_denial
+from fablewire.extractor.deeds import Deed, Proposal, Verb
+from fablewire.extractor.english import stems, words
+from fablewire.extractor.ledger import Reason
+from fablewire.extractor.narration import Sentence
+from fablewire.shared.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
+from fablewire.shared.world import World
+
+_LEAVING = words("leave exit depart")
+_ENDING = en.CONSUMING | en.DESTROYING
+_MOVING = en.GOING | en.ARRIVING | en.LEADING
+# The verbs that tell of each deed, and those that tell of some other.
+_VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
+    "go": (_MOVING | en.STAYING, _LEAVING),
+    "leave": (_MOVING | _LEAVING, frozenset()),
+    "take": (en.TAKING | en.GIVING | words("pick scoop find"), en.DROPPING | _ENDING),
+    "give": (en.GIVING | en.TAKING | en.PLACING | words("leave drop"), _ENDING),
+    "drop": (en.DROPPING | en.PLACING | words("throw toss fall let"), en.TAKING | _ENDING),
+    "use": (en.USING | en.OPENING | _ENDING, frozenset()),
+    "use_up": (_ENDING | words("use tear throw toss"), en.TAKING | en.GIVING | words("drop")),
+    "die": (en.DYING | en.KILLING, frozenset()),
+    "act": (frozenset(), frozenset()),
+}
+_DEATH = re.compile(
+    r"\b(?:die[sd]?|dead\w*|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*"
+    r"|drown\w*|corpse|body|lifeless|life|lives|breath\w*|pulse|heart|fatal\w*|mortal\w*|execut\w*"
+    r"|behead\w*|hang\w*|strangl\w*|succumb\w*|expire\w*|pass\w* away|gone|no more|still|limp|bur(?:y|ie\w+)"
+    r"|grave|bleeds? out|bled out|throat|neck|last)\b"
+)
+_PLAYER = re.compile(r"\b(?:you|your|yours|yourself|i|me|my|myself|we|us|our)\b")
+_SOMEONE = re.compile(rf"\b(?:{en.any_of(en.PEOPLE)}|(?:he|she|they|his|hers|their|both)\b)")
+_SOMETHING = re.compile(r"\b(?:it|its|them|they|one|both|thing)\b")
+_SOMEWHERE = re.compile(r"\b(?:there|here|inside|in|it|through|across|home|back)\b")
+_WARM = words("high full complet strong total absolut")
+
+_TOLD: tuple[Mood, ...] = ("told",)
+_SETTLED: tuple[Mood, ...] = ("told", "earlier")
+_FELT: tuple[Mood, ...] = ("told", "earlier", "denied", "reported")
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A sentence in its setting."""
+
+    sentence: Sentence
+    clauses: Sequence[Clause]
+    world: World
+    recent: Collection[str]
+    """The entities that a pronoun could mean."""
+    english: bool
+
+    def fault(self, proposal: Proposal) -> Reason | None:
+        """Why the sentence does not support the proposal, if it does not."""
+        match proposal:
+            case Deed():
+                return self._deed(proposal)
+            case Create(value=name):
+                return self._judge(lambda clause: _shared(clause, name), _SETTLED)
+            case RaiseLoop(value=description):
+                # A question raised asserts nothing, so speech and supposing may raise one.
+                return None if stems(description) & stems(self.sentence.text) else "no_bearing"
+            case ResolveLoop(entity_id=key):
+                return self._resolution(self.world.open_loops[key].description)
+            case Relate(entity_id=one, other_id=other, value=value):
+                return self._about([one, other], value, _FELT, quoting=False)
+            case Add(field="goals" | "beliefs", entity_id=key, value=value):
+                return self._about([key], value, (*_FELT, "intended"), quoting=True)
+            case Remove(field="exits", value=far) | Add(field="exits", value=far):
+                moods = (*_TOLD, "denied") if isinstance(proposal, Remove) else _TOLD
+                return self._judge(lambda clause: far in clause.ids(), moods)
+            case Remove(entity_id=key, value=value):
+                return self._about([key], value, (*_TOLD, "denied"), quoting=True, undoing=True)
+            case Add(entity_id=key, value=value):
+                return self._about([key], value, _TOLD, quoting=True)
+            case Set(entity_id=key, field=field, value=value):
+                inferred = field in ("emotional_state", "physical_state", "atmosphere", "alive")
+                return self._about([key], str(value), _TOLD, quoting=not inferred)
+        return "no_bearing"
+
+    def refers(self, entity_id: str, clause: Clause | None = None) -> bool:
+        """Whether the narration, or one clause of it, names an entity or stands in for it."""
+        if clause is None:
+            return any(self.refers(entity_id, each) for each in self.clauses)
+        if entity_id in clause.ids():
+            return True
+        is_player = entity_id == self.world.player_id
+        if not self.english:
+            return is_player or entity_id in self.recent
+        if is_player and _PLAYER.search(clause.shape):
+            return True
+        pronouns = {"character": _SOMEONE, "location": _SOMEWHERE}
+        pattern = pronouns.get(self.world.entities[entity_id].kind, _SOMETHING)
+        return entity_id in self.recent and bool(pattern.search(clause.shape))
+
+    def _judge(
+        self, bearing: Callable[[Clause], float], moods: Collection[Mood], affirms: str = ""
+    ) -> Reason | None:
+        # Of two that bear equally, the later has the last word: "reaches for it, but cannot".
+        clause = max(reversed(self.clauses), key=bearing, default=None)
+        if clause is None or bearing(clause) <= 0:
+            return "not_told" if self.sentence.speeches else "no_bearing"
+        if clause.mood == "denied" and affirms and not is_denial(affirms):
+            if _shared(clause, affirms) > len(clause.ids()) or stems(affirms) & _WARM:
+                return "not_told"
+        return None if clause.mood in moods else "not_told"
+
+    def _deed(self, deed: Deed) -> Reason | None:
+        anchor = deed.item_id or (deed.other_id if deed.verb == "go" else deed.actor_id)
+        # Someone must be seen to gain a thing or to go somewhere; a loss can just happen.
+        needed = {"give": deed.other_id, "drop": None, "use_up": None}.get(deed.verb, deed.actor_id)
+        if anchor is None or (needed and not self.refers(needed)):
+            return self._judge(lambda _: 0, _TOLD)
+        fitting, contrary = _VERBS[deed.verb]
+        doers = self._doers(deed.actor_id)
+
+        def bearing(clause: Clause) -> float:
+            used = _verbs_in(clause)
+            fits = bool(used & fitting)
+            if deed.verb == "die" and self.english:
+                killer = re.match(
+                    rf"(@c\d+) {en.spellings(en.KILLING)} (?:@c|the|an?)", clause.shape
+                )
+                if not _DEATH.search(clause.shape) or (killer and anchor in clause.ids(killer[1])):
+                    return 0
+                return 1 + fits + doers[clause] if self.refers(anchor) else 0
+            if not self.refers(anchor, clause) or (not fits and used & (contrary | en.LOOKING)):
+                return 0
+            if (
+                deed.verb == "go"
+                and anchor not in clause.ids()
+                and self.english
+                and not used & _MOVING
+            ):
+                return 0
+            return 1 + 2 * fits + doers[clause]
+
+        return self._judge(bearing, _SETTLED if deed.verb == "die" else _TOLD)
+
+    def _doers(self, actor_id: str | None) -> dict[Clause, bool]:
+        """For each clause, whether the latest person to have opened one is the actor."""
+        doers, acting = {}, False
+        for clause in self.clauses:
+            if opener := re.match(r"(?:the )?(?:@c\S+|(?:you|i|he|she|they)\b)", clause.shape):
+                lead = Clause(clause.link, opener[0], clause.mood, clause.names)
+                acting = actor_id is not None and self.refers(actor_id, lead)
+            doers[clause] = acting
+        return doers
+
+    def _about(
+        self,
+        entity_ids: Sequence[str],
+        value: str,
+        moods: Collection[Mood],
+        *,
+        quoting: bool,
+        undoing: bool = False,
+    ) -> Reason | None:
+        """For a change in words. With `quoting`, some of them must be the sentence's own."""
+        # The place where the scene is set is seldom named.
+        setting = list(entity_ids) == [self.world.player.location_id]
+        referred = all(map(self.refers, entity_ids))
+        doers = self._doers(entity_ids[0])
+
+        def bearing(clause: Clause) -> float:
+            shared = _shared(clause, value)
+            if not (referred or (setting and shared)) or (quoting and not shared):
+                return 0
+            concerns = doers[clause] or any(self.refers(key, clause) for key in entity_ids)
+            # With no word to go by, any clause about them that is told will do.
+            return 2 * shared + concerns * (1.5 if clause.mood == "told" else 1)
+
+        return self._judge(bearing, moods, affirms="" if undoing else value)
+
+    def _resolution(self, loop: str) -> Reason | None:
+        wanted = stems(loop)
+        shared = wanted & stems(self.sentence.told)
+        people = (self.world.entities[key] for clause in self.clauses for key in clause.ids())
+        names = stems(" ".join(each.name for each in people if each.kind == "character"))
+        only_names = shared <= names and (
+            2 * len(shared) < len(wanted) or shared <= stems(self.world.player.name)
+        )
+        enough = len(shared) >= min(2, ceil(len(wanted) / 3)) and not only_names
+        return self._judge(lambda clause: enough and _shared(clause, loop), _SETTLED)
+
+
+def _shared(clause: Clause, text: str) -> int:
+    return len(stems(clause.written()) & stems(text))
+
+
+def _verbs_in(clause: Clause) -> set[str]:
+    """The known verbs of a clause, short of those that are nouns there, as in "her hand"."""
+    tokens = clause.shape.split()
+    return {
+        verb.lemma
+        for before, word in zip(["", *tokens], tokens, strict=False)
+        if (verb := en.verbs().get(word)) and before not in en.DETERMINERS and "'s" not in before
+    }

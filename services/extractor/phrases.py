@@ -1,0 +1,112 @@
+"""The phrases that the rules understand: a verb, and a pattern for the words after it."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from fablewire.extractor import english as en
+from fablewire.extractor.deeds import Verb
+from fablewire.extractor.english import any_of, words
+
+MANNER = rf"(?:(?!only|nearly|partly)[a-z]+ly\b|{any_of(en.ADVERBS)}|at (?:last|once)|once more)"
+TIME = (
+    r"(?:(?:(?:at|by|in) (?:the )?|th(?:at|is) (?:same )?|the next )"
+    r"(?:dawn|dusk|noon|midnight|night|morning|afternoon|evening|day|end)\b"
+    r"|(?:\w+ ){1,3}later\b|a little\b)"
+)
+_UNLIKE = en.FUNCTION_WORDS | words("second third spare different wrong half")
+_NOUN_OPENING = (
+    rf"(?:(?:{any_of(en.DETERMINERS)}|@c\d+'s) )?(?:(?!{any_of(_UNLIKE)})[a-z-]+ ){{0,2}}"
+)
+# What may follow a noun without making it another: "the dock at dawn", but not "the dock gate".
+_END = (
+    rf"(?=$| (?:{any_of(en.PREPOSITIONS - words('of'))}|{MANNER}|{TIME}"
+    r"|(?:\w{3,}ing|which|where|that)\b))"
+)
+_WAY = rf"(?: (?:{any_of('back down up over out off on in across along through straight')}|{MANNER}))*"
+_VIA = rf"(?: {any_of('from through across down up along over past of')}(?: [@\w]+){{1,3}}?)?"
+_PIECES = {
+    "PLACE": rf"{_NOUN_OPENING}(?P<place>@l\d+){_END}",
+    "THING": rf"(?P<thing>it|{_NOUN_OPENING}(?:@o\d+(?:\+@o\d+)*|{any_of(en.PROPS)})){_END}",
+    "PERSON": r"(?:the )?(?P<person>@c\d+|you|me|him|her)(?![\w'-])",
+    "ROUTE": _WAY + _VIA + _WAY,
+    "GROUND": r"(?:on|onto|to|at|in|into|by|beside|under|over|down|off) (?:the|an?) \w+",
+    "OWN": r"(?:his|her|your|my|their)",
+    "MANNER": MANNER,
+    "END": _END,
+}
+_PUTTING = en.DROPPING | en.PLACING
+_ENDING = en.CONSUMING | en.DESTROYING
+
+# The first pattern that fits decides. None marks a phrase that looks like a deed and is not one.
+_PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
+    (en.GOING, r"ROUTE (?:to|into|onto|inside) PLACE", "go"),
+    (words("make find"), r" (?:OWN way|it)ROUTE (?:to|into) PLACE", "go"),
+    (words("enter reenter reach visit"), r" PLACE", "go"),
+    (en.STAYING | words("arrive"), r"(?: MANNER)* (?:in|at|on|inside) PLACE", "go"),
+    (en.LEADING, r" PERSONROUTE (?:to|into) PLACE", "go"),
+    (words("leave"), r" (?:the )?@l\d+ for PLACE", "go"),
+    (words("leave exit depart flee"), r"(?: from)? PLACE(?! (?:to|in|with|alone|\w+ing)\b)", "leave"),
+    (en.GIVING, r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
+    (en.GIVING, r" PERSON(?: back)? THING", "give"),
+    (_PUTTING | words("slip press"), r" THING in(?:to)? (?P<person>@c\d+)'s (?:hand|palm)", "give"),
+    (words("leave"), r" THING with PERSONEND", "give"),
+    (_PUTTING, r" THING(?: \w+)? (?:in|into|inside) (?:OWN|the (?:pocket|bag|pack))\b", None),
+    (_PUTTING, r" THING(?: down| behind)? (?:at|in|on) PLACE", "drop"),
+    (words("get lose"), r" it\b", None),
+    (en.DROPPING, r" THING(?:$| behind| GROUND| MANNER(?<!alone)$| at \S+ feet)", "drop"),
+    (en.PLACING, r" (?:down|aside) THING", "drop"),
+    (en.PLACING, r" THING (?:down|aside|on the (?:table|floor|ground|counter|desk|shelf))", "drop"),
+    (words("throw toss"), r" (?:away|aside) THING", "drop"),
+    (words("throw toss"), r" THING (?:away|aside|overboard)", "drop"),
+    (words("let"), r" go of THING", "drop"),
+    (en.TAKING, r" THING (?:for (?:an?|granted)|to heart|seriously|apart|in$|into account)", None),
+    (en.TAKING, r" THING (?:out of|from) OWN\b", "use"),
+    (en.TAKING, r"(?: up| back)? THING(?: back| away)? from PERSON", "take"),
+    (en.TAKING | words("bring carry"), r" THING(?: back)? (?:to|into) PLACE", "take"),
+    (en.TAKING, r"(?: up| back)? THING", "take"),
+    (words("pick scoop"), r" up THING", "take"),
+    (words("pick scoop"), r" THING up\b", "take"),
+    (words("be"), r" (?:given|handed) THING", "take"),
+    (_ENDING, r" THING at (?:the edge|one|both)", None),
+    (_ENDING, r"(?: down| up)? THING", "use_up"),
+    (words("use tear"), r" up THING", "use_up"),
+    (words("use tear"), r" THING up$", "use_up"),
+    (en.USING, r" THING", "use"),
+    (en.OPENING, r"(?: [@\w']+){1,4} with THING", "use"),
+    (en.DYING, r" (?:of|from|with) (?:shame|laughter|embarrassment|boredom|envy|curiosity)", None),
+    (words("die perish"), r"(?:$| (?:of|from|in|at|on|by|with|beside)\b| MANNER)", "die"),
+    (words("drown"), r"(?:$| in the (?:river|sea|lake|water|flood|well)| (?:in|at) PLACE)", "die"),
+    (words("be fall drop lie"), r"(?: MANNER)? dead(?:$| (?:at|in|by|beside|on the)\b)", "die"),
+    (words("be"), r" (?:killed|slain|murdered|executed|beheaded)(?:$| (?:by|in|at|on)\b)", "die"),
+    (en.KILLING, r" PERSONEND(?! with kindness)", "die"),
+    (words("stab shoot strike"), r" PERSON (?:dead|to death)", "die"),
+)
+
+
+class Phrase(NamedTuple):
+    does: Verb
+    thing: str
+    person: str
+    place: str
+    rest: str
+
+
+@cache
+def _by_lemma() -> dict[str, list[tuple[re.Pattern[str], Verb | None]]]:
+    table: dict[str, list[tuple[re.Pattern[str], Verb | None]]] = {}
+    for lemmas, pattern, does in _PHRASES:
+        spelt = re.compile(re.sub("|".join(_PIECES), lambda piece: _PIECES[piece[0]], pattern))
+        for lemma in lemmas:
+            table.setdefault(lemma, []).append((spelt, does))
+    return table
+
+
+def phrase_of(lemma: str, following: str) -> Phrase | None:
+    """What a verb means, given the shape of the words that follow it."""
+    for pattern, does in _by_lemma().get(lemma, ()):
+        if found := pattern.match(following):
+            thing, person, place = (found.groupdict().get(n) or "" for n in Phrase._fields[1:4])
+            return Phrase(does, thing, person, place, following[found.end() :]) if does else None
+    return None

@@ -1,0 +1,163 @@
+"""What the model is asked to reply with, and the schema that holds it to the ids of one world."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+)
+from pydantic.fields import FieldInfo
+
+from fablewire.shared.schema import Record
+from fablewire.shared.world import Importance
+
+NEW_IDS = tuple(f"new:{n}" for n in range(1, 9))
+
+Ids = Literal["new", "character", "location", "object", "holder", "entity", "loop"]
+"""The sets of ids that a field may be held to. A field names its set in its annotation."""
+
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=600)]
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
+_Character = Annotated[str, "character"]
+
+
+def _as_text(value: object) -> object:
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
+_Value = Annotated[_Text, BeforeValidator(_as_text)]
+
+
+class _Entry(Record):
+    sentence: int
+
+
+class Newcomer(_Entry):
+    kind: Literal["new"]
+    id: Annotated[str, "new"]
+    type: Literal["character", "location", "object"]
+    name: _Name
+    description: Annotated[str | None, Field(max_length=600)] = None
+
+
+class Movement(_Entry):
+    kind: Literal["move"]
+    character: _Character
+    to: Annotated[str | None, "location"]
+
+
+class Handling(_Entry):
+    kind: Literal["take", "give", "drop", "use", "use_up"]
+    character: Annotated[str | None, "character"] = None
+    object: Annotated[str, "object"]
+    other: Annotated[str | None, "holder"] = None
+
+
+class Fate(_Entry):
+    kind: Literal["die", "act"]
+    character: _Character
+
+
+class Trait(_Entry):
+    kind: Literal["set"]
+    entity: Annotated[str, "entity"]
+    field: _Name
+    value: _Value
+
+
+class Listing(_Entry):
+    kind: Literal["add", "remove"]
+    entity: Annotated[str, "entity"]
+    field: Literal["goals", "beliefs", "features", "aliases", "exits"]
+    value: _Text
+
+
+class Saying(_Entry):
+    kind: Literal["claim", "knows"]
+    character: _Character
+    value: _Text
+
+
+class Bond(_Entry):
+    kind: Literal["relate"]
+    character: _Character
+    other: _Character
+    field: Literal["trust_level", "emotional_tone", "perspective"]
+    value: _Value
+
+
+class Opening(_Entry):
+    kind: Literal["open_loop"]
+    description: _Text
+    importance: Importance | None = None
+    category: Annotated[str | None, Field(max_length=80)] = None
+
+
+class Resolution(_Entry):
+    kind: Literal["resolve_loop"]
+    loop: Annotated[str, "loop"]
+    summary: Annotated[str | None, Field(max_length=600)] = None
+
+
+Entry = (
+    Newcomer | Movement | Handling | Fate | Trait | Listing | Saying | Bond | Opening | Resolution
+)
+
+
+class SceneChanges(Record):
+    """Entries are parsed one by one, so that a bad one costs only itself."""
+
+    changes: list[JsonValue]
+
+
+@cache
+def _entries() -> TypeAdapter[Entry]:
+    return TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+
+
+def parse_entry(raw: JsonValue) -> Entry | None:
+    """None for an entry of no known shape."""
+    try:
+        return _entries().validate_python(raw)
+    except ValidationError:
+        return None
+
+
+def ids_of(field: FieldInfo) -> Ids | None:
+    marks: list[Ids] = [mark for mark in field.metadata if mark in get_args(Ids)]
+    return marks[0] if marks else None
+
+
+def reply_schema(ids: Mapping[Ids, Sequence[str]], first: int, last: int) -> dict[str, Any]:
+    """For the sentences numbered from `first` to `last`."""
+    shapes = [
+        _object({name: _field(name, field) for name, field in shape.model_fields.items()})
+        for shape in get_args(Entry)
+        if all(ids[kind] for kind in map(ids_of, shape.model_fields.values()) if kind)
+    ]
+    definitions: dict[str, Any] = {
+        kind: {"type": "string", "enum": list(listed)} for kind, listed in ids.items() if listed
+    }
+    definitions["sentence"] = {"type": "integer", "minimum": first, "maximum": last}
+    changes = {"type": "array", "items": {"anyOf": shapes}}
+    return {**_object({"changes": changes}), "$defs": definitions}
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _field(name: str, field: FieldInfo) -> dict[str, Any]:
+    options = get_args(field.annotation)
+    if kind := "sentence" if name == "sentence" else ids_of(field):
+        reference = {"$ref": f"#/$defs/{kind}"}
+        return {"anyOf": [reference, {"type": "null"}]} if type(None) in options else reference
+    spelt = (word for option in options for word in get_args(option) or [option])
+    listed = [word for word in spelt if isinstance(word, str)]
+    return {"type": "string", "enum": listed} if listed else {"type": "string"}
