@@ -1,30 +1,70 @@
-"""Recall by keywords over the prose of a branch."""
+"""Recall, as the rest of memory uses it.
 
-import re
+A search reads a catalogue of the branch, adds the cards of the present, shortlists in memory, and
+asks the database for the text and exact similarity of the shortlist alone. So its cost hardly
+grows with the branch, and a turn's text is only ever served from rows that die with the turn.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+from functools import partial
 from itertools import islice
+from typing import Final
 
+from sqlalchemy import Connection
+
+from fablewire.memory.recall.branches import Branches, Past
+from fablewire.memory.recall.cards import Card, Cards
+from fablewire.memory.recall.chores import Chores
+from fablewire.memory.recall.embedder import PATIENCE_SECONDS, Embedder
+from fablewire.memory.recall.indexer import Indexer, read_pieces
+from fablewire.memory.recall.pieces import Piece, piece_id
+from fablewire.memory.recall.search import Loose, Question, answer, present
+from fablewire.memory.recall.sketches import Vector
 from fablewire.memory.store import tree
+from fablewire.memory.store.caches import Library, Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.shared.context import Recollection
+from fablewire.shared import metrics
 from fablewire.shared.playbook import Playbook
 from fablewire.shared.settings import Settings
 from fablewire.shared.views import Recalled
 from fablewire.shared.world import World
 
+_MOST_NOTICES: Final = 4096
+_NOTICES_AT_ONCE: Final = 16
+_MOST_LOOSE_TURNS: Final = 64
+
 
 class RecallIndex:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, worlds: Worlds | None = None
+    ) -> None:
+        budget = settings.recall_cache_megabytes << 20
         self._database = database
+        self._embedder = Embedder(settings.embedding_model)
+        self._indexer = Indexer(database, self._embedder, worlds or Worlds(Library()))
+        self._branches = Branches(database, budget * 3 // 4)
+        self._cards = Cards(database, self._embedder, budget // 4)
+        self._chores = Chores()
+        self._noticed: dict[str, None] = {}
+        self._seconds = metrics.histogram("recall_seconds", "How long a search took.", "manner")
 
     async def start(self) -> None:
-        pass
+        """Returns at once: the model loads in the background."""
+        if self._embedder.expect():
+            self._chores.start("model", self._load_and_sweep)
 
     async def close(self) -> None:
-        pass
+        await self._chores.close()
+        await self._embedder.close()
 
     def notice(self, turn_id: str) -> None:
-        pass
+        """Has a turn that has just settled indexed soon. A search finds any that was missed."""
+        if len(self._noticed) < _MOST_NOTICES:
+            self._noticed[turn_id] = None
+        self._chores.start("notices", self._index_noticed)
 
     async def search(
         self,
@@ -37,15 +77,88 @@ class RecallIndex:
         witness: str | None = None,
         patient: bool = False,
     ) -> Recalled:
-        past = await self._database.read(
-            lambda connection: list(islice(tree.lineage(connection, tip), None if patient else 20))
+        """What bears on a query, on the branch that ends at the tip, best first.
+
+        A patient search waits for the model and for the index to catch up, and reads unsettled
+        turns too. Any other makes do with what is indexed, and has the rest done behind it.
+        """
+        began = time.monotonic()
+        deadline = began + PATIENCE_SECONDS
+        if patient:
+            await self._embedder.arrival()
+        if count < 1 or not query.strip():
+            return Recalled(results=(), keywords_only=self._embedder.space.model is None)
+        space = self._embedder.space
+        vector, past = await asyncio.gather(
+            self._vector(query, space.model, patient), self._branches.at(tip, space)
         )
-        asked = set(re.findall(r"\w+", query.casefold()))
-        found = []
-        for each in past:
-            text = f"{each.turn.action.text} {each.turn.prose}".strip()
-            score = len(asked.intersection(re.findall(r"\w+", text.casefold())))
-            if score and (witness is None or witness in each.standing.witnesses):
-                found.append(Recollection(text=text, kind="prose", turn_id=each.id, score=score))
-        found.sort(key=lambda each: -each.score)
-        return Recalled(results=tuple(found[:count]), keywords_only=True)
+        recent: list[Loose] = []
+        if patient:
+            past = await self._caught_up(tip, past, deadline)
+            if past.turns < tip.number:
+                recent = await self._database.read(partial(_unindexed, tip, past.turns, world))
+        if _is_behind(tip, past):
+            self._chores.offer(tip.playthrough_id, partial(self._catch_up, tip, past))
+        loose = [*recent, *present(past.catalogue, recent, world, playbook, witness)]
+        pieces = [each.piece for each in loose]
+        cards = await self._cards_of(pieces, tip, space.model, deadline if patient else None)
+        question = Question(query, vector, count, witness)
+        results = await self._database.read(partial(answer, question, past, loose, cards))
+        self._seconds.labels("patient" if patient else "live").observe(time.monotonic() - began)
+        return Recalled(results=tuple(results), keywords_only=vector is None)
+
+    async def _vector(self, query: str, model: str | None, patient: bool) -> Vector | None:
+        return await self._embedder.query(query, hurried=not patient) if model else None
+
+    async def _caught_up(self, tip: StoredTurn, past: Past, deadline: float) -> Past:
+        settled = tip.number if tip.settled_at is not None else tip.number - 1
+        if past.fit_turns >= settled:
+            return past
+        try:
+            await asyncio.wait_for(self._catch_up(tip, past), deadline - time.monotonic())
+        except TimeoutError:
+            self._branches.forget_unfit(tip)
+        return await self._branches.at(tip, past.space)
+
+    async def _catch_up(self, tip: StoredTurn, past: Past) -> None:
+        await self._indexer.catch_up(past.way, past.fit_turns, self._embedder.space.model)
+        self._branches.forget_unfit(tip)
+
+    async def _cards_of(
+        self, pieces: list[Piece], tip: StoredTurn, model: str | None, deadline: float | None
+    ) -> list[Card]:
+        cards = self._cards.of(pieces)
+        if model is None or all(card.vector is not None for card in cards):
+            return cards
+        embed = partial(self._cards.embedded, pieces, tip.id, model)
+        if deadline is None:
+            self._chores.offer((tip.playthrough_id, "cards"), embed)
+            return cards
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(embed(), deadline - time.monotonic())
+        return self._cards.of(pieces)
+
+    async def _index_noticed(self) -> None:
+        while turn_ids := list(islice(self._noticed, _NOTICES_AT_ONCE)):
+            for turn_id in turn_ids:
+                del self._noticed[turn_id]
+            await self._indexer.index(turn_ids, self._embedder.space.model)
+
+    async def _load_and_sweep(self) -> None:
+        await self._indexer.sweep(await self._embedder.load())
+
+
+def _is_behind(tip: StoredTurn, past: Past) -> bool:
+    """Whether more is lacking than the last turn or two, which are as a rule on their way."""
+    return past.fit_turns < past.turns or past.turns + 2 < tip.number
+
+
+def _unindexed(tip: StoredTurn, indexed: int, world: World, connection: Connection) -> list[Loose]:
+    """The pieces of the latest turns that are not in the index, oldest first."""
+    count = min(tip.number - indexed, _MOST_LOOSE_TURNS)
+    latest = list(islice(tree.lineage(connection, tree.get(connection, tip.id)), count))
+    return [
+        Loose(piece, stored.id, piece_id(stored.id, place))
+        for stored in reversed(latest)
+        for place, piece in enumerate(read_pieces(connection, stored, world))
+    ]

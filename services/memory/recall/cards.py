@@ -1,0 +1,80 @@
+"""Cards: pieces that are drawn afresh for each search, and known by their text.
+
+Entities and lore are cards. So an entity that has changed is a new card, which gets a vector of
+its own, and a rewind finds the old card as it was. The pieces of an unsettled turn are cards too.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fablewire.memory.recall import shelves
+from fablewire.memory.recall.bounded import Bounded
+from fablewire.memory.recall.catalogue import Packed, pack
+from fablewire.memory.recall.embedder import Embedder
+from fablewire.memory.recall.pieces import Piece
+from fablewire.memory.recall.sketches import Vector, sketch
+from fablewire.memory.recall.words import key
+from fablewire.memory.store.database import Database
+
+_PAGE: Final = 64
+
+
+class Card(NamedTuple):
+    packed: Packed
+    vector: NDArray[np.float16] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, self.packed)) + (0 if self.vector is None else self.vector.nbytes)
+
+    def cosine(self, query: Vector | None) -> float | None:
+        if query is None or self.vector is None:
+            return None
+        return float(self.vector.astype(np.float32) @ query)
+
+
+class Cards:
+    def __init__(self, database: Database, embedder: Embedder, budget: int) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._kept: Bounded[int, Card] = Bounded(budget)
+
+    def of(self, pieces: Sequence[Piece]) -> list[Card]:
+        """At once, and so with only the vectors that are at hand."""
+        names = [hash(piece) for piece in pieces]
+        found = [self._kept.get(name) for name in names]
+        cards = [card or Card(pack([piece])) for card, piece in zip(found, pieces, strict=True)]
+        if None in found:
+            self._kept.keep(dict(zip(names, cards, strict=True)))
+        return cards
+
+    async def embedded(self, pieces: Sequence[Piece], turn_id: str, model: str) -> list[Card]:
+        """Each with its vector. A new one of an entity or of lore is stored under the turn."""
+        cards = self.of(pieces)
+        lacking = (index for index, card in enumerate(cards) if card.vector is None)
+        while page := list(islice(lacking, _PAGE)):
+            vectors = await self._vectors([pieces[index] for index in page], turn_id, model)
+            for index, vector in zip(page, vectors, strict=True):
+                packed = cards[index].packed._replace(sketches=sketch(vector))
+                cards[index] = Card(packed, vector.astype(np.float16))
+            self._kept.keep(dict(zip(map(hash, pieces), cards, strict=True)))
+        return cards
+
+    async def _vectors(self, pieces: list[Piece], turn_id: str, model: str) -> list[Vector]:
+        names = [f"{key(piece.text):016x}" for piece in pieces]
+        known = await self._database.read(lambda each: shelves.card_vectors(each, names, model))
+        lasting: dict[str, Vector] = {}
+        for name, piece in zip(names, pieces, strict=True):
+            if name not in known:
+                (known[name],) = await self._embedder.texts([piece.text])
+                if piece.kind in ("entity", "lore"):
+                    lasting[name] = known[name]
+        if lasting:
+            await self._database.write(
+                lambda connection: shelves.shelve_cards(connection, turn_id, lasting, model)
+            )
+        return [known[name] for name in names]

@@ -1,0 +1,131 @@
+"""The embedding model as the event loop sees it: absent, on its way, or ready."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+import structlog
+
+from fablewire.memory.recall.bounded import Bounded
+from fablewire.memory.recall.sketches import Vector, sketch_size
+from fablewire.memory.recall.words import key
+from fablewire.shared import metrics
+from fablewire.shared.backoff import pauses
+
+if TYPE_CHECKING:
+    from fablewire.memory.recall.encoder import Encoder
+
+PATIENCE_SECONDS: Final = 45
+FIRST_RETRY_SECONDS: Final = 15
+_LAST_RETRY_SECONDS: Final = 900
+_MOST_TOKENS: Final = 256
+_HURRIED_TOKENS: Final = 64
+_CACHE_BYTES: Final = 1 << 20
+
+
+class Space(NamedTuple):
+    """What a set of vectors has in common. Those of different spaces cannot be compared."""
+
+    model: str | None = None
+    """The model's fingerprint. None: there are no vectors."""
+    sketch_size: int = 0
+
+
+class Embedder:
+    def __init__(self, name: str) -> None:
+        self.space = Space()
+        """Changes once, when the model is ready."""
+        self._name = name
+        self._encoder: Encoder | None = None
+        self._tried = asyncio.Event()
+        self._awaited_until = 0.0
+        # Apart, so that a query never queues behind a backlog.
+        self._queries = ThreadPoolExecutor(2, "recall-query")
+        self._backlog = ThreadPoolExecutor(1, "recall-index")
+        # Authored passages and the labels of choices are the same for every player.
+        self._recent: Bounded[tuple[int, int], Vector] = Bounded(_CACHE_BYTES)
+
+    def expect(self) -> bool:
+        """Says whether there is a model to load, and if so starts the time that it is awaited."""
+        if self._name.strip().lower() == "none":
+            return False
+        self._awaited_until = time.monotonic() + PATIENCE_SECONDS
+        return True
+
+    async def load(self) -> str:
+        """Returns the model's fingerprint when it is ready, however many tries that takes."""
+        log = structlog.get_logger().bind(model=self._name)
+        ready = metrics.gauge("embedding_model_ready", "1 if recall has vectors beside keywords.")
+        waits = pauses(FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS)
+        while self._encoder is None:
+            try:
+                files = await _abandonable(lambda: _locate(self._name))
+                self._encoder = await asyncio.wrap_future(self._backlog.submit(_load, *files))
+                self.space = Space(self._encoder.fingerprint, sketch_size(self._encoder.dimensions))
+            except (OSError, ValueError) as error:
+                log.warning("no embedding model: recall uses keywords", cause=str(error))
+                self._tried.set()
+                await asyncio.sleep(next(waits))
+        self._tried.set()
+        ready.set(1)
+        log.info("the embedding model is ready")
+        return self._encoder.fingerprint
+
+    async def arrival(self) -> None:
+        """Waits for the first try. A hub that hangs holds searches up once, and not every time."""
+        if (seconds := self._awaited_until - time.monotonic()) > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._tried.wait(), seconds)
+
+    async def query(self, text: str, *, hurried: bool) -> Vector:
+        return await self._embed(self._queries, text, _HURRIED_TOKENS if hurried else _MOST_TOKENS)
+
+    async def texts(self, texts: Sequence[str]) -> list[Vector]:
+        return [await self._embed(self._backlog, text, _MOST_TOKENS) for text in texts]
+
+    async def close(self) -> None:
+        for pool in (self._queries, self._backlog):
+            await asyncio.to_thread(pool.shutdown, cancel_futures=True)
+        self._encoder = None
+
+    async def _embed(self, pool: ThreadPoolExecutor, text: str, most_tokens: int) -> Vector:
+        if self._encoder is None:
+            raise RuntimeError("The embedding model is not ready: look at `space` first.")
+        name = key(text), most_tokens
+        vector = self._recent.get(name)
+        if vector is None:
+            vector = await asyncio.wrap_future(pool.submit(self._encoder.encode, text, most_tokens))
+            self._recent.keep({name: vector})
+        return vector
+
+
+def _locate(name: str) -> tuple[Path, Path]:
+    from fablewire.memory.recall.model_files import locate
+
+    return locate(name)
+
+
+def _load(weights: Path, tokenizer: Path) -> "Encoder":
+    from fablewire.memory.recall.encoder import load
+
+    return load(weights, tokenizer, _MOST_TOKENS)
+
+
+async def _abandonable(work: Callable[[], tuple[Path, Path]]) -> tuple[Path, Path]:
+    """Runs on a daemon thread. A pool's threads are joined at exit, and a download can be long."""
+    outcome: Future[tuple[Path, Path]] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:  # noqa: BLE001 - it is raised again where it is awaited
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="recall-download", daemon=True).start()
+    return await asyncio.wrap_future(outcome)

@@ -1,0 +1,96 @@
+"""Putting settled turns into the index.
+
+What is owed follows from the tables alone: a settled turn with no entry, or with one made by
+another model. So doing it twice, or on two replicas, does no harm.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import Final
+
+from sqlalchemy import Connection
+
+from fablewire.memory.recall import shelves
+from fablewire.memory.recall.catalogue import pack
+from fablewire.memory.recall.embedder import Embedder
+from fablewire.memory.recall.pieces import Piece, pieces_of
+from fablewire.memory.recall.shelves import Indexed
+from fablewire.memory.recall.sketches import sketch
+from fablewire.memory.store import tree
+from fablewire.memory.store.caches import Worlds
+from fablewire.memory.store.database import Database
+from fablewire.memory.store.tree import Branch, StoredTurn
+from fablewire.shared import metrics
+from fablewire.shared.world import World
+
+_PAGE: Final = 16
+_SWEEP_PAGE: Final = 1024
+
+
+class Indexer:
+    def __init__(self, database: Database, embedder: Embedder, worlds: Worlds) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._worlds = worlds
+        # Held for a page at a time, so that a long backlog takes turns with fresh work.
+        self._desk = asyncio.Lock()
+        self._indexed = metrics.counter("indexed_turns", "Turns put into recall's index.", "by")
+
+    async def index(self, turn_ids: Sequence[str], model: str | None) -> None:
+        """With no model, by keywords only. Passes over the turns that lack nothing."""
+        for low in range(0, len(turn_ids), _PAGE):
+            async with self._desk:
+                await self._index_page(turn_ids[low : low + _PAGE], model)
+
+    async def catch_up(self, way: Branch, after: int, model: str | None) -> None:
+        async def owed(model: str | None) -> list[str]:
+            return await self._database.read(
+                partial(shelves.unfit_on, way=way, after=after, model=model)
+            )
+
+        turn_ids = await owed(model)
+        if model and len(turn_ids) > _PAGE:
+            # Keywords take a small part of the time that vectors do, and serve until those come.
+            await self.index(await owed(None), None)
+        await self.index(turn_ids, model)
+
+    async def sweep(self, model: str) -> None:
+        """Gives every settled turn in the database this model's vectors."""
+        place = "", 0
+        while page := await self._database.read(
+            partial(shelves.unfit_anywhere, after=place, count=_SWEEP_PAGE, model=model)
+        ):
+            await self.index(list(page), model)
+            *_, place = page.values()
+
+    async def _index_page(self, turn_ids: Sequence[str], model: str | None) -> None:
+        ready = await self._database.read(
+            partial(self._by_keywords, turn_ids=turn_ids, model=model)
+        )
+        if not ready:
+            return
+        if model:
+            ready = [await self._with_vectors(each) for each in ready]
+        await self._database.write(partial(shelves.shelve, indexed=ready, model=model))
+        self._indexed.labels("vectors" if model else "keywords").inc(len(ready))
+
+    def _by_keywords(
+        self, connection: Connection, turn_ids: Sequence[str], model: str | None
+    ) -> list[Indexed]:
+        ready = []
+        for stored in shelves.unfit_among(connection, turn_ids, model):
+            pieces = read_pieces(connection, stored, self._worlds.at(connection, stored).world)
+            ready.append(Indexed(stored.id, pieces, (), pack(pieces)))
+        return ready
+
+    async def _with_vectors(self, turn: Indexed) -> Indexed:
+        vectors = await self._embedder.texts([piece.text for piece in turn.pieces])
+        packed = turn.packed._replace(sketches=b"".join(map(sketch, vectors)))
+        return turn._replace(vectors=vectors, packed=packed)
+
+
+def read_pieces(connection: Connection, stored: StoredTurn, world: World) -> list[Piece]:
+    action = stored.turn.action
+    told_in = tree.get(connection, action.target_id) if action.kind == "reread" else None
+    return pieces_of(stored, world, told_in)

@@ -1,0 +1,131 @@
+"""One search, once its parts are at hand."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Final, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from fablewire.memory.recall import shelves
+from fablewire.memory.recall.branches import Past
+from fablewire.memory.recall.cards import Card
+from fablewire.memory.recall.catalogue import KINDS, Catalogue
+from fablewire.memory.recall.pieces import Kind, Piece, seen_by
+from fablewire.memory.recall.portraits import lore_pieces, portraits, portraits_for_witness
+from fablewire.memory.recall.ranking import rank, shortlist
+from fablewire.memory.recall.sketches import Vector
+from fablewire.memory.recall.words import keywords
+from fablewire.shared.context import Recollection
+from fablewire.shared.playbook import Playbook
+from fablewire.shared.world import World
+
+_SPARE: Final = 12
+"""The shortlist has twice the places asked for and these, since a moment may take up several."""
+
+
+class Question(NamedTuple):
+    text: str
+    vector: Vector | None
+    results: int
+    witness: str | None
+
+
+class Loose(NamedTuple):
+    """A piece that is not on the shelves: a card, with its turn if it has one."""
+
+    piece: Piece
+    turn_id: str | None = None
+    id: str | None = None
+
+
+class _Candidate(NamedTuple):
+    kind: Kind
+    text: str
+    cosine: float | None
+    turn_id: str | None
+    id: str | None
+    moment: str | None
+
+
+def present(
+    past: Catalogue, recent: Sequence[Loose], world: World, playbook: Playbook, witness: str | None
+) -> list[Loose]:
+    """The lore, and each entity as the witness knows it."""
+
+    def saw(marks: list[str]) -> list[bool]:
+        mine = seen_by(witness or "")
+        lately = {mark for each in recent if mine in each.piece.marks for mark in each.piece.marks}
+        earlier = past.frequencies(marks, past.bearing([mine]))
+        return [bool(times) or mark in lately for mark, times in zip(marks, earlier, strict=True)]
+
+    drawn = (
+        portraits(world) if witness is None else portraits_for_witness(world, playbook.world, saw)
+    )
+    return [Loose(piece) for piece in (*lore_pieces(playbook.lore), *drawn)]
+
+
+def answer(
+    question: Question,
+    past: Past,
+    loose: Sequence[Loose],
+    cards: Sequence[Card],
+    connection: Connection,
+) -> list[Recollection]:
+    shelved = len(past.catalogue)
+    catalogue = past.catalogue.extended([card.packed for card in cards])
+    if question.witness is None:
+        visible = np.ones(len(catalogue), np.bool_)
+    else:
+        visible = catalogue.bearing([seen_by(question.witness)])
+        visible[shelved:] |= np.array([each.turn_id is None for each in loose], np.bool_)
+    size = 2 * question.results + _SPARE
+    listed = shortlist(catalogue, visible, question.text, question.vector, size)
+    indexes: list[int] = listed.pieces.tolist()
+
+    found = _from_shelves(connection, past, [i for i in indexes if i < shelved], question)
+    for index in indexes:
+        if index >= shelved:
+            piece, turn_id, name = loose[index - shelved]
+            cosine = cards[index - shelved].cosine(question.vector)
+            found[index] = _Candidate(piece.kind, piece.text, cosine, turn_id, name, piece.moment)
+    # A piece is missing if its playthrough has been deleted since the catalogue was read.
+    ranked = rank(listed, [found[index].cosine if index in found else None for index in indexes])
+    scored = [(found[index], score) for index, score in ranked if index in found]
+    return list(islice(_one_for_each_moment(scored, question.text), question.results))
+
+
+def _from_shelves(
+    connection: Connection, past: Past, indexes: list[int], question: Question
+) -> dict[int, _Candidate]:
+    if not indexes:
+        return {}
+    sources = past.whence(indexes)
+    ids = [name for _, name in sources]
+    rows = shelves.fetch(connection, ids, question.vector, past.space.model)
+    kinds = [KINDS[kind] for kind in past.catalogue.kinds[indexes].tolist()]
+    return {
+        index: _Candidate(kind, row.text, row.cosine, turn_id, name, row.moment)
+        for index, kind, (turn_id, name) in zip(indexes, kinds, sources, strict=True)
+        if (row := rows.get(name))
+    }
+
+
+def _one_for_each_moment(
+    ranked: Sequence[tuple[_Candidate, float]], query: str
+) -> Iterator[Recollection]:
+    """A fact and the prose that it was read from share the better of their places.
+
+    The fact has it only if it ranks higher, and the prose holds no word of the query that it lacks.
+    """
+    prose = {each.id: each for each, _ in ranked if each.kind == "prose"}
+    asked, told = set(keywords(query)), set()
+    for each, score in ranked:
+        moment = each.moment or each.id
+        if moment and moment in told:
+            continue
+        told.add(moment)
+        source = prose.get(each.moment)
+        fuller = source and asked.intersection(keywords(source.text)) - set(keywords(each.text))
+        shown = source if source and fuller else each
+        yield Recollection(text=shown.text, kind=shown.kind, turn_id=shown.turn_id, score=score)
