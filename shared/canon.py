@@ -15,6 +15,7 @@ from fablewire.shared.changes import (
     Create,
     Disclose,
     Happen,
+    KeepSecret,
     Move,
     RaiseLoop,
     Relate,
@@ -75,8 +76,8 @@ def apply(world: World, change: Change, scene_id: str | None = None) -> World:
             return _shift(world, change)
         case Relate():
             return _relate(world, change)
-        case Disclose():
-            return _disclose(world, change)
+        case Disclose() | KeepSecret():
+            return _edit_secrets(world, change)
         case RaiseLoop():
             return _raise_loop(world, change, scene_id)
         case ResolveLoop():
@@ -224,14 +225,19 @@ def _relate(world: World, change: Relate) -> World:
     return world.but(relationships=tuple(new if each is bond else each for each in bonds))
 
 
-def _disclose(world: World, change: Disclose) -> World:
+def _edit_secrets(world: World, change: Disclose | KeepSecret) -> World:
     keeper = _a(Character, world, change.entity_id)
     if _from_prose(change):
-        raise Breach("fixed", "Only the author can disclose a secret.")
-    if all(secret.id != change.value for secret in keeper.secrets):
+        raise Breach("fixed", "Only the author decides about secrets.")
+    secrets = {secret.id: secret for secret in keeper.secrets}
+    known = secrets.get(change.value)
+    if isinstance(change, KeepSecret):
+        secrets[change.value] = change.secret.but(disclosed=bool(known and known.disclosed))
+    elif known:
+        secrets[change.value] = known.but(disclosed=True)
+    else:
         raise Breach("unknown", f'{keeper.name} has no secret "{change.value}".')
-    secrets = tuple(s.but(disclosed=True) if s.id == change.value else s for s in keeper.secrets)
-    return _with(world, keeper.but(secrets=secrets))
+    return _with(world, keeper.but(secrets=tuple(secrets.values())))
 
 
 def _raise_loop(world: World, change: RaiseLoop, scene_id: str | None) -> World:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fablewire.shared.schema import Record
-from fablewire.shared.world import EntityKind, Importance
+from fablewire.shared.world import EntityKind, Importance, Secret
 
 Source = Literal["authored", "invented", "extracted", "injected", "edited"]
 ListField = Literal["aliases", "goals", "beliefs", "claims", "features", "exits"]
@@ -82,6 +82,15 @@ class Disclose(_Change):
     value: str
 
 
+class KeepSecret(_Change):
+    """A newer version of the story gives the entity a secret, or rewords one."""
+
+    op: Literal["keep_secret"] = "keep_secret"
+    field: Literal["secrets"] = "secrets"
+    value: str
+    secret: Secret
+
+
 class RaiseLoop(_Change):
     """A new open loop. Its id is provisional until memory has accepted it."""
 
@@ -115,6 +124,7 @@ Change = Annotated[
     | UseUp
     | Relate
     | Disclose
+    | KeepSecret
     | RaiseLoop
     | ResolveLoop
     | Happen,

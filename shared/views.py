@@ -12,11 +12,18 @@ from fablewire.shared.usage import Purpose, Usage
 from fablewire.shared.world import Character, Faction, Item, Location, OpenLoop, Relationship
 
 
+class PublicStory(Record):
+    id: str
+    title: str
+
+
 class About(Record):
     version: str
     model: str | None
     """The narrator's model. None: stories are told in their authors' words."""
     needs_key: bool
+    public_stories: tuple[PublicStory, ...] = ()
+    """Those that anyone may start."""
 
 
 class StoryList(Record):

@@ -13,6 +13,8 @@ class Standing(Record):
     story_version: int
     player_id: str
     position: Position = Position()
+    unread: tuple[str, ...] = ()
+    """Beats that an upgrade added to the end of the current passage. They are told next."""
     clock_seconds: int = 0
     timers: dict[str, int] = Field(default_factory=dict)
     """The story's injections that have been set going, each with the time that it falls due."""

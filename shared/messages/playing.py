@@ -72,6 +72,13 @@ class GetPlaybook(Query[Parcel]):
     version: int | None = None
 
 
+class BeginDecision(Query[StoryInfo | None]):
+    """Ties a request to the review gate that it answers. None unless it has been acted on."""
+
+    once: Once
+    story_id: str
+
+
 class DeleteStory(Query[None]):
     once: Once
     story_id: str

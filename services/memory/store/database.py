@@ -9,6 +9,7 @@ import contextvars
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -26,9 +27,7 @@ _SQLITE_READERS: Final = 2
 class Database:
     def __init__(self, url: str | Path) -> None:
         """Takes a database URL, or the path of an SQLite file."""
-        address = (
-            URL.create("sqlite", database=str(url)) if isinstance(url, Path) else make_url(url)
-        )
+        address = _address(url)
         self.postgres = address.drivername.startswith("postgres")
         if self.postgres:
             self._engine = create_engine(
@@ -78,8 +77,22 @@ class Database:
                 if not self.postgres:
                     connection.exec_driver_sql(begin)
                 return work(connection)
-        except (exc.OperationalError, exc.InterfaceError) as error:
+        except exc.DBAPIError as error:
+            # The bare class is how SQLite reports a file that is not a database.
+            outage = type(error) in (exc.OperationalError, exc.InterfaceError, exc.DatabaseError)
+            if not (outage or error.connection_invalidated):
+                raise
             raise Unavailable(f"The database did not answer: {error.orig}") from error
+
+
+def _address(url: str | Path) -> URL:
+    if isinstance(url, Path):
+        return URL.create("sqlite", database=str(url))
+    with suppress(exc.ArgumentError, ValueError):
+        address = make_url(url)
+        if address.get_backend_name() in ("postgres", "postgresql", "sqlite") and address.database:
+            return address
+    raise ValueError("FABLEWIRE_DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME.")
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

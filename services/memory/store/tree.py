@@ -9,7 +9,7 @@ fork nor a rewind copies anything.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, func, insert, select, update
 
 from fablewire.memory.standing import Standing
 from fablewire.memory.store.tables import turns
@@ -69,6 +69,13 @@ def change(connection: Connection, stored: StoredTurn, **columns: Any) -> Stored
     return stored._replace(**columns)
 
 
+def reserve_summary(connection: Connection, stored: StoredTurn, now: float, until: float) -> bool:
+    """False if the branch up to this turn is being summarised already."""
+    free = func.coalesce(turns.c.summarising_until, 0) < now
+    columns = {"turn_id": stored.id, "summarising_until": until}
+    return connection.execute(_UPDATE.where(free), columns).rowcount > 0
+
+
 def line_for(connection: Connection, child: StoredTurn, parent: StoredTurn | None) -> str:
     if parent and parent.line_id and parent.playthrough_id == child.playthrough_id:
         place = {"line": parent.line_id, "number": child.number}
@@ -115,7 +122,7 @@ _BRANCH = _branch_query()
 
 def branch(connection: Connection, tip_id: str | None) -> Branch:
     """The branch that ends at a complete turn, from the root down."""
-    return {line_id: top for line_id, top in connection.execute(_BRANCH, {"id": tip_id})}
+    return {row.line_id: row.number for row in connection.execute(_BRANCH, {"id": tip_id})}
 
 
 def is_on(way: Branch, stored: StoredTurn) -> bool:

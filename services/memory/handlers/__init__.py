@@ -1,0 +1,1 @@
+"""What memory does with each message. A handler is one transaction."""

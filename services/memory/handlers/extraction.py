@@ -1,0 +1,81 @@
+"""The extractor's messages."""
+
+from sqlalchemy import bindparam, select
+
+from fablewire.memory import lifecycle
+from fablewire.memory.briefing import Search
+from fablewire.memory.rules import plot
+from fablewire.memory.store import tree
+from fablewire.memory.store.tables import playthroughs, turns
+from fablewire.memory.store.tree import StoredTurn
+from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.shared.messages.extraction import (
+    ApplyFacts,
+    ClaimScene,
+    RecallBefore,
+    RenewReading,
+    Scene,
+)
+
+_MAKER = select(turns.c.playthrough_id).where(turns.c.id == bindparam("id"))
+
+
+def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
+    stored = awaiting_facts(work, query.turn_id)
+    if stored is None or stored.claimant not in (None, query.claimant):
+        return None
+    tree.change(work.connection, stored, claimant=query.claimant, due_at=work.lease())
+    action = stored.turn.action
+    told = work.stored(action.target_id) if action.kind == "reread" else stored
+    playbook, playthrough = work.playbook(stored), _payer_of(work, stored)
+    return Scene(
+        action=told.turn.action,
+        prose=told.turn.dialogue_chunks,
+        world=work.canon(stored).world,
+        committed=told.turn.changes,
+        witnesses=stored.standing.witnesses,
+        needed=plot.needed(playbook, stored.standing),
+        manner=playbook.manner,
+        account=playthrough.account(stored.id),
+        may_spend=not work.over_budget(playthrough.payer),
+    )
+
+
+def renew_reading(work: Work, query: RenewReading) -> bool:
+    stored = awaiting_facts(work, query.turn_id)
+    if stored is None or stored.claimant != query.claimant:
+        return False
+    tree.change(work.connection, stored, due_at=work.lease())
+    return True
+
+
+def apply_facts(work: Work, command: ApplyFacts) -> None:
+    if stored := awaiting_facts(work, command.turn_id):
+        lifecycle.settle(work, stored, command)
+
+
+def recall_before(work: Work, query: RecallBefore) -> Search | None:
+    stored = tree.get(work.connection, query.turn_id)
+    parent = tree.get(work.connection, stored.parent_id) if stored else None
+    if parent is None:
+        return None
+    world, playbook = work.canon(parent).world, work.playbook(parent)
+    return Search(parent, world, playbook, query.query, query.count, query.witness)
+
+
+def lock_turn(work: Work, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
+    """Locks a turn's playthrough and then the turn, the order in which everyone locks them."""
+    maker = work.connection.execute(_MAKER, {"id": turn_id}).scalar()
+    playthrough = work.find_playthrough(maker) if maker else None
+    return playthrough, tree.get(work.connection, turn_id, lock=True)
+
+
+def awaiting_facts(work: Work, turn_id: str) -> StoredTurn | None:
+    _, stored = lock_turn(work, turn_id)
+    return stored if stored and stored.status == "complete" and stored.due_at is not None else None
+
+
+def _payer_of(work: Work, stored: StoredTurn) -> Playthrough:
+    # The one that made the turn may have been deleted, but a fork has the same owner.
+    family = PLAYTHROUGHS.where(playthroughs.c.family_id == stored.family_id).limit(1)
+    return Playthrough(*work.connection.execute(family).one())

@@ -1,0 +1,131 @@
+"""The narrator's messages."""
+
+from typing import Final
+
+from fablewire.memory import briefing, lifecycle, prefetch
+from fablewire.memory.briefing import Briefing
+from fablewire.memory.rules import actions
+from fablewire.memory.store import ledger, tree
+from fablewire.memory.store.tree import StoredTurn
+from fablewire.memory.work import Playthrough, Work
+from fablewire.shared.messages.narration import (
+    Attempt,
+    ClaimTurn,
+    CommitTurn,
+    FailTurn,
+    GetThread,
+    KeepPrepared,
+    KeepSummary,
+    PreviewTurn,
+    RecordSpend,
+    RenewClaim,
+    RestartTurn,
+    ThreadToSummarise,
+)
+from fablewire.shared.requests import Choose, Click
+
+SUMMARY_SECONDS: Final = 120
+"""How long a summary that was begun is waited for, before another may be."""
+
+
+def claim_turn(work: Work, query: ClaimTurn) -> Briefing | None:
+    if not (current := _current(work, query.attempt)):
+        return None
+    playthrough, stored = current
+    if stored.claimant not in (None, query.claimant):
+        return None
+    tree.change(work.connection, stored, claimant=query.claimant, due_at=work.lease())
+    return briefing.brief(work, playthrough, stored, query.wanted)
+
+
+def renew_claim(work: Work, query: RenewClaim) -> bool:
+    if not (current := _current(work, query.attempt)):
+        return False
+    playthrough, stored = current
+    if work.now - stored.opened_at > work.settings.turn_deadline_seconds:
+        lifecycle.fail(work, playthrough, stored, lifecycle.overdue(work))
+        return False
+    tree.change(work.connection, stored, due_at=work.lease())
+    return True
+
+
+def restart_turn(work: Work, query: RestartTurn) -> Attempt | None:
+    if current := _current(work, query.attempt):
+        return lifecycle.attempt_at(
+            lifecycle.restart(work, current[1], query.claimant, query.reason)
+        )
+    # The claimant may be asking again because the first answer was lost.
+    following = query.attempt.but(number=query.attempt.number + 1)
+    granted = _current(work, following)
+    return following if granted and granted[1].claimant == query.claimant else None
+
+
+def commit_turn(work: Work, command: CommitTurn) -> None:
+    if current := _current(work, command.attempt):
+        batch = command.take.mutation_batch
+        own = tuple(change.but(source="invented", firm=False) for change in batch.mutations)
+        lifecycle.commit(work, *current, command.take.but(mutation_batch=batch.but(mutations=own)))
+
+
+def fail_turn(work: Work, command: FailTurn) -> None:
+    if current := _current(work, command.attempt):
+        lifecycle.fail(work, *current, command.failure)
+
+
+def preview_turn(work: Work, query: PreviewTurn) -> Briefing | None:
+    playthrough = work.find_playthrough(query.playthrough_id)
+    if not playthrough or playthrough.open_turn_id or playthrough.head_id != query.parent_id:
+        return None
+    if work.over_budget(playthrough.payer) or not prefetch.reserve(work, playthrough, query.action):
+        return None
+    head, asked = work.stored(playthrough.head_id), query.action
+    request = (
+        Choose(choice_id=asked.choice_id)
+        if asked.choice_id
+        else Click(clickable_id=asked.clickable_id or "")
+    )
+    action = actions.resolve(request, head.turn, work.canon(head).world, work.playbook(head))
+    draft = lifecycle.draft_after(work, playthrough, head, action)
+    context, search = briefing.brief(work, playthrough, draft, query.wanted)
+    return Briefing(context.but(account=playthrough.account(head.id)), search)
+
+
+def keep_prepared(work: Work, command: KeepPrepared) -> None:
+    prefetch.keep(work, command)
+
+
+def get_thread(work: Work, query: GetThread) -> ThreadToSummarise | None:
+    playthrough = work.find_playthrough(query.playthrough_id)
+    stored = tree.get(work.connection, query.through_turn_id, lock=True)
+    if not playthrough or not stored or stored.summary is not None:
+        return None
+    if not tree.reserve_summary(work.connection, stored, work.now, work.now + SUMMARY_SECONDS):
+        return None
+    thread = briefing.thread(tree.lineage(work.connection, stored), query.chars)
+    player_id = stored.standing.player_id
+    public = (t for t in thread.turns if not t.action.private and player_id in t.witnesses)
+    return ThreadToSummarise(
+        thread=thread.but(turns=tuple(public)),
+        manner=work.playbook(stored).manner,
+        account=playthrough.account(stored.id),
+        may_spend=not work.over_budget(playthrough.payer),
+    )
+
+
+def keep_summary(work: Work, command: KeepSummary) -> None:
+    stored = tree.get(work.connection, command.through_turn_id, lock=True)
+    if stored and stored.summary is None:
+        tree.change(work.connection, stored, summary=command.summary)
+
+
+def record_spend(work: Work, command: RecordSpend) -> None:
+    ledger.record(work.connection, command.spend, work.now)
+
+
+def _current(work: Work, attempt: Attempt) -> tuple[Playthrough, StoredTurn] | None:
+    """The fence: nothing is done for an attempt that is over."""
+    playthrough = work.find_playthrough(attempt.playthrough_id)
+    if playthrough is None or playthrough.open_turn_id != attempt.turn_id:
+        return None
+    stored = work.stored(attempt.turn_id)
+    return (playthrough, stored) if stored.attempt == attempt.number else None

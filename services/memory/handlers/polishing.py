@@ -1,0 +1,153 @@
+"""Polish's messages: the steps of its jobs, its cache of replies, and parcels."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, select, update
+
+from fablewire.memory.handlers.stories import VERSIONS, Version, column, find, info
+from fablewire.memory.store import ledger
+from fablewire.memory.store.database import upsert
+from fablewire.memory.store.tables import cached_replies, parcels, stories
+from fablewire.memory.work import Work
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.messages.parcels import GetPart, PutPart
+from fablewire.shared.messages.playing import BeginDecision
+from fablewire.shared.messages.polishing import (
+    AbandonPolish,
+    CacheReply,
+    ClaimStep,
+    FinishStep,
+    GetCachedReplies,
+    GetJobAtGate,
+    Job,
+    PolishStory,
+    RenewStep,
+    Step,
+)
+from fablewire.shared.stories import StoryInfo
+
+_KEYS_AT_ONCE = 500
+
+
+def claim_step(work: Work, query: ClaimStep) -> Job | None:
+    row = at_step(work, query.step)
+    if row is None or row.status != "polishing" or row.claimant not in (None, query.claimant):
+        return None
+    change(work, query.step, claimant=query.claimant, due_at=work.lease())
+    return _job(work, row)
+
+
+def renew_step(work: Work, query: RenewStep) -> bool:
+    row = at_step(work, query.step)
+    if row is None or row.claimant != query.claimant:
+        return False
+    change(work, query.step, due_at=work.lease(), progress=query.progress or row.progress)
+    return True
+
+
+def finish_step(work: Work, query: FinishStep) -> StoryInfo | None:
+    step, row = query.step, at_step(work, query.step)
+    if row is None:
+        return None
+    columns: dict[str, Any] = {"due_at": None}
+    if query.status == "polishing":
+        columns["due_at"] = work.lease()
+        work.send(PolishStory(step=step.but(number=step.number + 1)), row.trace_id)
+    if query.state or query.status in ("ready", "failed"):
+        columns["state"] = work.unpack(query.state) if query.state else None
+    if query.playbook:
+        columns["playbook_id"] = work.library.add(work.connection, work.unpack(query.playbook))
+        columns["public"] = work.library.get(work.connection, columns["playbook_id"]).public
+    outcome = {"status": query.status, "progress": query.progress, "diagnostics": query.diagnostics}
+    change(work, step, step=step.number + 1, claimant=None, tries=0, **outcome, **columns)
+    return info(work, find(work, step.story_id, step.version))
+
+
+def abandon_polish(work: Work, command: AbandonPolish) -> None:
+    if row := at_step(work, command.step):
+        fault = Diagnostic(
+            code="FW000",
+            severity="error",
+            message=f"Polish stopped: {command.reason}",
+            fix="The story may not be at fault. See the server's log, and upload it again.",
+        )
+        finish_step(
+            work,
+            FinishStep(
+                step=command.step, status="failed", progress=row.progress, diagnostics=(fault,)
+            ),
+        )
+
+
+def get_job_at_gate(work: Work, query: GetJobAtGate) -> Job:
+    return _job(work, _at_gate(work, query.story_id))
+
+
+def begin_decision(work: Work, query: BeginDecision) -> StoryInfo | None:
+    def gate() -> str:
+        return _step_of(_at_gate(work, query.story_id)).model_dump_json()
+
+    step = Step.model_validate_json(work.once(query.once, gate))
+    return None if at_step(work, step) else info(work, find(work, step.story_id, step.version))
+
+
+def get_cached_replies(work: Work, query: GetCachedReplies) -> dict[str, str]:
+    batches = (query.keys[n : n + _KEYS_AT_ONCE] for n in range(0, len(query.keys), _KEYS_AT_ONCE))
+    found = (select(cached_replies).where(cached_replies.c.key.in_(keys)) for keys in batches)
+    return {row.key: row.reply for rows in found for row in work.connection.execute(rows)}
+
+
+def cache_reply(work: Work, query: CacheReply) -> None:
+    row = upsert(work.connection, cached_replies).values(key=query.key, reply=query.reply)
+    newer = {"reply": row.excluded.reply}
+    work.connection.execute(row.on_conflict_do_update(index_elements=["key"], set_=newer))
+
+
+def put_part(work: Work, query: PutPart) -> None:
+    work.keep_part(query)
+
+
+def get_part(work: Work, query: GetPart) -> bytes:
+    this = (parcels.c.id == query.parcel_id) & (parcels.c.part == query.index)
+    data = work.connection.execute(select(parcels.c.data).where(this)).scalar()
+    if data is None:
+        raise unknown("parcel", query.parcel_id)
+    return bytes(data)
+
+
+def at_step(work: Work, step: Step) -> Version | None:
+    """The version of the story, locked, if its job is at this step."""
+    this = VERSIONS.where(_version(step), stories.c.step == step.number)
+    return work.connection.execute(this.with_for_update()).first()
+
+
+def change(work: Work, at: Step, /, **columns: Any) -> None:
+    work.connection.execute(update(stories).where(_version(at)).values(**columns))
+
+
+def _version(step: Step) -> ColumnElement[bool]:
+    return (stories.c.id == step.story_id) & (stories.c.version == step.version)
+
+
+def _at_gate(work: Work, story_id: str) -> Version:
+    row = find(work, story_id)
+    if row.status != "awaiting_review":
+        detail = f'The story "{row.id}" is not at the review gate: its status is {row.status}.'
+        raise Refusal(409, "not_awaiting_review", detail)
+    return row
+
+
+def _step_of(row: Version) -> Step:
+    return Step(story_id=row.id, version=row.version, number=row.step)
+
+
+def _job(work: Work, row: Version) -> Job:
+    state = column(work, row, "state")
+    return Job(
+        step=_step_of(row),
+        source=work.pack(column(work, row, "source") or b""),
+        options=row.options,
+        state=None if state is None else work.pack(state),
+        may_spend=not work.over_budget(ledger.EVERYONE),
+    )

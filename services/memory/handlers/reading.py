@@ -1,0 +1,181 @@
+"""Questions about a playthrough. None of them changes anything."""
+
+from itertools import islice
+from typing import Final
+
+from sqlalchemy import select, tuple_
+
+from fablewire.memory.briefing import Search
+from fablewire.memory.handlers import stories
+from fablewire.memory.handlers.turns import latest
+from fablewire.memory.rules import actions, history
+from fablewire.memory.store import ledger, tree
+from fablewire.memory.store.tables import playthroughs, prompts, spends, turns
+from fablewire.memory.store.tree import StoredTurn
+from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.messages.parcels import Parcel
+from fablewire.shared.messages.playing import (
+    GetHistory,
+    GetPlaythrough,
+    GetPrompts,
+    GetTree,
+    GetTurn,
+    GetUsage,
+    GetWorld,
+    KnownWorld,
+    ListPlaythroughs,
+    ListTurns,
+    Recall,
+)
+from fablewire.shared.names import resolve_name
+from fablewire.shared.turns import Turn
+from fablewire.shared.usage import Purpose, Usage
+from fablewire.shared.views import (
+    History,
+    PlaythroughInfo,
+    PlaythroughPage,
+    PlaythroughSummary,
+    Tree,
+    TreeNode,
+    TurnPage,
+    TurnPrompts,
+    UsageReport,
+)
+
+PAGE_CHARS: Final = 1_000_000
+EXCERPT_CHARS: Final = 120
+
+
+def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
+    playthrough = work.playthrough(query.playthrough_id)
+    last, open_turn = latest(work, playthrough), tree.get(work.connection, playthrough.open_turn_id)
+    newest = stories.newest_ready(work, playthrough.story_id)
+    return PlaythroughInfo(
+        **playthrough._asdict(),
+        head=last.turn if playthrough.head_id else None,
+        open_turn=open_turn.turn if open_turn else None,
+        story_version=last.standing.story_version,
+        latest_version=newest.version if newest else last.standing.story_version,
+        input=work.playbook(last).input,
+    )
+
+
+def list_playthroughs(work: Work, query: ListPlaythroughs) -> PlaythroughPage:
+    """Newest first."""
+    started, key = playthroughs.c.created_at, playthroughs.c.id
+    rows = PLAYTHROUGHS.order_by(started.desc(), key.desc()).limit(query.limit + 1)
+    for column, wanted in (("owner", query.owner), ("story_id", query.story_id)):
+        if wanted is not None:
+            rows = rows.where(playthroughs.c[column] == wanted)
+    if query.after is not None:
+        time, _, last_id = query.after.partition("_")
+        try:
+            rows = rows.where(tuple_(started, key) < (float(time), last_id))
+        except ValueError:
+            raise Refusal(422, "invalid_request", "`after` is not the `next` of a page.") from None
+    found = [PlaythroughSummary(**row) for row in work.connection.execute(rows).mappings()]
+    page = tuple(found[: query.limit])
+    cursor = f"{page[-1].created_at!r}_{page[-1].id}" if len(found) > len(page) else None
+    return PlaythroughPage(playthroughs=page, next=cursor)
+
+
+def get_turn(work: Work, query: GetTurn) -> Turn:
+    return work.turn_of(work.playthrough(query.playthrough_id), query.turn_id).turn
+
+
+def list_turns(work: Work, query: ListTurns) -> TurnPage:
+    playthrough = work.playthrough(query.playthrough_id)
+    way = tree.branch(work.connection, playthrough.head_id)
+    top = max(way.values(), default=0)
+    after = max(0, top - query.last) if query.last is not None else 0
+    if query.after is not None:
+        cursor = work.turn_of(playthrough, query.after)
+        if not tree.is_on(way, cursor):
+            raise Refusal(409, "not_on_branch", f'The turn "{cursor.id}" is not on this branch.')
+        after = max(after, cursor.number)
+    page, chars = [], 0
+    for stored in islice(tree.descend(work.connection, way, after, query.limit), query.limit):
+        page.append(stored.turn)
+        chars += len(stored.turn.prose)
+        if chars >= PAGE_CHARS:
+            break
+    return TurnPage(turns=tuple(page), next=page[-1].id if page and page[-1].number < top else None)
+
+
+def whole_tree(work: Work, playthrough: Playthrough) -> list[StoredTurn]:
+    """Parents come before their children."""
+    shared = tree.descend(work.connection, tree.branch(work.connection, playthrough.base_id))
+    own = tree.ROWS.where(turns.c.playthrough_id == playthrough.id)
+    rows = work.connection.execute(own.order_by(turns.c.number, turns.c.opened_at)).all()
+    return [*shared, *(StoredTurn(*row) for row in rows)]
+
+
+def get_tree(work: Work, query: GetTree) -> Parcel:
+    playthrough = work.playthrough(query.playthrough_id)
+    way = tree.branch(work.connection, playthrough.head_id)
+    nodes = tuple(
+        TreeNode(
+            id=stored.id,
+            parent_id=stored.parent_id,
+            number=stored.number,
+            status=stored.status,
+            action=stored.turn.action,
+            excerpt=stored.turn.prose[:EXCERPT_CHARS],
+            on_branch=tree.is_on(way, stored),
+        )
+        for stored in whole_tree(work, playthrough)
+    )
+    return work.pack(Tree(head_id=playthrough.head_id, turns=nodes).model_dump_json().encode())
+
+
+def get_prompts(work: Work, query: GetPrompts) -> TurnPrompts:
+    stored = work.turn_of(work.playthrough(query.playthrough_id), query.turn_id)
+    sent = work.connection.execute(select(prompts.c.prompts).where(prompts.c.turn_id == stored.id))
+    usage: dict[Purpose, Usage] = {}
+    for row in ledger.report(work.connection, spends.c.turn_id == stored.id):
+        usage[row.purpose] = usage.get(row.purpose, Usage()) + row
+    return TurnPrompts(turn_id=stored.id, prompts=sent.scalar() or (), usage=usage)
+
+
+def get_world(work: Work, query: GetWorld) -> KnownWorld:
+    playthrough = work.playthrough(query.playthrough_id)
+    at = work.turn_of(playthrough, query.at) if query.at else latest(work, playthrough)
+    known = work.canon(at)
+    tick = next((each.number for each in tree.lineage(work.connection, at) if each.settled_at), 0)
+    turn_id = at.id if at.status == "complete" else at.parent_id
+    world = history.view(known.world, at.standing, turn_id, tick)
+    return KnownWorld(world=world, met=tuple(sorted(known.met)))
+
+
+def get_history(work: Work, query: GetHistory) -> History:
+    playthrough = work.playthrough(query.playthrough_id)
+    last = latest(work, playthrough)
+    world = work.canon(last).world
+    entity_id = (
+        query.entity if query.entity in world.open_loops else resolve_name(world, query.entity)
+    )
+    if entity_id is None:
+        raise unknown("entity", query.entity)
+    branch = list(tree.descend(work.connection, tree.branch(work.connection, playthrough.head_id)))
+    first = work.worlds.first(work.connection, branch[0] if branch else last).world
+    entries = history.history(first, (stored.turn for stored in branch), entity_id)
+    return History(entity_id=entity_id, history=tuple(entries))
+
+
+def recall(work: Work, query: Recall) -> Search | None:
+    head = tree.get(work.connection, work.playthrough(query.playthrough_id).head_id)
+    if head is None:
+        return None
+    world = work.canon(head).world
+    witness = query.witness and actions.named(world, query.witness, "character")
+    return Search(head, world, work.playbook(head), query.query, query.count, witness)
+
+
+def get_usage(work: Work, query: GetUsage) -> UsageReport:
+    conditions = [spends.c.day >= query.since] if query.since else []
+    for column, wanted in (("payer", query.owner), ("story_id", query.story_id)):
+        if wanted is not None:
+            conditions.append(spends.c[column] == wanted)
+    rows = ledger.report(work.connection, *conditions)
+    return UsageReport(usage=tuple(rows), total=sum(rows, Usage()))

@@ -1,0 +1,224 @@
+"""Requests that add a turn at the head of a playthrough."""
+
+from collections.abc import Callable
+from typing import Final
+
+from sqlalchemy import insert
+
+from fablewire.memory import lifecycle, prefetch
+from fablewire.memory.handlers import stories
+from fablewire.memory.rules import actions, upgrading
+from fablewire.memory.standing import Standing
+from fablewire.memory.store import tree
+from fablewire.memory.store.tables import injections, turns
+from fablewire.memory.store.tree import StoredTurn
+from fablewire.memory.work import Playthrough, Work
+from fablewire.shared import play
+from fablewire.shared.changes import Change
+from fablewire.shared.errors import Refusal
+from fablewire.shared.messages.playing import (
+    AddScene,
+    EditWorld,
+    Inject,
+    Once,
+    OpenTurn,
+    ReadAgain,
+    RetryTurn,
+    Upgrade,
+)
+from fablewire.shared.playbook import Injection
+from fablewire.shared.schema import new_id
+from fablewire.shared.turns import Action, DialogueChunk, MutationBatch, Take, Turn
+
+_DAY: Final = 86_400
+
+
+def open_turn(work: Work, query: OpenTurn) -> Turn:
+    def draft(playthrough: Playthrough, head: StoredTurn) -> str:
+        if query.action.parent_id not in (None, head.id):
+            detail = f'The head is "{head.id}", not "{query.action.parent_id}".'
+            raise Refusal(409, "stale_parent", detail)
+        world, playbook = work.canon(head).world, work.playbook(head)
+        action = actions.resolve(query.action, head.turn, world, playbook)
+        _must_afford(work, playthrough, action)
+        stored = lifecycle.draft_after(work, playthrough, head, action)
+        if take := prefetch.take_out(work, playthrough, action):
+            lifecycle.tell_prepared(work, playthrough, stored, take)
+        else:
+            lifecycle.open_turn(work, playthrough, stored)
+        return stored.id
+
+    return _at_head(work, query.once, query.playthrough_id, draft)
+
+
+def retry_turn(work: Work, query: RetryTurn) -> Turn:
+    def act() -> str:
+        playthrough = idle(work, query.playthrough_id)
+        last = latest(work, playthrough)
+        action, parent = last.turn.action, tree.get(work.connection, last.parent_id)
+        if action.kind not in ("opening", "choice", "click", "text"):
+            detail = f'The head is a turn of kind "{action.kind}", which the narrator did not tell.'
+            raise Refusal(409, "not_retryable", detail)
+        _must_afford(work, playthrough, action)
+        prefetch.take_out(work, playthrough)
+        if parent is None:
+            version, player_id = last.standing.story_version, last.standing.player_id
+            return open_opening(work, playthrough, last.playbook_id, version, player_id)
+        stored = lifecycle.draft_after(work, playthrough, parent, action)
+        lifecycle.open_turn(work, playthrough, stored)
+        return stored.id
+
+    return work.stored(work.once(query.once, act)).turn
+
+
+def add_scene(work: Work, query: AddScene) -> Turn:
+    def tell(playthrough: Playthrough, head: StoredTurn) -> str:
+        world, names = work.canon(head).world, query.scene.witnesses
+        witnesses = names and tuple(actions.named(world, name, "character") for name in names)
+        stored = lifecycle.draft_after(work, playthrough, head, Action(kind="scene"))
+        take = Take(dialogue_chunks=(DialogueChunk(text=query.scene.text),))
+        return _commit_at_once(work, playthrough, stored, take, witnesses)
+
+    return _at_head(work, query.once, query.playthrough_id, tell)
+
+
+def edit_world(work: Work, query: EditWorld) -> Turn:
+    def edit(playthrough: Playthrough, head: StoredTurn) -> str:
+        changes = actions.effects(query.edit.effects, work.canon(head).world, "edited")
+        stored = lifecycle.draft_after(work, playthrough, head, Action(kind="edit"))
+        return _commit_at_once(work, playthrough, stored, _wordless(head, changes), ())
+
+    return _at_head(work, query.once, query.playthrough_id, edit)
+
+
+def read_again(work: Work, query: ReadAgain) -> Turn:
+    def reread(playthrough: Playthrough, head: StoredTurn) -> str:
+        target, way = (
+            work.turn_of(playthrough, query.turn_id),
+            tree.branch(work.connection, head.id),
+        )
+        if not tree.is_on(way, target):
+            raise Refusal(409, "not_on_branch", f'The turn "{target.id}" is not on this branch.')
+        action = Action(kind="reread", target_id=target.id)
+        later = tree.descend(work.connection, way, target.number)
+        readings = [target, *(each for each in later if each.turn.action == action)]
+        if not target.turn.prose or readings[-1].turn.extraction.status != "skipped":
+            raise Refusal(409, "not_skipped", f'The turn "{target.id}" has no unread prose.')
+        stored = lifecycle.draft_after(work, playthrough, head, action)
+        take = _wordless(head, ()).but(needs_reading=True)
+        return _commit_at_once(work, playthrough, stored, take, target.standing.witnesses)
+
+    return _at_head(work, query.once, query.playthrough_id, reread)
+
+
+def upgrade(work: Work, query: Upgrade) -> None:
+    def move(playthrough: Playthrough, head: StoredTurn) -> str:
+        newest = stories.newest_ready(work, playthrough.story_id)
+        if not newest or newest == (head.standing.story_version, head.playbook_id):
+            return head.id
+        old, new = work.playbook(head), work.library.get(work.connection, newest.playbook_id)
+        added_by_polish = {beat.id for beat in old.beats if beat.role != "beat"}
+        branch = tree.descend(work.connection, tree.branch(work.connection, head.id))
+        read = [beat for each in branch for beat in each.turn.beats if beat not in added_by_polish]
+        standing = upgrading.relocate(old, new, head.standing, read)
+        changes = upgrading.revisions(old, new, work.canon(head).world, standing.position.flags)
+        standing = standing.but(story_version=newest.version)
+        action = Action(kind="upgrade")
+        stored = lifecycle.draft(work, playthrough, head, action, newest.playbook_id, standing)
+        playthrough = work.change(playthrough, title=new.title)
+        return _commit_at_once(work, playthrough, stored, _wordless(head, tuple(changes)), ())
+
+    _at_head(work, query.once, query.playthrough_id, move)
+
+
+def inject(work: Work, query: Inject) -> Injection:
+    def act() -> str:
+        playthrough, asked = work.playthrough(query.playthrough_id), query.injection
+        last = latest(work, playthrough)
+        world = work.canon(last).world
+        injection = Injection(
+            **asked.model_dump(exclude={"effects", "location_id"}),
+            id=new_id("injection"),
+            location_id=asked.location_id and actions.named(world, asked.location_id, "location"),
+            effects=actions.effects(asked.effects, world, "injected"),
+        )
+        work.connection.execute(
+            insert(injections).values(
+                playthrough_id=playthrough.id,
+                id=injection.id,
+                due_clock=last.standing.clock_seconds + injection.after_seconds,
+                created_at=work.now,
+                injection=injection,
+            )
+        )
+        playthrough = work.change(playthrough, revision=playthrough.revision + 1)
+        prefetch.take_out(work, playthrough)
+        lifecycle.prepare_replies(work, playthrough, last)
+        return injection.model_dump_json()
+
+    return Injection.model_validate_json(work.once(query.once, act))
+
+
+def open_opening(
+    work: Work, playthrough: Playthrough, playbook_id: str, version: int, player_id: str
+) -> str:
+    position = play.start(work.library.get(work.connection, playbook_id))
+    standing = Standing(story_version=version, player_id=player_id, position=position)
+    stored = lifecycle.draft(work, playthrough, None, Action(kind="opening"), playbook_id, standing)
+    lifecycle.open_turn(work, playthrough, stored)
+    return stored.id
+
+
+def idle(work: Work, playthrough_id: str) -> Playthrough:
+    playthrough = work.playthrough(playthrough_id)
+    if playthrough.open_turn_id:
+        raise Refusal(409, "turn_open", f'The turn "{playthrough.open_turn_id}" is still open.')
+    return playthrough
+
+
+def latest(work: Work, playthrough: Playthrough) -> StoredTurn:
+    """The head, or while there is none, the latest try at the opening."""
+    if playthrough.head_id:
+        return work.stored(playthrough.head_id)
+    tries = tree.ROWS.where(turns.c.playthrough_id == playthrough.id)
+    return StoredTurn(
+        *work.connection.execute(tries.order_by(turns.c.opened_at.desc()).limit(1)).one()
+    )
+
+
+def _at_head(
+    work: Work, once: Once, playthrough_id: str, add: Callable[[Playthrough, StoredTurn], str]
+) -> Turn:
+    def act() -> str:
+        playthrough = idle(work, playthrough_id)
+        if playthrough.head_id is None:
+            raise Refusal(409, "not_begun", "The opening failed. Retry it to begin the story.")
+        return add(playthrough, work.stored(playthrough.head_id))
+
+    return work.stored(work.once(once, act)).turn
+
+
+def _must_afford(work: Work, playthrough: Playthrough, action: Action) -> None:
+    if action.kind == "text" and (reason := work.over_budget(playthrough.payer)):
+        until_tomorrow = _DAY - int(work.now) % _DAY
+        detail = f"{reason} Choices still work."
+        raise Refusal(429, "budget_exhausted", detail, retry_after=until_tomorrow)
+
+
+def _wordless(head: StoredTurn, changes: tuple[Change, ...]) -> Take:
+    """It leaves the last prose on the player's screen, so that prose's clickables stay open."""
+    batch = MutationBatch(mutations=changes)
+    return Take(mutation_batch=batch, clickables=head.turn.clickables, needs_reading=False)
+
+
+def _commit_at_once(
+    work: Work,
+    playthrough: Playthrough,
+    stored: StoredTurn,
+    take: Take,
+    witnesses: tuple[str, ...] | None,
+) -> str:
+    prefetch.take_out(work, playthrough)
+    lifecycle.begin(work, playthrough, stored)
+    lifecycle.commit(work, playthrough, stored, take, witnesses)
+    return stored.id

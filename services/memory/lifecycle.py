@@ -1,0 +1,280 @@
+"""The life of a turn: opened, then committed or failed, then settled.
+
+- A playthrough has at most one open turn, and only a commit moves its head forward.
+- A commit or a failure counts only for the turn's current attempt, and only while it is open.
+- A turn settles only after its parent has, so facts apply in the order of the turns.
+"""
+
+from typing import Final
+
+import structlog
+from sqlalchemy import bindparam, insert, select
+
+from fablewire.memory.rules import schedule, telling
+from fablewire.memory.rules.accepting import accept, statistics
+from fablewire.memory.standing import Snapshot, Standing
+from fablewire.memory.store import tree
+from fablewire.memory.store.tables import injections, playthroughs, prompts, turns
+from fablewire.memory.store.tree import StoredTurn
+from fablewire.memory.work import Playthrough, Work
+from fablewire.shared import metrics
+from fablewire.shared.events import Chunk, Notice
+from fablewire.shared.logs import current_trace
+from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
+from fablewire.shared.messages.narration import Attempt, NarrateTurn, PrepareReplies
+from fablewire.shared.schema import new_id
+from fablewire.shared.turns import (
+    Action,
+    Extraction,
+    Failure,
+    Metadata,
+    Restart,
+    Take,
+    Turn,
+    WorldUpdate,
+)
+
+log = structlog.get_logger()
+
+UNCLAIMED: Final = {"claimant": None, "tries": 0}
+_WAITING_CHILDREN = tree.ROWS.where(
+    turns.c.parent_id == bindparam("id"), turns.c.status == "complete", turns.c.settled_at.is_(None)
+).with_for_update(key_share=True)
+_UNSETTLED_FORKS = (
+    select(playthroughs.c.id, playthroughs.c.base_id)
+    .join(turns, turns.c.id == playthroughs.c.base_id)
+    .where(playthroughs.c.family_id == bindparam("family"), turns.c.settled_at.is_(None))
+)
+_POSTED = (
+    select(injections.c.injection, injections.c.due_clock)
+    .where(injections.c.playthrough_id == bindparam("id"))
+    .order_by(injections.c.created_at)
+)
+
+
+def draft(
+    work: Work,
+    playthrough: Playthrough,
+    parent: StoredTurn | None,
+    action: Action,
+    playbook_id: str,
+    standing: Standing,
+) -> StoredTurn:
+    """A turn that is yet to be stored."""
+    turn = Turn(
+        id=new_id("turn"),
+        parent_id=parent.id if parent else None,
+        number=parent.number + 1 if parent else 1,
+        action=action,
+        metadata=Metadata(thread_id=playthrough.id),
+    )
+    return StoredTurn(
+        id=turn.id,
+        playthrough_id=playthrough.id,
+        family_id=playthrough.family_id,
+        parent_id=turn.parent_id,
+        line_id=None,
+        number=turn.number,
+        status="open",
+        playbook_id=playbook_id,
+        opened_at=work.now,
+        standing=standing,
+        turn=turn,
+        due_at=work.lease(),
+        trace_id=current_trace(),
+    )
+
+
+def draft_after(
+    work: Work, playthrough: Playthrough, parent: StoredTurn, action: Action
+) -> StoredTurn:
+    return draft(work, playthrough, parent, action, parent.playbook_id, parent.standing)
+
+
+def begin(work: Work, playthrough: Playthrough, stored: StoredTurn) -> None:
+    tree.add(work.connection, stored)
+    work.announce(playthrough.id, Notice.of("turn.started", stored.id, stored.turn))
+    log.info("turn opened", turn_id=stored.id, kind=stored.turn.action.kind)
+
+
+def open_turn(work: Work, playthrough: Playthrough, stored: StoredTurn) -> None:
+    """Stores a turn for the narrator to tell."""
+    begin(work, playthrough, stored)
+    work.change(playthrough, open_turn_id=stored.id)
+    narrate(work, stored)
+
+
+def tell_prepared(work: Work, playthrough: Playthrough, stored: StoredTurn, take: Take) -> None:
+    stored = stored._replace(turn=stored.turn.but(prepared=True))
+    begin(work, playthrough, stored)
+    chunks = (Chunk(text=c.text, speaker=c.speaker, attempt=1) for c in take.dialogue_chunks)
+    work.announce(playthrough.id, *(Notice.of("turn.chunk", stored.id, each) for each in chunks))
+    commit(work, playthrough, stored, take)
+
+
+def attempt_at(stored: StoredTurn) -> Attempt:
+    return Attempt(playthrough_id=stored.playthrough_id, turn_id=stored.id, number=stored.attempt)
+
+
+def narrate(work: Work, stored: StoredTurn) -> None:
+    manner = work.playbook(stored).manner
+    command = NarrateTurn(
+        attempt=attempt_at(stored),
+        action=stored.turn.action,
+        voice=manner.voice,
+        tone=manner.tone,
+        lead_in=manner.prompts.get("lead_in", ""),
+    )
+    work.send(command, stored.trace_id)
+
+
+def restart(work: Work, stored: StoredTurn, claimant: str | None, reason: str) -> StoredTurn:
+    attempt = stored.attempt + 1
+    news = Notice.of("turn.restarted", stored.id, Restart(attempt=attempt, reason=reason))
+    work.announce(stored.playthrough_id, news)
+    log.info("turn restarted", turn_id=stored.id, attempt=attempt, reason=reason)
+    columns = {"attempt": attempt, "claimant": claimant, "due_at": work.lease()}
+    return tree.change(work.connection, stored, **columns)
+
+
+def fail(work: Work, playthrough: Playthrough, stored: StoredTurn, failure: Failure) -> None:
+    nothing_to_read = Extraction(status="skipped", reason="The turn failed.")
+    turn = stored.turn.but(status="failed", error=failure, extraction=nothing_to_read)
+    tree.change(work.connection, stored, status="failed", turn=turn, due_at=None, **UNCLAIMED)
+    work.change(playthrough, open_turn_id=None)
+    work.announce(playthrough.id, Notice.of("turn.failed", turn.id, turn))
+    _count_ended("failed")
+    log.warning("turn failed", turn_id=turn.id, code=failure.code, detail=failure.detail)
+
+
+def overdue(work: Work) -> Failure:
+    seconds = work.settings.turn_deadline_seconds
+    return Failure(code="deadline_passed", detail=f"The turn was not told within {seconds:g} s.")
+
+
+def timed_injections(work: Work, stored: StoredTurn) -> list[schedule.Timed]:
+    posted = work.connection.execute(_POSTED, {"id": stored.playthrough_id})
+    own = schedule.waiting(work.playbook(stored), stored.standing)
+    return [*own, *((row.injection, row.due_clock) for row in posted)]
+
+
+def commit(
+    work: Work,
+    playthrough: Playthrough,
+    stored: StoredTurn,
+    take: Take,
+    witnesses: tuple[str, ...] | None = None,
+) -> None:
+    # Locked, so that the parent cannot settle without seeing this child.
+    parent = tree.get(work.connection, stored.parent_id, lock=True)
+    before = work.canon(parent or stored)
+    timed = timed_injections(work, stored) if take.injections_told else []
+    told = [injection for injection, _ in timed if injection.id in take.injections_told]
+    turn, standing = telling.complete(
+        work.playbook(stored), before, stored.standing, stored.turn, take, told, witnesses
+    )
+    readable = standing.needs_reading and (parent is None or parent.settled_at is not None)
+    stored = tree.change(
+        work.connection,
+        stored,
+        status="complete",
+        line_id=tree.line_for(work.connection, stored, parent),
+        turn=turn,
+        standing=standing,
+        due_at=work.lease() if readable else None,
+        **UNCLAIMED,
+    )
+    if take.prompts:
+        work.connection.execute(insert(prompts), {"turn_id": turn.id, "prompts": take.prompts})
+    work.change(playthrough, head_id=turn.id, open_turn_id=None)
+    work.announce(playthrough.id, Notice.of("turn.completed", turn.id, turn))
+    _count_ended("degraded" if turn.degraded else "complete")
+    log.info("turn committed", turn_id=turn.id, attempt=stored.attempt)
+    if parent is None or parent.settled_at:
+        _advance(work, [stored])
+
+
+def settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> None:
+    _advance(work, _settle(work, stored, facts))
+
+
+def prepare_replies(work: Work, playthrough: Playthrough, head: StoredTurn) -> None:
+    turn = head.turn
+    if work.settings.prefetch and turn.settled and not turn.ending and not playthrough.open_turn_id:
+        clickables = turn.clickables if "click" in work.playbook(head).input else ()
+        if turn.choices or clickables:
+            work.send(
+                PrepareReplies(
+                    playthrough_id=playthrough.id,
+                    turn_id=turn.id,
+                    choices=turn.choices,
+                    clickables=clickables,
+                )
+            )
+
+
+def _advance(work: Work, ready: list[StoredTurn]) -> None:
+    """Sends to be read, or else settles, turns whose parents have settled."""
+    for stored in ready:
+        if not stored.standing.needs_reading:
+            ready.extend(_settle(work, stored, ApplyFacts(turn_id=stored.id)))
+        elif not work.settings.enable_fact_extraction:
+            skipped = ApplyFacts(turn_id=stored.id, skipped="Fact extraction is turned off.")
+            ready.extend(_settle(work, stored, skipped))
+        else:
+            if stored.due_at is None:
+                tree.change(work.connection, stored, due_at=work.lease())
+            work.send(ExtractFacts(turn_id=stored.id), stored.trace_id)
+
+
+def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTurn]:
+    """Returns the children that were waiting for it."""
+    if facts.facts and not work.settings.enable_entity_updates:
+        facts = facts.but(facts=(), skipped="Entity updates are turned off.")
+    before = work.canon(stored)
+    stamp = {"source": "extracted", "firm": False, "witnesses": stored.standing.witnesses}
+    proposed = (fact.but(**stamp) for fact in facts.facts)
+    accepted = accept(before.world, proposed, stored.id, stored.turn.changes)
+    extraction = Extraction(
+        status="skipped" if facts.skipped else "applied",
+        stats=statistics(before.world, accepted, facts.dropped),
+        changes=tuple(accepted.changes),
+        findings=facts.findings,
+        reason=facts.skipped,
+    )
+    met = (telling.entities_named(accepted.changes) & accepted.world.entities.keys()) - before.met
+    known = Snapshot(world=accepted.world, met=before.met | met if met else before.met)
+    parent = tree.get(work.connection, stored.parent_id)
+    since = parent.standing.since_snapshot + 1 if parent else 1
+    standing = stored.standing.but(
+        met=(*stored.standing.met, *sorted(met)),
+        since_snapshot=0 if work.worlds.snapshot_due(since, known) else since,
+    )
+    audience = _sharing(work, stored)
+    turn = stored.turn.but(extraction=extraction)
+    stored = tree.change(
+        work.connection, stored, turn=turn, standing=standing, settled_at=work.now, due_at=None
+    )
+    work.worlds.keep(work.connection, stored, known)
+    work.settled.append(stored.id)
+    log.info("turn settled", turn_id=stored.id, extraction=extraction.status)
+
+    update = WorldUpdate(tick=stored.number, extraction=extraction)
+    for playthrough in audience:
+        work.announce(playthrough.id, Notice.of("world.updated", stored.id, update))
+        if playthrough.head_id == stored.id:
+            prepare_replies(work, playthrough, stored)
+    return [
+        StoredTurn(*row) for row in work.connection.execute(_WAITING_CHILDREN, {"id": stored.id})
+    ]
+
+
+def _sharing(work: Work, stored: StoredTurn) -> list[Playthrough]:
+    """The playthroughs that have this unsettled turn in their trees."""
+    forks = work.connection.execute(_UNSETTLED_FORKS, {"family": stored.family_id}).all()
+    heirs = (key for key, base in forks if tree.is_on(tree.branch(work.connection, base), stored))
+    return [p for key in (stored.playthrough_id, *heirs) if (p := work.find_playthrough(key))]
+
+
+def _count_ended(outcome: str) -> None:
+    metrics.counter("turns", "Turns that have ended.", "outcome").labels(outcome).inc()

@@ -1,0 +1,100 @@
+"""Running work in a transaction, and then sending what it left owed."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+import structlog
+from sqlalchemy import Connection, bindparam, delete, select
+
+from fablewire.memory.recall.index import RecallIndex
+from fablewire.memory.store.caches import Library, Worlds
+from fablewire.memory.store.database import Database
+from fablewire.memory.store.tables import notices
+from fablewire.memory.work import Work
+from fablewire.shared.bus import Bus
+from fablewire.shared.errors import Unavailable
+from fablewire.shared.events import Notice
+from fablewire.shared.logs import traced
+from fablewire.shared.settings import Settings
+from fablewire.shared.stream import EventStream
+
+Result = TypeVar("Result")
+
+log = structlog.get_logger()
+
+_UNPUBLISHED = (
+    select(notices.c.id, notices.c.notice)
+    .where(notices.c.playthrough_id == bindparam("id"))
+    .order_by(notices.c.id)
+)
+
+
+class _News(NamedTuple):
+    playthrough_id: str
+    notices: dict[int, Notice]
+
+
+class Outbox:
+    def __init__(
+        self,
+        database: Database,
+        bus: Bus,
+        stream: EventStream,
+        index: RecallIndex,
+        settings: Settings,
+    ) -> None:
+        self._database, self._bus, self._stream, self._index = database, bus, stream, index
+        self._settings = settings
+        self._library = Library()
+        self._worlds = Worlds(self._library)
+        self._published: set[int] = set()
+
+    async def read(self, job: Callable[[Work], Result]) -> Result:
+        return await self._database.read(lambda connection: job(self._work(connection, False)))
+
+    async def write(self, job: Callable[[Work], Result]) -> Result:
+        def transact(connection: Connection) -> tuple[Result, Work, list[_News]]:
+            work = self._work(connection, True)
+            result = job(work)
+            return result, work, [self._news(connection, key) for key in work.noticed]
+
+        result, work, news = await self._database.write(transact)
+        # The transaction stands even if its caller has given up, so what it owes must go out.
+        await asyncio.shield(self._dispatch(work, news))
+        return result
+
+    async def strike_published(self) -> None:
+        """Done in batches, off the path of a turn. Publishing an event twice is harmless."""
+        if done := list(self._published)[:5000]:
+            struck = delete(notices).where(notices.c.id.in_(done))
+            await self._database.write(lambda connection: connection.execute(struck))
+            self._published.difference_update(done)
+
+    def _work(self, connection: Connection, writing: bool) -> Work:
+        return Work(connection, self._settings, self._library, self._worlds, writing)
+
+    def _news(self, connection: Connection, playthrough_id: str) -> _News:
+        # With any earlier events that are still unpublished, so that the log keeps their order.
+        rows = connection.execute(_UNPUBLISHED, {"id": playthrough_id})
+        fresh = {row.id: row.notice for row in rows if row.id not in self._published}
+        return _News(playthrough_id, fresh)
+
+    async def _dispatch(self, work: Work, news: list[_News]) -> None:
+        # Events first, so that `turn.started` is in the log before the narrator's first chunk.
+        for playthrough_id, owed in news:
+            with suppress(Unavailable):
+                await self._stream.publish(playthrough_id, *owed.values())
+                self._published.update(owed)
+        for command, trace_id in work.commands:
+            try:
+                with traced(trace_id):
+                    await self._bus.send(command)
+            except Unavailable as error:
+                log.warning("left for the sweep", command=type(command).__name__, reason=str(error))
+        for turn_id in work.settled:
+            self._index.notice(turn_id)
+        for playthrough_id in work.deleted:
+            with suppress(Unavailable):
+                await self._stream.forget(playthrough_id)

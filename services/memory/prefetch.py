@@ -1,0 +1,54 @@
+"""Replies written ahead: a disposable cache, emptied whenever a turn opens or the head moves."""
+
+from sqlalchemy import bindparam, delete, update
+
+from fablewire.memory.store.database import upsert
+from fablewire.memory.store.tables import prepared
+from fablewire.memory.work import Playthrough, Work
+from fablewire.shared import metrics
+from fablewire.shared.messages.narration import KeepPrepared
+from fablewire.shared.turns import Action, Take
+
+_EMPTY = (
+    delete(prepared)
+    .where(prepared.c.playthrough_id == bindparam("id"))
+    .returning(prepared.c.key, prepared.c.take)
+)
+
+
+def reserve(work: Work, playthrough: Playthrough, action: Action) -> bool:
+    """False if this reply is already written, or being written."""
+    key = _key(playthrough.head_id, playthrough.revision, action)
+    row = upsert(work.connection, prepared).values(playthrough_id=playthrough.id, key=key)
+    reserved = work.connection.execute(row.on_conflict_do_nothing().returning(prepared.c.key))
+    return reserved.first() is not None
+
+
+def keep(work: Work, command: KeepPrepared) -> None:
+    key = _key(command.parent_id, command.revision, command.action)
+    slot = (prepared.c.playthrough_id == command.playthrough_id) & (prepared.c.key == key)
+    if not work.connection.execute(update(prepared).where(slot).values(take=command.take)).rowcount:
+        _count_wasted(command.take)
+
+
+def take_out(work: Work, playthrough: Playthrough, action: Action | None = None) -> Take | None:
+    """Empties the cache, and returns the reply to this action if it was there."""
+    takes = {row.key: row.take for row in work.connection.execute(_EMPTY, {"id": playthrough.id})}
+    hit: Take | None = None
+    if action and action.kind in ("choice", "click"):
+        hit = takes.pop(_key(playthrough.head_id, playthrough.revision, action), None)
+        if work.settings.prefetch:
+            outcomes = metrics.counter("prefetch", "Choices and clicks, by outcome.", "outcome")
+            outcomes.labels("hit" if hit else "miss").inc()
+    for take in filter(None, takes.values()):
+        _count_wasted(take)
+    return hit
+
+
+def _key(parent_id: str | None, revision: int, action: Action) -> str:
+    return f"{parent_id} {revision} {action.kind} {action.choice_id or action.clickable_id}"
+
+
+def _count_wasted(take: Take) -> None:
+    wasted = metrics.counter("prefetch_wasted_tokens", "Tokens of prepared replies never served.")
+    wasted.inc(take.usage.total_tokens)

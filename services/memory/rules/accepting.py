@@ -1,0 +1,144 @@
+"""Accepting proposed changes into canon: final ids, merging, and the limits of one turn."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Final
+
+from fablewire.shared.canon import LOOPS_PER_TURN, Breach, apply
+from fablewire.shared.changes import Change, Create, Move, RaiseLoop, Relate, ResolveLoop, UseUp
+from fablewire.shared.names import Names, name_words
+from fablewire.shared.turns import UpdateStats
+from fablewire.shared.world import Item, World
+
+_SAME_LOOP: Final = 0.6
+"""The share of their words that two loops must have in common to be one."""
+_PLAIN_ID = re.compile(r"[\w-]{1,80}")
+
+
+@dataclass
+class Accepted:
+    world: World
+    changes: list[Change] = field(default_factory=list)
+    ids: dict[str, str] = field(default_factory=dict)
+    """The final id for each provisional one."""
+    dropped: int = 0
+
+
+def accept(
+    world: World, proposed: Iterable[Change], scene_id: str, earlier: Iterable[Change] = ()
+) -> Accepted:
+    """Keeps the changes that canon allows. `earlier` are those that the turn has already made."""
+    accepted = Accepted(world)
+    firm = {_subject(change) for change in earlier if change.firm}
+    for proposal in proposed:
+        change = _renamed(proposal, accepted.ids)
+        try:
+            final = _with_final_id(change, accepted)
+            if final is None:
+                continue
+            after = apply(accepted.world, final, scene_id)
+        except Breach:
+            accepted.dropped += 1
+            continue
+        if after is accepted.world and final.source == "extracted":
+            continue
+        if not final.firm and final.source != "authored" and _subject(final) in firm:
+            accepted.dropped += 1
+            continue
+        accepted.world = after
+        accepted.changes.append(final)
+    return accepted
+
+
+def statistics(before: World, accepted: Accepted, dropped_earlier: int) -> UpdateStats:
+    touched = {change.entity_id for change in accepted.changes if not isinstance(change, Relate)}
+    # An object that changes hands changes two inventories.
+    for world in (before, accepted.world):
+        moved = (
+            world.find(Item, c.entity_id) for c in accepted.changes if _subject(c)[1] == "place"
+        )
+        holders = (world.entities.get(item.place_id or "") for item in moved if item)
+        touched |= {holder.id for holder in holders if holder and holder.kind == "character"}
+    kinds = [entity.kind for key in touched if (entity := accepted.world.entities.get(key))]
+    pairs = {
+        frozenset((c.entity_id, c.other_id)) for c in accepted.changes if isinstance(c, Relate)
+    }
+    return UpdateStats(
+        characters=kinds.count("character"),
+        locations=kinds.count("location"),
+        objects=kinds.count("object"),
+        entities_created=sum(isinstance(change, Create) for change in accepted.changes),
+        loops_created=sum(isinstance(change, RaiseLoop) for change in accepted.changes),
+        loops_resolved=sum(isinstance(change, ResolveLoop) for change in accepted.changes),
+        relationships=len(pairs),
+        dropped=dropped_earlier + accepted.dropped,
+    )
+
+
+def slug(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", re.sub("['’]", "", name.lower())))[:60].rstrip("-")
+
+
+def free_id(wanted: str, taken: Collection[str]) -> str:
+    candidates = (wanted if n == 1 else f"{wanted}-{n}" for n in count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _subject(change: Change) -> tuple[str, ...]:
+    """Two changes with the same subject contend with each other."""
+    if isinstance(change, Move | UseUp):
+        return change.entity_id, "place"
+    if isinstance(change, Relate):
+        return change.entity_id, change.field, change.other_id
+    if change.op in ("add", "remove"):
+        return change.entity_id, change.field, *name_words(str(change.value))
+    return change.entity_id, change.field
+
+
+def _renamed(change: Change, ids: dict[str, str]) -> Change:
+    if not ids or isinstance(change, Create | RaiseLoop):
+        return change
+    references = {"entity_id": change.entity_id}
+    if isinstance(change, Relate):
+        references["other_id"] = change.other_id
+    elif change.field in ("place", "exits") and isinstance(change.value, str):
+        references["value"] = change.value
+    return change.but(**{name: ids.get(key, key) for name, key in references.items()})
+
+
+def _with_final_id(change: Change, accepted: Accepted) -> Change | None:
+    """The change as it will be stored, or None if it names something that exists already."""
+    world = accepted.world
+    if not isinstance(change, Create | RaiseLoop) or (change.firm and change.entity_id):
+        return change
+    if isinstance(change, Create):
+        existing = Names(world, [change.field]).resolve(change.value)
+        # An id made from the name is the same in any turn, whichever of them is read first.
+        from_name = slug(" ".join(name_words(change.value))) or change.field
+        wanted = change.entity_id if _PLAIN_ID.fullmatch(change.entity_id) else from_name
+        final = existing or free_id(wanted, world.entities)
+    else:
+        existing = _repeated_loop(world, change)
+        raised = sum(isinstance(each, RaiseLoop) for each in accepted.changes)
+        if not existing and not change.firm and raised >= LOOPS_PER_TURN:
+            raise Breach("duplicate", "This turn has opened all the loops that it may.")
+        # The author's loops are numbered apart, since an earlier turn's may still be on their way.
+        numbered = (f"{'AL' if change.firm else 'OL'}{n}" for n in count(1))
+        final = existing or next(key for key in numbered if key not in world.open_loops)
+    accepted.ids[change.entity_id] = final
+    return None if existing else change.but(entity_id=final)
+
+
+def _repeated_loop(world: World, change: RaiseLoop) -> str | None:
+    def gist(text: str) -> set[str]:
+        words = name_words(text)
+        return {word[:6] for word in words if len(word) > 3 or word.isdigit()} or set(words)
+
+    new = gist(change.value)
+    for loop in world.open_loops.values():
+        old = gist(loop.description)
+        if loop.status == "open" and len(new & old) >= _SAME_LOOP * len(new | old):
+            return loop.id
+    return None

@@ -1,0 +1,99 @@
+"""What a client's request means at the head of a playthrough."""
+
+from fablewire.shared.canon import Breach, apply
+from fablewire.shared.changes import Change, RaiseLoop, Source
+from fablewire.shared.content import AvoidList
+from fablewire.shared.effects import Effect, changes_of
+from fablewire.shared.errors import Refusal
+from fablewire.shared.names import Names
+from fablewire.shared.playbook import Playbook
+from fablewire.shared.requests import Choose, Click, Say
+from fablewire.shared.turns import Action, Offer, Turn
+from fablewire.shared.world import Character, EntityKind, World
+
+
+def resolve(request: Choose | Click | Say, head: Turn, world: World, playbook: Playbook) -> Action:
+    if head.ending:
+        raise Refusal(409, "story_ended", "The story has ended. Rewind or fork to play on.")
+    if isinstance(request, Say) and (typed := _typed_choice(request.text, head.choices)):
+        request = Choose(choice_id=typed.id)
+    # Choices stay open whatever `input` says, or the player could not reach an ending.
+    if request.kind != "choice" and request.kind not in playbook.input:
+        detail = f'This story takes no "{request.kind}" input, only: {", ".join(playbook.input)}.'
+        raise Refusal(422, "input_not_allowed", detail)
+    match request:
+        case Choose():
+            return _choose(request.choice_id, head)
+        case Click():
+            return _click(request.clickable_id, head, world)
+        case Say() if AvoidList(playbook.manner.content.avoid).found_in(request.text):
+            raise Refusal(422, "content_blocked", "This story does not allow some of those words.")
+        case Say():
+            return Action(
+                kind="text",
+                text=request.text.strip(),
+                to=request.to and named(world, request.to, "character"),
+                private=request.private,
+                duration_seconds=request.duration_seconds,
+            )
+
+
+def named(world: World, name: str, kind: EntityKind) -> str:
+    """The id of the entity that a client names."""
+    candidates = Names(world, [kind]).candidates(name)
+    if len(candidates) > 1:
+        raise Refusal(422, "ambiguous_name", f'"{name}" could be more than one {kind}.')
+    if not candidates:
+        raise Refusal(422, "unknown_entity", f'There is no {kind} "{name}".')
+    return min(candidates)
+
+
+def effects(written: tuple[Effect, ...], world: World, source: Source) -> tuple[Change, ...]:
+    """The changes that an author's effects mean. If one cannot apply, all are refused."""
+    changes = []
+    for number, effect in enumerate(written, 1):
+        try:
+            for meant in changes_of(effect, world):
+                changes.append(meant.but(source=source))
+                # A loop with no id is given one when it is accepted.
+                if meant.entity_id or not isinstance(meant, RaiseLoop):
+                    world = apply(world, changes[-1])
+        except Breach as breach:
+            raise Refusal(422, "invalid_effect", f"Effect {number}: {breach}") from None
+    return tuple(changes)
+
+
+def _typed_choice(text: str, offers: tuple[Offer, ...]) -> Offer | None:
+    def plain(words: str) -> str:
+        return " ".join(words.casefold().split()).rstrip(".!)")
+
+    typed = plain(text)
+    by_label = (offer for offer in offers if plain(offer.label) == typed)
+    by_number = (offer for number, offer in enumerate(offers, 1) if str(number) == typed)
+    return next(by_label, None) or next(by_number, None)
+
+
+def _choose(choice_id: str, head: Turn) -> Action:
+    for offer in head.choices:
+        if offer.id == choice_id:
+            return Action(kind="choice", choice_id=offer.id, text=offer.label)
+    open_now = ", ".join(f'"{offer.id}" ({offer.label})' for offer in head.choices) or "none"
+    detail = f'The choice "{choice_id}" is not on offer. Those on offer: {open_now}.'
+    raise Refusal(422, "choice_not_on_offer", detail)
+
+
+def _click(clickable_id: str, head: Turn, world: World) -> Action:
+    for clickable in head.clickables:
+        if clickable.id == clickable_id:
+            person = world.find(Character, clickable.entity_id)
+            return Action(
+                kind="click",
+                clickable_id=clickable.id,
+                text=clickable.speaks,
+                phrase=clickable.text,
+                target_id=clickable.entity_id,
+                to=person.id if person and person.id != world.player_id else None,
+            )
+    raise Refusal(
+        422, "clickable_not_on_offer", f'The last turn has no clickable "{clickable_id}".'
+    )

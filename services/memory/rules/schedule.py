@@ -1,0 +1,49 @@
+"""When injections fall due."""
+
+from collections.abc import Iterable
+from typing import Final, get_args
+
+from fablewire.memory.standing import Standing
+from fablewire.shared.playbook import Injection, Playbook
+from fablewire.shared.world import Importance, World
+
+TOLD_AT_ONCE: Final = 4
+
+Timed = tuple[Injection, int]
+"""An injection, and the time on the world's clock at which it falls due."""
+
+
+def waiting(playbook: Playbook, standing: Standing) -> list[Timed]:
+    """The story's own injections that have been set going, and not yet told."""
+    timers = standing.timers
+    return [(each, timers[each.id]) for each in playbook.schedule if each.id in timers]
+
+
+def set_going(
+    schedule: Iterable[Injection], beats: Iterable[str | None], clock_seconds: int
+) -> dict[str, int]:
+    """Timers for the injections that follow these beats. None stands for the story's start."""
+    told = set(beats)
+    return {e.id: clock_seconds + e.after_seconds for e in schedule if e.after_beat in told}
+
+
+def due(
+    timed: Iterable[Timed], world: World, flags: tuple[str, ...], clock_seconds: int
+) -> tuple[Injection, ...]:
+    """The most urgent of those that should be told now. The rest keep for the next turn."""
+
+    def has_come(injection: Injection, due_at: int) -> bool:
+        if injection.awareness != "will_hear" or injection.location_id is None:
+            return clock_seconds >= due_at
+        in_time = injection.after_seconds > 0 and clock_seconds >= due_at
+        return in_time or world.player.location_id == injection.location_id
+
+    ready = [
+        injection
+        for injection, due_at in timed
+        if injection.id not in world.happenings
+        and set(injection.requires).issubset(flags)
+        and has_come(injection, due_at)
+    ]
+    ready.sort(key=lambda injection: -get_args(Importance).index(injection.urgency))
+    return tuple(ready[:TOLD_AT_ONCE])

@@ -1,0 +1,98 @@
+"""Making a complete turn out of a take: prose, changes, flags and position, all at once."""
+
+from collections.abc import Iterable
+
+from fablewire.memory.rules import plot, schedule
+from fablewire.memory.rules.accepting import accept
+from fablewire.memory.standing import Snapshot, Standing
+from fablewire.shared.changes import Change, Happen, Move
+from fablewire.shared.names import Names
+from fablewire.shared.playbook import Injection, Playbook
+from fablewire.shared.turns import Clickable, Take, Turn
+from fablewire.shared.world import Location, World
+
+
+def complete(
+    playbook: Playbook,
+    before: Snapshot,
+    standing: Standing,
+    turn: Turn,
+    take: Take,
+    told: Iterable[Injection] = (),
+    witnesses: tuple[str, ...] | None = None,
+) -> tuple[Turn, Standing]:
+    """The turn as it is stored, and where things stand after it.
+
+    Its witnesses are those present, unless they are given.
+    """
+    taken = plot.step(playbook, standing, before.world, turn.action)
+    authored = accept(before.world, taken.changes, turn.id)
+    own = accept(authored.world, take.mutation_batch.mutations, turn.id, authored.changes)
+    injected = accept(own.world, _happenings(told), turn.id)
+    world = injected.world
+
+    company = (*plot.present(taken, taken.world), *plot.present(taken, world))
+    if witnesses is None:
+        heard = (world.player_id, turn.action.to, *(() if turn.action.private else company))
+        witnesses = tuple(dict.fromkeys(filter(None, heard)))
+    in_view = _in_view(taken.world, company) | _in_view(world, company)
+    in_view |= {mention.entity_id for mention in Names(world).mentions(take.prose)}
+    in_view |= {key for beat in taken.beats_told for key in beat.entities}
+
+    def witnessed(change: Change) -> Change:
+        offstage = change.firm and change.entity_id in world.entities.keys() - in_view
+        return change.but(witnesses=() if offstage else witnesses)
+
+    def renamed(clickables: tuple[Clickable, ...]) -> tuple[Clickable, ...]:
+        return tuple(
+            c.but(entity_id=own.ids.get(c.entity_id or "", c.entity_id)) for c in clickables
+        )
+
+    beats = tuple(beat.id for beat in taken.beats_told)
+    clock = standing.clock_seconds + (take.metadata.time_elapsed or 0)
+    started = (*beats, None) if turn.action.kind == "opening" else beats
+    timers = standing.timers | schedule.set_going(playbook.schedule, started, clock)
+    after = taken.standing.but(
+        clock_seconds=clock,
+        timers={key: due for key, due in timers.items() if key not in world.happenings},
+        witnesses=witnesses,
+        met=tuple(sorted(in_view - before.met)),
+        needs_reading=take.needs_reading,
+    )
+    mutations = tuple(map(witnessed, (*authored.changes, *own.changes, *injected.changes)))
+    thread_id = turn.metadata.thread_id
+    return turn.but(
+        status="complete",
+        dialogue_chunks=take.dialogue_chunks,
+        mutation_batch=take.mutation_batch.but(mutations=mutations, origin_thread=thread_id),
+        scene=take.scene.but(clickables=renamed(take.scene.clickables)),
+        metadata=take.metadata.but(thread_id=thread_id),
+        clickables=renamed(take.clickables),
+        degraded=take.degraded,
+        usage=take.usage,
+        choices=plot.offers(playbook, after),
+        beats=beats,
+        tags=tuple(dict.fromkeys(tag for beat in taken.beats_told for tag in beat.tags)),
+        granted=taken.granted,
+        ending=plot.ending(playbook, after),
+    ), after
+
+
+def entities_named(changes: Iterable[Change]) -> set[str]:
+    moves = {c.value for c in changes if isinstance(c, Move) and c.value}
+    return moves | {change.entity_id for change in changes}
+
+
+def _happenings(told: Iterable[Injection]) -> list[Change]:
+    return [
+        change.but(source="injected", firm=True, evidence=injection.text)
+        for injection in told
+        for change in (Happen(entity_id=injection.id, value=injection.text), *injection.effects)
+    ]
+
+
+def _in_view(world: World, company: Iterable[str]) -> set[str]:
+    seen = {*company, *(item.id for item in world.items_at(world.player_id))}
+    if here := world.find(Location, world.player.location_id):
+        seen |= {here.id, *here.exits, *(item.id for item in world.items_at(here.id))}
+    return seen

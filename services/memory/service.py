@@ -1,0 +1,207 @@
+"""The memory service: each message routed to its handler, and the sweep."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import count
+from typing import Any, Final, get_type_hints
+
+import structlog
+
+from fablewire.memory import sweep
+from fablewire.memory.briefing import Briefing, Search
+from fablewire.memory.handlers import (
+    extraction,
+    narration,
+    playthroughs,
+    polishing,
+    reading,
+    saves,
+    stories,
+    turns,
+)
+from fablewire.memory.outbox import Outbox
+from fablewire.memory.recall.index import RecallIndex
+from fablewire.memory.store.database import Database
+from fablewire.memory.store.schema import migrate
+from fablewire.memory.work import Work
+from fablewire.shared.bus import Bus, Handler
+from fablewire.shared.context import Recollection, TurnContext
+from fablewire.shared.errors import Unavailable
+from fablewire.shared.messages.extraction import RecallBefore
+from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn
+from fablewire.shared.messages.playing import Recall
+from fablewire.shared.settings import Settings
+from fablewire.shared.stream import EventStream
+from fablewire.shared.views import Recalled
+
+log = structlog.get_logger()
+
+Job = Callable[[Work, Any], Any]
+
+READS: Final[tuple[Job, ...]] = (
+    playthroughs.check_token,
+    playthroughs.get_payer,
+    polishing.get_cached_replies,
+    polishing.get_part,
+    reading.get_history,
+    reading.get_playthrough,
+    reading.get_prompts,
+    reading.get_turn,
+    reading.get_usage,
+    reading.get_world,
+    reading.list_playthroughs,
+    reading.list_turns,
+    stories.get_story,
+    stories.list_stories,
+)
+# Whatever answers with a parcel is here too, since a large one is stored.
+WRITES: Final[tuple[Job, ...]] = (
+    extraction.apply_facts,
+    extraction.claim_scene,
+    extraction.renew_reading,
+    narration.commit_turn,
+    narration.fail_turn,
+    narration.get_thread,
+    narration.keep_prepared,
+    narration.keep_summary,
+    narration.record_spend,
+    narration.renew_claim,
+    narration.restart_turn,
+    playthroughs.add_token,
+    playthroughs.delete_owner,
+    playthroughs.delete_playthrough,
+    playthroughs.fork,
+    playthroughs.rewind,
+    playthroughs.start,
+    polishing.abandon_polish,
+    polishing.begin_decision,
+    polishing.cache_reply,
+    polishing.claim_step,
+    polishing.finish_step,
+    polishing.get_job_at_gate,
+    polishing.put_part,
+    polishing.renew_step,
+    reading.get_tree,
+    saves.export_save,
+    saves.import_save,
+    stories.add_story,
+    stories.delete_story,
+    stories.get_playbook,
+    stories.get_source,
+    stories.offer_example,
+    turns.add_scene,
+    turns.edit_world,
+    turns.inject,
+    turns.open_turn,
+    turns.read_again,
+    turns.retry_turn,
+    turns.upgrade,
+)
+_SWEEPS_PER_TIDY: Final = 300
+
+
+class MemoryService:
+    def __init__(
+        self,
+        bus: Bus,
+        stream: EventStream,
+        database: Database,
+        settings: Settings,
+        *,
+        alone: bool = False,
+    ) -> None:
+        """`alone`: every service runs in this process, so no work survived its last stop."""
+        self._bus, self._database, self._settings, self._alone = bus, database, settings, alone
+        self._index = RecallIndex(database, settings)
+        self._outbox = Outbox(database, bus, stream, self._index, settings)
+        self._sweeper: asyncio.Task[None] | None = None
+
+    async def start(self) -> None:
+        await self._database.write(migrate)
+        if self._alone:
+            await self._outbox.write(sweep.recall_all_work)
+        await self._index.start()
+        await self._bus.serve(
+            [
+                *(_handler(job, self._outbox.read) for job in READS),
+                *(_handler(job, self._outbox.write) for job in WRITES),
+                self._claim_turn,
+                self._preview_turn,
+                self._recall,
+                self._recall_before,
+            ]
+        )
+        self._sweeper = asyncio.create_task(self._keep_sweeping())
+
+    async def close(self) -> None:
+        if self._sweeper:
+            self._sweeper.cancel()
+            await asyncio.wait([self._sweeper])
+        await self._index.close()
+
+    async def _claim_turn(self, query: ClaimTurn) -> TurnContext | None:
+        return await self._recalling(
+            await self._outbox.write(partial(narration.claim_turn, query=query))
+        )
+
+    async def _preview_turn(self, query: PreviewTurn) -> TurnContext | None:
+        return await self._recalling(
+            await self._outbox.write(partial(narration.preview_turn, query=query))
+        )
+
+    async def _recall(self, query: Recall) -> Recalled:
+        search = await self._outbox.read(partial(reading.recall, query=query))
+        return await self._search(search, patient=True)
+
+    async def _recall_before(self, query: RecallBefore) -> tuple[Recollection, ...]:
+        search = await self._outbox.read(partial(extraction.recall_before, query=query))
+        return (await self._search(search, patient=True)).results
+
+    async def _recalling(self, briefing: Briefing | None) -> TurnContext | None:
+        if briefing is None:
+            return None
+        recalled = await self._search(briefing.search, patient=False)
+        return briefing.context.but(recalled=recalled.results)
+
+    async def _search(self, search: Search | None, *, patient: bool) -> Recalled:
+        if search is None:
+            return Recalled(results=())
+        tip, world, playbook, query, wanted, witness = search
+        return await self._index.search(
+            tip, world, playbook, query, count=wanted, witness=witness, patient=patient
+        )
+
+    async def _keep_sweeping(self) -> None:
+        lease = self._settings.lease_seconds
+        # After an outage, live workers get time to renew their leases before any is judged dead.
+        pause, grace = min(1, lease / 4), lease / 2
+        await asyncio.sleep(0 if self._alone else grace)
+        for number in count():
+            try:
+                await self._sweep(tidy=number % _SWEEPS_PER_TIDY == 0)
+                await asyncio.sleep(pause)
+            except Unavailable:
+                while not (await self._bus.healthy() and await self._database.healthy()):
+                    await asyncio.sleep(pause)
+                await asyncio.sleep(grace)
+
+    async def _sweep(self, *, tidy: bool) -> None:
+        if not await self._bus.healthy():
+            raise Unavailable("The bus is down.")
+        await self._outbox.strike_published()
+        jobs = [*await self._outbox.read(sweep.owed), *([sweep.tidy] if tidy else [])]
+        # One piece of work that cannot be mended must not stop the sweep for all the others.
+        for outcome in await asyncio.gather(*map(self._outbox.write, jobs), return_exceptions=True):
+            if isinstance(outcome, Exception) and not isinstance(outcome, Unavailable):
+                log.error("the sweep failed", exc_info=outcome)
+
+
+def _handler(job: Job, transact: Callable[[Callable[[Work], Any]], Awaitable[Any]]) -> Handler:
+    """The job as the bus wants it: a coroutine, annotated with the message that it handles."""
+
+    async def handle(message: Any) -> Any:
+        return await transact(lambda work: job(work, message))
+
+    handle.__annotations__["message"] = list(get_type_hints(job).values())[1]
+    return handle

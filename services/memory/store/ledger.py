@@ -1,0 +1,71 @@
+"""Tokens spent, and the daily budgets. Days are UTC."""
+
+from datetime import UTC, datetime
+from typing import Any, Final
+
+from sqlalchemy import ColumnElement, Connection, Integer, cast, delete, func, select, update
+
+from fablewire.memory.store.database import upsert
+from fablewire.memory.store.tables import spends, spent
+from fablewire.shared.settings import Settings
+from fablewire.shared.usage import Spend
+from fablewire.shared.views import UsageRow
+
+EVERYONE: Final = ""
+
+
+def day_of(now: float) -> str:
+    return datetime.fromtimestamp(now, UTC).date().isoformat()
+
+
+def record(connection: Connection, spend: Spend, now: float) -> None:
+    account, usage, day = spend.account, spend.usage, day_of(now)
+    row = upsert(connection, spends).values(
+        id=spend.id,
+        day=day,
+        story_id=account.story_id,
+        payer=account.payer,
+        turn_id=account.turn_id,
+        purpose=spend.purpose,
+        prompt_tokens=usage.prompt_tokens,
+        completion_tokens=usage.completion_tokens,
+        estimated=usage.estimated,
+    )
+    if connection.execute(row.on_conflict_do_nothing().returning(spends.c.id)).first() is None:
+        return
+    tokens = usage.prompt_tokens + usage.completion_tokens
+    # The row that everyone shares comes last, so that it is locked for the shortest time.
+    for payer in dict.fromkeys((account.payer, EVERYONE)):
+        total = upsert(connection, spent).values(day=day, payer=payer, tokens=tokens)
+        more = {"tokens": spent.c.tokens + tokens}
+        connection.execute(total.on_conflict_do_update(index_elements=["day", "payer"], set_=more))
+
+
+def exhausted(connection: Connection, settings: Settings, payer: str, now: float) -> str | None:
+    """Which budget has run out for this payer, if either has."""
+    budgets = {payer: settings.tokens_per_owner_per_day, EVERYONE: settings.tokens_per_day}
+    for who, budget in budgets.items():
+        today = select(spent.c.tokens).where(spent.c.day == day_of(now), spent.c.payer == who)
+        if budget and (connection.execute(today).scalar() or 0) >= budget:
+            return f"{'This player' if who else 'The server'} has spent today's {budget:,} tokens."
+    return None
+
+
+def report(connection: Connection, *conditions: ColumnElement[bool]) -> list[UsageRow]:
+    keys = (spends.c.day, spends.c.story_id, spends.c.payer.label("owner"), spends.c.purpose)
+    prompt, completion = func.sum(spends.c.prompt_tokens), func.sum(spends.c.completion_tokens)
+    sums: list[ColumnElement[Any]] = [
+        func.count().label("calls"),
+        prompt.label("prompt_tokens"),
+        completion.label("completion_tokens"),
+        (prompt + completion).label("total_tokens"),
+        func.max(cast(spends.c.estimated, Integer)).label("estimated"),
+    ]
+    query = select(*keys, *sums).where(*conditions).group_by(*keys).order_by(*keys)
+    return [UsageRow(**row) for row in connection.execute(query).mappings()]
+
+
+def forget(connection: Connection, payer: str) -> None:
+    """What was spent still counts for the server, but no longer says by whom."""
+    connection.execute(update(spends).where(spends.c.payer == payer).values(payer="", turn_id=None))
+    connection.execute(delete(spent).where(spent.c.payer == payer))
