@@ -5,6 +5,8 @@ Commands import what they need when they run, so that `--help` answers at once.
 
 import typer
 
+from fablewire.cli import serving
+
 app = typer.Typer(
     help="A backend for story games.",
     no_args_is_help=True,
@@ -12,6 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(serving.up)
+app.command()(serving.serve)
+app.command()(serving.migrate)
 
 
 def main() -> None:

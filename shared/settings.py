@@ -74,12 +74,18 @@ class Settings(BaseSettings):
     # The gateway. A limit of 0 is no limit.
     api_key: SecretStr | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    max_requests: PositiveInt = 10_000
+    """Requests and event streams that one gateway holds at once."""
     wait_seconds: PositiveFloat = 120
     turns_per_minute: NonNegativeInt = 0
     starts_per_minute: NonNegativeInt = 10
     tokens_per_owner_per_day: NonNegativeInt = 0
     tokens_per_day: NonNegativeInt = 0
 
+    examples: bool = True
+    """Whether the bundled stories are served."""
+    drain_seconds: PositiveFloat = 25
+    """How long a service that is told to stop goes on with the work in hand."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @field_validator("cors_origins", mode="before")

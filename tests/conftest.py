@@ -6,7 +6,12 @@ from hypothesis import settings
 
 from fablewire.shared.settings import Settings
 
-pytest_plugins = ["tests.support.model", "tests.support.node", "tests.support.servers"]
+pytest_plugins = [
+    "tests.support.game",
+    "tests.support.model",
+    "tests.support.node",
+    "tests.support.servers",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

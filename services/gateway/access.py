@@ -1,0 +1,142 @@
+"""Who is calling, and what they may do.
+
+The API key may do anything. A token may play its own playthrough. With no key set, whoever
+reaches the gateway is the author, unless they show a token and so ask for the player's view.
+"""
+
+import hashlib
+import hmac
+import secrets
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Annotated, Final, Literal
+
+from fastapi import Depends, Header, Request
+from starlette.requests import HTTPConnection
+
+from fablewire.gateway.backstage import Backstage, Stage
+from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.messages.playing import AddToken, CheckToken, GetPayer, Once
+from fablewire.shared.schema import new_id
+from fablewire.shared.views import Ticket
+
+TOKEN_PREFIX: Final = "fwt_"
+_TOKENS_REMEMBERED: Final = 10_000
+
+
+@dataclass(frozen=True)
+class Caller:
+    role: Literal["author", "player", "stranger"]
+    name: str
+    """Tells one caller from another, for limits and idempotency keys. Never a credential."""
+
+    @property
+    def is_author(self) -> bool:
+        return self.role == "author"
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A caller's right to one playthrough."""
+
+    id: str
+    is_author: bool
+    payer: str | None = None
+
+    async def who_pays(self, stage: Backstage) -> str:
+        return self.payer or await stage.bus.ask(GetPayer(playthrough_id=self.id))
+
+
+class KnownTokens:
+    """A token is good for as long as its playthrough exists, so one check is enough."""
+
+    def __init__(self) -> None:
+        self._payers: OrderedDict[tuple[str, str], str] = OrderedDict()
+
+    async def payer(self, stage: Backstage, playthrough_id: str, digest: str) -> str:
+        payer = self._payers.pop((playthrough_id, digest), None) or await stage.bus.ask(
+            CheckToken(playthrough_id=playthrough_id, digest=digest)
+        )
+        if payer is None:
+            raise unknown("playthrough", playthrough_id)
+        self._payers[playthrough_id, digest] = payer
+        if len(self._payers) > _TOKENS_REMEMBERED:
+            self._payers.popitem(last=False)
+        return payer
+
+
+def digest_of(*parts: str | bytes) -> str:
+    encoded = (p if isinstance(p, bytes) else p.encode(errors="replace") for p in parts)
+    return hashlib.sha256(b"\0".join(encoded)).hexdigest()
+
+
+def unauthorized() -> Refusal:
+    detail = "Send the API key, or a playthrough's token, as `Authorization: Bearer ...`."
+    return Refusal(401, "unauthorized", detail)
+
+
+async def _caller(connection: HTTPConnection, stage: Stage) -> Caller:
+    scheme, _, credential = connection.headers.get("authorization", "").partition(" ")
+    credential = credential.strip() if scheme.lower() == "bearer" else ""
+    key = stage.settings.api_key
+    if key and hmac.compare_digest(digest_of(credential), digest_of(key.get_secret_value())):
+        return Caller("author", "author")
+    # A browser cannot put a header on an EventSource or a WebSocket.
+    if not credential and connection.scope["path"].endswith(("/events", "/ws")):
+        credential = connection.query_params.get("token", "")
+    if credential.startswith(TOKEN_PREFIX):
+        return Caller("player", digest_of(credential))
+    if key is None:
+        return Caller("author", "author")
+    return Caller("stranger", connection.client.host if connection.client else "")
+
+
+Calling = Annotated[Caller, Depends(_caller)]
+
+
+async def needs_key(caller: Calling, stage: Stage) -> None:
+    if caller.role == "stranger":
+        raise unauthorized()
+    if caller.role == "player" and stage.settings.api_key:
+        raise Refusal(403, "forbidden", "This needs the API key. A token may only play.")
+
+
+async def _seat(id: str, caller: Calling, connection: HTTPConnection, stage: Stage) -> Seat:
+    if caller.role == "stranger":
+        raise unauthorized()
+    if caller.is_author:
+        return Seat(id, is_author=True)
+    tokens: KnownTokens = connection.app.state.tokens
+    return Seat(id, is_author=False, payer=await tokens.payer(stage, id, caller.name))
+
+
+Seated = Annotated[Seat, Depends(_seat)]
+AUTHOR_ONLY: Final = [Depends(needs_key)]
+
+
+async def _once(
+    request: Request,
+    caller: Calling,
+    idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
+) -> Once:
+    if not idempotency_key:
+        # The bus may deliver a request twice even if the client sent it once.
+        return Once(key=new_id("request"))
+    asked = sorted(pair for pair in request.query_params.multi_items() if pair[0] != "wait")
+    return Once(
+        key=digest_of(caller.name, request.method, request.url.path, idempotency_key),
+        fingerprint=digest_of(repr(asked), await request.body()),
+    )
+
+
+Idempotent = Annotated[Once, Depends(_once)]
+
+
+async def issue_token(stage: Backstage, playthrough_id: str, once: Once) -> Ticket:
+    """Only the token's digest is stored. A repeated request derives the same token again."""
+    key = stage.settings.api_key
+    seed = digest_of(playthrough_id, once.key) if once.fingerprint else secrets.token_hex(32)
+    secret = hmac.new((key.get_secret_value() if key else "").encode(), seed.encode(), "sha256")
+    token = TOKEN_PREFIX + secret.hexdigest()[:48]
+    await stage.bus.ask(AddToken(playthrough_id=playthrough_id, digest=digest_of(token)))
+    return Ticket(id=playthrough_id, token=token)

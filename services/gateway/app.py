@@ -1,0 +1,39 @@
+"""The gateway, as an ASGI application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+
+from fablewire.gateway import problems
+from fablewire.gateway.access import KnownTokens
+from fablewire.gateway.backstage import Backstage
+from fablewire.gateway.guard import Guard
+from fablewire.gateway.routes import events, playthroughs, status, stories, turns, world
+
+
+def create_app(backstage: Backstage, checks: status.Checks) -> FastAPI:
+    # The interactive docs load scripts from a CDN, so only the document itself is served.
+    app = FastAPI(title="Fablewire", version=version("fablewire"), docs_url=None, redoc_url=None)
+    app.state.backstage, app.state.tokens = backstage, KnownTokens()
+    for part in (turns, events, playthroughs, world, stories, status):
+        app.include_router(part.router, responses=problems.DOCUMENTED)
+    app.include_router(status.probes(checks))
+    problems.install(app)
+    app.add_middleware(Guard, settings=backstage.settings)
+    if origins := backstage.settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", "X-Trace-Id"],
+        )
+    return app
+
+
+def create_probes(checks: status.Checks) -> FastAPI:
+    """What a service other than the gateway serves."""
+    app = FastAPI(openapi_url=None)
+    app.include_router(status.probes(checks))
+    return app

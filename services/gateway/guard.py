@@ -1,0 +1,99 @@
+"""What is checked before a request reaches a route: where it comes from, its size, and the load."""
+
+import re
+from ipaddress import ip_address
+from typing import Final
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fablewire.gateway.problems import respond
+from fablewire.shared.errors import Refusal
+from fablewire.shared.logs import traced
+from fablewire.shared.requests import SAVE_BYTES
+from fablewire.shared.settings import Settings
+from fablewire.shared.stories import STORY_BYTES
+
+_BODY: Final = ("A request", 2 << 20)
+_UPLOADS: Final = (
+    (re.compile(r"/v1/stories(/[^/]+)?"), ("A story", STORY_BYTES)),
+    (re.compile(r"/v1/playthroughs/import"), ("A save", SAVE_BYTES)),
+)
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+        self._in_hand = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = MutableHeaders(scope=scope)
+        what, limit = next((u for path, u in _UPLOADS if path.fullmatch(scope["path"])), _BODY)
+        too_large = Refusal(413, "too_large", f"{what} may be at most {limit >> 20} MiB.")
+        declared = headers.get("content-length", "")
+        refusal = self._refusal(scope, headers)
+        if refusal is None and declared.isdecimal() and int(declared) > limit:
+            refusal = too_large
+        if refusal:
+            await respond(refusal)(scope, receive, send)
+            return
+
+        # Every body is JSON or an upload, whatever `curl -d` or a game engine calls it.
+        headers["content-type"] = "application/json"
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise too_large
+            return message
+
+        with traced(headers.get("traceparent"), service="gateway") as trace_id:
+
+            async def send_with_trace(message: Message) -> None:
+                if message["type"] == "http.response.start":
+                    MutableHeaders(scope=message)["x-trace-id"] = trace_id
+                await send(message)
+
+            self._in_hand += 1
+            try:
+                await self._app(scope, receive_within_limit, send_with_trace)
+            finally:
+                self._in_hand -= 1
+
+    def _refusal(self, scope: Scope, headers: Headers) -> Refusal | None:
+        if self._settings.api_key is None and (foreign := self._foreign(headers)):
+            detail = f"With no API key set, this server does not answer {foreign}."
+            return Refusal(403, "foreign_origin", detail)
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+            return Refusal(422, "invalid_request", "The address holds a NUL character.")
+        if scope["path"].startswith("/v1/") and self._in_hand >= self._settings.max_requests:
+            detail = f"This gateway has its limit of {self._in_hand} requests in hand."
+            return Refusal(503, "overloaded", detail, retry_after=2)
+        return None
+
+    def _foreign(self, headers: Headers) -> str | None:
+        """Any web page could otherwise act as the author, through the author's own browser."""
+        host, origin = headers.get("host", ""), headers.get("origin")
+        try:
+            if not is_loopback(urlsplit(f"//{host}").hostname):
+                return "that Host"
+            if (
+                origin
+                and urlsplit(origin).netloc != host
+                and origin not in self._settings.cors_origins
+            ):
+                return "that Origin"
+        except ValueError:
+            return "a malformed Host or Origin"
+        return None

@@ -1,0 +1,145 @@
+"""What a token may see. Each record is built afresh from an allow-list, so that a field added to
+a schema stays hidden until it is named here.
+"""
+
+from collections.abc import Iterable
+from typing import Final, TypeVar
+
+from fablewire.shared.changes import Change, Disclose, Move, RaiseLoop, Relate, ResolveLoop, Set
+from fablewire.shared.events import Event
+from fablewire.shared.messages.playing import KnownWorld
+from fablewire.shared.schema import Record
+from fablewire.shared.turns import Extraction, Failure, Restart, Turn, WorldUpdate
+from fablewire.shared.views import CharacterView, WorldView
+from fablewire.shared.world import Relationship
+
+_Shown = TypeVar("_Shown", bound=Record)
+
+_ENTITY: Final = ("id", "kind", "name", "aliases", "description")
+_CHARACTER: Final = (*_ENTITY, "alive", "location_id", "emotional_state", "physical_state")
+_SELF: Final = (*_CHARACTER, "goals", "beliefs", "facts", "details")
+_TURN: Final = (
+    *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "usage"),
+    *("dialogue_chunks", "scene", "metadata", "choices", "clickables"),
+    *("beats", "tags", "granted", "ending"),
+)
+_TRAITS: Final = {*_CHARACTER, "atmosphere"}
+_PLAIN_FAILURES: Final = {"budget_exhausted", "content_blocked", "deadline_passed"}
+
+
+def turn(full: Turn) -> Turn:
+    batch, error = full.mutation_batch, full.error
+    if error and error.code not in _PLAIN_FAILURES:
+        error = Failure(code=error.code, detail="The turn could not be told. Try again.")
+    return _only(
+        full,
+        _TURN,
+        mutation_batch=batch.but(mutations=_changes(batch.mutations)),
+        extraction=_extraction(full.extraction),
+        error=error,
+    )
+
+
+def world(known: KnownWorld) -> WorldView:
+    """Only what the player has come across, and nobody's mind but their own."""
+    full = known.world
+    player_id = full.player_id
+    carried = {item.id for item in full.objects if item.holder_id == player_id}
+    here = {each.location_id for each in full.characters if each.id == player_id}
+    met = {*known.met, player_id, *carried, *filter(None, here)}
+    return _only(
+        full,
+        ("turn_id", "tick", "clock_seconds", "player_id", "flags", "happenings"),
+        characters=tuple(_character(c, player_id, met) for c in full.characters if c.id in met),
+        locations=tuple(
+            _only(place, (*_ENTITY, "atmosphere", "features"), exits=_among(place.exits, met))
+            for place in full.locations
+            if place.id in met
+        ),
+        objects=tuple(
+            _only(
+                item,
+                (*_ENTITY, "gone", "essential"),
+                **{
+                    name: place if (place := getattr(item, name)) in met else None
+                    for name in ("place_id", "holder_id", "location_id")
+                },
+            )
+            for item in full.objects
+            if item.id in met
+        ),
+        factions=tuple(_only(each, _ENTITY) for each in full.factions if each.id in met),
+        open_loops=tuple(
+            loop for loop in full.open_loops if player_id in loop.witnesses or not loop.witnesses
+        ),
+        relationships=tuple(
+            _relationship(bond, "a" if bond.character_a == player_id else "b")
+            for bond in full.relationships
+            if player_id in (bond.character_a, bond.character_b)
+            and met.issuperset((bond.character_a, bond.character_b))
+        ),
+    )
+
+
+def event(full: Event) -> Event:
+    shown: Record
+    match full.type:
+        case "turn.chunk" | "resync":
+            return full
+        case "turn.restarted":
+            shown = Restart.model_validate(full.data).but(reason="")
+        case "world.updated":
+            update = WorldUpdate.model_validate(full.data)
+            shown = WorldUpdate(tick=update.tick, extraction=_extraction(update.extraction))
+        case "turn.started" | "turn.completed" | "turn.failed" | "head.moved":
+            shown = turn(Turn.model_validate(full.data))
+    return full.but(data=shown.model_dump(mode="json"))
+
+
+def _only(record: _Shown, allowed: Iterable[str], **others: object) -> _Shown:
+    return type(record)(**{name: getattr(record, name) for name in allowed}, **others)
+
+
+def _among(ids: Iterable[str], met: set[str]) -> tuple[str, ...]:
+    return tuple(key for key in ids if key in met)
+
+
+def _character(full: CharacterView, player_id: str, met: set[str]) -> CharacterView:
+    held = {
+        key: name
+        for key, name in zip(full.inventory_ids, full.inventory, strict=True)
+        if key in met
+    }
+    shown = _only(
+        full,
+        _SELF if full.id == player_id else _CHARACTER,
+        secrets=tuple(secret for secret in full.secrets if secret.disclosed),
+        inventory=tuple(held.values()),
+        inventory_ids=tuple(held),
+    )
+    return shown if shown.location_id in met else shown.but(location_id=None)
+
+
+def _relationship(bond: Relationship, own_side: str) -> Relationship:
+    between = ("character_a", "character_b", "trust_level", "emotional_tone")
+    return _only(bond, (*between, f"perspective_{own_side}"))
+
+
+def _extraction(full: Extraction) -> Extraction:
+    return _only(full, ("status", "stats"), changes=_changes(full.changes))
+
+
+def _changes(changes: Iterable[Change]) -> tuple[Change, ...]:
+    """Those that happened in plain sight."""
+
+    def visible(change: Change) -> bool:
+        match change:
+            case Set():
+                return change.field in _TRAITS
+            case Relate():
+                return change.field != "perspective"
+            case Move() | Disclose() | RaiseLoop() | ResolveLoop():
+                return True
+        return change.op in ("create", "use_up", "happen") or change.field == "features"
+
+    return tuple(change for change in changes if change.witnesses and visible(change))

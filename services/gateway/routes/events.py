@@ -1,0 +1,97 @@
+"""A playthrough's events, served three ways: SSE, long polling and WebSocket."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response, WebSocket, WebSocketDisconnect
+from starlette.responses import StreamingResponse
+from starlette.status import WS_1012_SERVICE_RESTART
+from starlette.types import Send
+
+from fablewire.gateway import player_view
+from fablewire.gateway.access import Seat, Seated
+from fablewire.gateway.backstage import Backstage, Stage
+from fablewire.gateway.routes.common import PLAYTHROUGH
+from fablewire.shared.events import Event
+from fablewire.shared.messages.playing import GetPayer
+from fablewire.shared.views import EventPage
+
+router = APIRouter(prefix=PLAYTHROUGH, tags=["events"])
+
+
+@router.get(
+    "/events", response_model=EventPage, responses={200: {"content": {"text/event-stream": {}}}}
+)
+async def events(
+    seat: Seated,
+    stage: Stage,
+    after: str | None = None,
+    timeout: Annotated[float, Query(ge=0, le=60, description="Of a long poll, in seconds.")] = 25,
+    accept: Annotated[str, Header()] = "",
+    last_event_id: Annotated[str | None, Header()] = None,
+) -> Response | EventPage:
+    await _must_exist(stage, seat)
+    # A browser reconnects to the same address, so its header is newer than the query.
+    batches = _batches(stage, seat, last_event_id or after or None)
+    if "text/event-stream" in accept:
+        return _EventSource(stage, batches)
+    found: list[Event] = []
+    async with stage.holding(max(timeout, 1)), aclosing(batches):
+        while not (found := await anext(batches)) and timeout:
+            pass
+    return EventPage(events=tuple(found))
+
+
+@router.websocket("/ws")
+async def socket(
+    websocket: WebSocket, seat: Seated, stage: Stage, after: str | None = None
+) -> None:
+    async def relay() -> None:
+        with suppress(WebSocketDisconnect):
+            async with stage.holding(), aclosing(_batches(stage, seat, after or None)) as batches:
+                async for batch in batches:
+                    for event in batch:
+                        await websocket.send_text(event.model_dump_json())
+            await websocket.close(WS_1012_SERVICE_RESTART)
+
+    await _must_exist(stage, seat)
+    await websocket.accept()
+    async with asyncio.TaskGroup() as group:
+        relaying = group.create_task(relay())
+        while (await websocket.receive())["type"] != "websocket.disconnect":
+            pass
+        relaying.cancel()
+
+
+async def _must_exist(stage: Backstage, seat: Seat) -> None:
+    """Checked first: once a stream has begun, it is too late to refuse."""
+    await stage.bus.ask(GetPayer(playthrough_id=seat.id))
+
+
+async def _batches(
+    stage: Backstage, seat: Seat, after: str | None
+) -> AsyncGenerator[list[Event], None]:
+    async with aclosing(stage.stream.follow(seat.id, after)) as batches:
+        async for batch in batches:
+            yield batch if seat.is_author else [player_view.event(event) for event in batch]
+
+
+class _EventSource(StreamingResponse):
+    def __init__(self, stage: Backstage, batches: AsyncGenerator[list[Event], None]) -> None:
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        frames = (_frames(batch) async for batch in batches)
+        super().__init__(frames, headers=headers, media_type="text/event-stream")
+        self._stage, self._batches = stage, batches
+
+    async def stream_response(self, send: Send) -> None:
+        async with self._stage.holding(), aclosing(self._batches):
+            await super().stream_response(send)
+            return
+        await send({"type": "http.response.body", "body": b""})
+
+
+def _frames(batch: list[Event]) -> str:
+    framed = (f"id: {e.id}\nevent: {e.type}\ndata: {e.model_dump_json()}\n\n" for e in batch)
+    return "".join(framed) or ": still here\n\n"

@@ -1,0 +1,165 @@
+"""Playthroughs: starting, finding, branching, saving and deleting them."""
+
+from contextlib import suppress
+from datetime import date
+
+from fastapi import APIRouter, Request, Response
+
+from fablewire.gateway.access import (
+    AUTHOR_ONLY,
+    Calling,
+    Idempotent,
+    Seat,
+    Seated,
+    issue_token,
+    unauthorized,
+)
+from fablewire.gateway.backstage import SLOW_SECONDS, Backstage, Stage
+from fablewire.gateway.routes.common import (
+    PLAYTHROUGH,
+    PageSize,
+    Wait,
+    awaited,
+    seen_from,
+    upload,
+    waitable,
+)
+from fablewire.shared.errors import Refusal, Unavailable
+from fablewire.shared.messages.playing import (
+    DeleteOwner,
+    DeletePlaythrough,
+    ExportSave,
+    Fork,
+    GetPlaythrough,
+    GetStory,
+    GetUsage,
+    ImportSave,
+    ListPlaythroughs,
+    StartPlaythrough,
+    Upgrade,
+)
+from fablewire.shared.parcels import pack, unpack
+from fablewire.shared.requests import AtTurn, Name, NewPlaythrough
+from fablewire.shared.views import (
+    Deleted,
+    PlaythroughInfo,
+    PlaythroughPage,
+    Started,
+    Ticket,
+    UsageReport,
+)
+
+router = APIRouter(tags=["playthroughs"])
+
+
+@router.post("/v1/playthroughs", **waitable(Started))
+async def start(
+    body: NewPlaythrough,
+    request: Request,
+    response: Response,
+    caller: Calling,
+    once: Idempotent,
+    stage: Stage,
+    wait: Wait = False,
+) -> Started:
+    trusted = caller.is_author or stage.settings.api_key is None
+    if not trusted:
+        await _admit_to_public_story(stage, body, request.client.host if request.client else "")
+    begun = await stage.bus.ask(StartPlaythrough(once=once, request=body))
+    ticket = await issue_token(stage, begun.playthrough_id, once)
+    turn = await awaited(stage, Seat(ticket.id, caller.is_author), begun.turn, response, wait=wait)
+    return Started(id=ticket.id, token=ticket.token, turn=turn)
+
+
+@router.get("/v1/playthroughs", dependencies=AUTHOR_ONLY)
+async def list_playthroughs(
+    stage: Stage,
+    owner: str | None = None,
+    story_id: str | None = None,
+    after: str | None = None,
+    limit: PageSize = 100,
+) -> PlaythroughPage:
+    query = ListPlaythroughs(
+        owner=owner or None, story_id=story_id or None, after=after, limit=limit
+    )
+    return await stage.bus.ask(query)
+
+
+@router.delete("/v1/playthroughs", dependencies=AUTHOR_ONLY)
+async def delete_owner(owner: Name, once: Idempotent, stage: Stage) -> Deleted:
+    """Deletes everything of one owner."""
+    return await stage.bus.ask(DeleteOwner(once=once, owner=owner), seconds=SLOW_SECONDS)
+
+
+@router.post(
+    "/v1/playthroughs/import", dependencies=AUTHOR_ONLY, openapi_extra=upload("application/json")
+)
+async def import_save(
+    request: Request, once: Idempotent, stage: Stage, owner: Name | None = None
+) -> Ticket:
+    query = ImportSave(once=once, save=await pack(stage.bus, await request.body()), owner=owner)
+    return await issue_token(stage, await stage.bus.ask(query, seconds=SLOW_SECONDS), once)
+
+
+@router.get(PLAYTHROUGH)
+async def get_playthrough(seat: Seated, stage: Stage) -> PlaythroughInfo:
+    # Read before the state, so that following from it can repeat an event but never miss one.
+    last_event_id = None
+    with suppress(Unavailable):
+        last_event_id = await stage.stream.last_id(seat.id)
+    info = await stage.bus.ask(GetPlaythrough(playthrough_id=seat.id))
+    return info.but(
+        head=info.head and seen_from(seat, info.head),
+        open_turn=info.open_turn and seen_from(seat, info.open_turn),
+        last_event_id=last_event_id,
+    )
+
+
+@router.delete(PLAYTHROUGH, status_code=204)
+async def delete_playthrough(seat: Seated, once: Idempotent, stage: Stage) -> None:
+    await stage.bus.ask(DeletePlaythrough(playthrough_id=seat.id, once=once), seconds=SLOW_SECONDS)
+
+
+@router.post(f"{PLAYTHROUGH}/token", dependencies=AUTHOR_ONLY)
+async def another_token(id: str, once: Idempotent, stage: Stage) -> Ticket:
+    return await issue_token(stage, id, once)
+
+
+@router.post(f"{PLAYTHROUGH}/fork")
+async def fork(seat: Seated, body: AtTurn, once: Idempotent, stage: Stage) -> Ticket:
+    if not seat.is_author and stage.settings.api_key:
+        await stage.admit(f"forks:{seat.payer}", stage.settings.starts_per_minute, "forks")
+    forked = await stage.bus.ask(Fork(playthrough_id=seat.id, once=once, turn_id=body.turn_id))
+    return await issue_token(stage, forked, once)
+
+
+@router.post(f"{PLAYTHROUGH}/upgrade")
+async def upgrade(seat: Seated, once: Idempotent, stage: Stage) -> PlaythroughInfo:
+    await stage.bus.ask(Upgrade(playthrough_id=seat.id, once=once), seconds=SLOW_SECONDS)
+    return await get_playthrough(seat, stage)
+
+
+@router.get(f"{PLAYTHROUGH}/export", dependencies=AUTHOR_ONLY)
+async def export_save(id: str, stage: Stage) -> Response:
+    parcel = await stage.bus.ask(ExportSave(playthrough_id=id), seconds=SLOW_SECONDS)
+    return Response(await unpack(stage.bus, parcel), media_type="application/json")
+
+
+@router.get("/v1/usage", dependencies=AUTHOR_ONLY)
+async def usage(
+    stage: Stage, since: date | None = None, story_id: str | None = None, owner: str | None = None
+) -> UsageReport:
+    query = GetUsage(since=since and since.isoformat(), story_id=story_id, owner=owner)
+    return await stage.bus.ask(query, seconds=SLOW_SECONDS)
+
+
+async def _admit_to_public_story(stage: Backstage, asked: NewPlaythrough, address: str) -> None:
+    # A private story and one that does not exist get the same answer.
+    public = False
+    with suppress(Refusal):
+        public = (await stage.bus.ask(GetStory(story_id=asked.story_id))).public
+    if not public:
+        raise unauthorized()
+    if asked.owner is not None:
+        raise Refusal(403, "forbidden", "Naming an owner needs the API key.")
+    await stage.admit(f"starts:{address}", stage.settings.starts_per_minute, "new playthroughs")

@@ -1,0 +1,53 @@
+"""Routes that need no credential: health, metrics, and what this server is."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from importlib.metadata import version
+
+from fastapi import APIRouter, Response
+
+from fablewire.gateway.backstage import Stage
+from fablewire.shared import metrics
+from fablewire.shared.messages.playing import ListStories
+from fablewire.shared.schema import Record
+from fablewire.shared.views import About, PublicStory
+
+Checks = Mapping[str, Callable[[], Awaitable[bool]]]
+
+router = APIRouter(tags=["status"])
+
+
+class Health(Record):
+    status: str
+    checks: dict[str, bool] | None = None
+
+
+@router.get("/about")
+async def about(stage: Stage) -> About:
+    stories = (await stage.bus.ask(ListStories())).stories
+    return About(
+        version=version("fablewire"),
+        model=stage.settings.model_for("narrator"),
+        needs_key=stage.settings.api_key is not None,
+        public_stories=tuple(PublicStory(id=s.id, title=s.title) for s in stories if s.public),
+    )
+
+
+def probes(checks: Checks) -> APIRouter:
+    """Every service serves these."""
+    routes = APIRouter(tags=["status"])
+
+    @routes.get("/healthz", response_model_exclude_none=True)
+    async def alive() -> Health:
+        return Health(status="ok")
+
+    @routes.get("/readyz", responses={503: {"model": Health}})
+    async def ready(response: Response) -> Health:
+        results = {name: await check() for name, check in checks.items()}
+        response.status_code = 200 if all(results.values()) else 503
+        return Health(status="ok" if all(results.values()) else "unavailable", checks=results)
+
+    @routes.get("/metrics", response_class=Response)
+    async def measurements() -> Response:
+        return Response(metrics.exposition(), media_type=metrics.CONTENT_TYPE)
+
+    return routes
