@@ -122,9 +122,10 @@ def _records(scene: Scene, world: World, prose: str) -> Iterator[tuple[str, str]
     for bond in world.relationships:
         if bond.character_a in cast and bond.character_b in cast:
             pair = f"{bond.character_a} and {bond.character_b}"
+            trust, tone = _short(bond.trust_level), _short(bond.emotional_tone)
             yield (
                 pair,
-                f"{pair}: trust_level {_short(bond.trust_level) or '?'}; emotional_tone {_short(bond.emotional_tone) or '?'}",
+                f"{pair}: trust_level {trust or '?'}; emotional_tone {tone or '?'}",
             )
     for key, entity in world.entities.items():
         if key not in cast and key not in near:

@@ -63,7 +63,7 @@ _SUPPOSED = re.compile(
     r"[?？؟]\W*$|^\W*(?:had|were|should) (?:the )?[@\w]+ \w"
     r"|(?<!\bas )(?<!\beven )(?<!\bsee )(?<!\bwondering )(?<!\bwonders )(?<!\basks )\bif\b"
     r"|\b(?:unless|suppose|supposing|assuming|provided that|in case|whenever|every time|legend"
-    r"|according to|rumou?r\w*|imagin\w+|(?:day)?dream(?:s|ed|t|ing)?|nightmares?|wenn|falls er|если)\b"
+    r"|according to|rumou?r\w*|imagin\w+|(?:day)?dream(?:s|ed|t|ing)?|nightmares?|wenn|если)\b"
     r"|\bin (?:\w+|@c\d+'s) (?:\w+ )?(?:vision|story|tale|song|play|painting|mind|version)\b"
     r"|^\W*(?:tomorrow|someday|one day soon|next (?:week|month|year)|perhaps|maybe)\b"
     r"|\b(?:every|each) (?:day|night|morning|evening|week|year)\b|如果|假如|もし|만약"
@@ -117,20 +117,23 @@ def _patterns() -> _Patterns:
     ends = rf"(?= ?(?:$|[.,;!]|{any_of(PREPOSITIONS | ADVERBS | words('and'))}))"
     return _Patterns(
         link=re.compile(
-            rf"([,;:()\"—–，；、]|--| - |(?<![\w-])(?:{joiners}(?!-)|as if\b|as though\b|instead of\b"
-            rf"|rather than\b|with no\b|(?:as|that|once)(?= (?:the )?(?:{_SUBJECT}|@))(?<!that(?= @[ol]))"
+            rf"([,;:()\"—–，；、]|--| - |(?<![\w-])(?:{joiners}(?!-)|as if\b|as though\b"
+            r"|instead of\b|rather than\b|with no\b"
+            rf"|(?:as|that|once)(?= (?:the )?(?:{_SUBJECT}|@))(?<!that(?= @[ol]))"
             rf"|(?<!manages )(?<!managed )(?<!manage )(?<!hand )to(?= {bases})))"
         ),
         things=re.compile(rf"{thing}(?:, {thing})*,? and {thing}{ends}"),
         people=re.compile(
-            r"(?:^|(?<=[,;] )|(?<=then ))(?:both )?(?:@c\d+|you)(?:, @c\d+)*,? and (?:@c\d+|you|i)(?= )"
+            r"(?:^|(?<=[,;] )|(?<=then ))(?:both )?"
+            r"(?:@c\d+|you)(?:, @c\d+)*,? and (?:@c\d+|you|i)(?= )"
         ),
         reports=re.compile(
             rf"(?<!\bthe )\b{reporting}(?P<what>$|.*?(?<!\bto) (?:{_SUBJECT}|the @))"
             r"|\b(?:hears?|heard|word|news|lie|false|untrue|true|sure|certain|afraid)(?P<that>$)"
         ),
         attribution=re.compile(
-            rf"[,—] ?(?:or )?(?:so )?(?:{_SPEAKERS} {reporting}(?: @c\d+| you)?|{reporting} {_SPEAKERS})"
+            r"[,—] ?(?:or )?(?:so )?"
+            rf"(?:{_SPEAKERS} {reporting}(?: @c\d+| you)?|{reporting} {_SPEAKERS})"
             r" ?(?:[.,!]|$)"
         ),
     )
@@ -228,7 +231,7 @@ def _is_reported(link: str, before: Clause) -> bool:
 
 
 def _continues(link: str, text: str, before: Clause) -> bool:
-    """Whether a clause hangs on the one before: "will go and take", but not "can't wait and takes"."""
+    """Whether a clause shares the mood before it: "will go and take", not "can't, and takes"."""
     if link == "that":
         return True
     verb = verbs().get(text.split()[0])
@@ -236,6 +239,6 @@ def _continues(link: str, text: str, before: Clause) -> bool:
         return False
     perfect = re.search(r"\b(?:have|has|had|never)\b", before.shape)
     if "base" in verb.forms:
-        # After "you don't hesitate" a bare verb starts afresh, as it does not after "you can't".
+        # "Without a word" is an aside, whose denial does not reach the verbs after it.
         return not (before.link in ("without", "with no") and link != "or")
     return bool(perfect)

@@ -51,7 +51,9 @@ LIVING = words(
 )
 """More of what only the living do."""
 LOOKING = words("look see eye stare gaze glance notice watch admire study point peer spot regard")
-_OTHER_VERBS = words("leave exit depart pick scoop use tear fall lie make let have find shoot press")
+_OTHER_VERBS = words(
+    "leave exit depart pick scoop use tear fall lie make let have find shoot press"
+)
 
 _IRREGULAR = """go went gone, run ran run, stride strode stridden, creep crept crept, ride rode
     ridden, swim swam swum, fly flew flown, drive drove driven, flee fled fled, come came come,

@@ -79,7 +79,7 @@ class EntryReader:
         return entry.but(**found)
 
     def _entity(self, given: str, kinds: Collection[EntityKind]) -> str:
-        """A server that ignores the schema lets the model write "Ilse", or "ilse: the ferrywoman"."""
+        """A server that ignores the schema lets through "Ilse" and "ilse: the ferrywoman"."""
         names = Names(self.ledger.world, kinds)
         for name in (given, re.split(r": | \(| - ", given)[0]):
             if key := names.resolve(self._newcomers.get(name, name)):
@@ -113,7 +113,7 @@ class EntryReader:
             self.ledger.enter(citation.sentence, described)
 
     def _existing(self, entry: reply.Newcomer, citation: Citation) -> str | None:
-        """The entity that a newcomer really is: "the old lantern" is the lantern, "an old" is not."""
+        """Who a newcomer really is. "The old lantern" is the lantern; "an old lantern" is not."""
         names = Names(self.ledger.world, [entry.type])
         if known := names.resolve(entry.name):
             return known

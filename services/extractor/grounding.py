@@ -35,11 +35,13 @@ _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
     "act": (frozenset(), frozenset()),
 }
 _DEATH = re.compile(
-    r"\b(?:die[sd]?|dead\w*|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*"
-    r"|drown\w*|corpse|body|lifeless|life|lives|breath\w*|pulse|heart|fatal\w*|mortal\w*|execut\w*"
-    r"|behead\w*|hang\w*|strangl\w*|succumb\w*|expire\w*|pass\w* away|gone|no more|still|limp|bur(?:y|ie\w+)"
-    r"|grave|bleeds? out|bled out|throat|neck|last)\b"
+    r"\b(?:die[sd]?|dead|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*|drown\w*"
+    r"|corpse|body|lifeless|life|breathing|pulse|heart|fatal\w*|mortal\w*|execut\w*|behead\w*"
+    r"|hanged|strangl\w*|succumb\w*|expire\w*|pass\w* away|is gone|was gone|no more|bur(?:y|ie\w+)"
+    r"|(?:goes|went|lies|lay|falls|fell) (?:still|limp)|grave|ble\w+ out|throat|neck"
+    r"|(?:his|her|your|their) last|last (?:breath|time)|forever|for good)\b"
 )
+_AWAY = re.compile(r"\b(?:away|off|out|into|gone|vanish\w*|disappear\w*)\b")
 _PLAYER = re.compile(r"\b(?:you|your|yours|yourself|i|me|my|myself|we|us|our)\b")
 _SOMEONE = re.compile(rf"\b(?:{en.any_of(en.PEOPLE)}|(?:he|she|they|his|hers|their|both)\b)")
 _SOMETHING = re.compile(r"\b(?:it|its|them|they|one|both|thing)\b")
@@ -112,9 +114,10 @@ class Citation:
         clause = max(reversed(self.clauses), key=bearing, default=None)
         if clause is None or bearing(clause) <= 0:
             return "not_told" if self.sentence.speeches else "no_bearing"
-        if clause.mood == "denied" and affirms and not is_denial(affirms):
-            if _shared(clause, affirms) > len(clause.ids()) or stems(affirms) & _WARM:
-                return "not_told"
+        # "Wren does not trust Bram" may lower her trust, and cannot raise it.
+        contrary = stems(affirms) & (stems(clause.shape) | _WARM) and not is_denial(affirms)
+        if clause.mood == "denied" and contrary:
+            return "not_told"
         return None if clause.mood in moods else "not_told"
 
     def _deed(self, deed: Deed) -> Reason | None:
@@ -144,6 +147,8 @@ class Citation:
                 and self.english
                 and not used & _MOVING
             ):
+                return 0
+            if deed.verb == "leave" and self.english and not (fits or _AWAY.search(clause.shape)):
                 return 0
             return 1 + 2 * fits + doers[clause]
 

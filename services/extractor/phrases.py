@@ -24,7 +24,9 @@ _END = (
     rf"(?=$| (?:{any_of(en.PREPOSITIONS - words('of'))}|{MANNER}|{TIME}"
     r"|(?:\w{3,}ing|which|where|that)\b))"
 )
-_WAY = rf"(?: (?:{any_of('back down up over out off on in across along through straight')}|{MANNER}))*"
+_WAY = (
+    rf"(?: (?:{any_of('back down up over out off on in across along through straight')}|{MANNER}))*"
+)
 _VIA = rf"(?: {any_of('from through across down up along over past of')}(?: [@\w]+){{1,3}}?)?"
 _PIECES = {
     "PLACE": rf"{_NOUN_OPENING}(?P<place>@l\d+){_END}",
@@ -47,7 +49,11 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (en.STAYING | words("arrive"), r"(?: MANNER)* (?:in|at|on|inside) PLACE", "go"),
     (en.LEADING, r" PERSONROUTE (?:to|into) PLACE", "go"),
     (words("leave"), r" (?:the )?@l\d+ for PLACE", "go"),
-    (words("leave exit depart flee"), r"(?: from)? PLACE(?! (?:to|in|with|alone|\w+ing)\b)", "leave"),
+    (
+        words("leave exit depart flee"),
+        r"(?: from)? PLACE(?! (?:to|in|with|alone|\w+ing)\b)",
+        "leave",
+    ),
     (en.GIVING, r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
     (en.GIVING, r" PERSON(?: back)? THING", "give"),
     (_PUTTING | words("slip press"), r" THING in(?:to)? (?P<person>@c\d+)'s (?:hand|palm)", "give"),
@@ -62,7 +68,7 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("throw toss"), r" THING (?:away|aside|overboard)", "drop"),
     (words("let"), r" go of THING", "drop"),
     (en.TAKING, r" THING (?:for (?:an?|granted)|to heart|seriously|apart|in$|into account)", None),
-    (en.TAKING, r" THING (?:out of|from) OWN\b", "use"),
+    (en.TAKING, r" THING (?:out of|from) OWN (?!\w+ly\b)", "use"),
     (en.TAKING, r"(?: up| back)? THING(?: back| away)? from PERSON", "take"),
     (en.TAKING | words("bring carry"), r" THING(?: back)? (?:to|into) PLACE", "take"),
     (en.TAKING, r"(?: up| back)? THING", "take"),

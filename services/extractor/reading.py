@@ -5,7 +5,6 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Final
-from fablewire.shared.errors import Unavailable
 
 from pydantic import JsonValue
 
@@ -22,6 +21,7 @@ from fablewire.extractor.rules import RuleReader
 from fablewire.extractor.speech import Recall, Utterance, unwitnessed, utterances
 from fablewire.extractor.traits import contrary_traits
 from fablewire.shared.changes import Add
+from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Bill, Model
 from fablewire.shared.settings import Settings
@@ -90,8 +90,8 @@ class Reading:
         self.spoken: list[Utterance] = []
         self._rules = RuleReader(self.ledger)
         self._english = is_english(" ".join(each.text for each in self.sentences))
-        present = {scene.world.player_id, *scene.witnesses, scene.action.target_id or ""}
-        self._recent: deque[set[str]] = deque([present], maxlen=_PRONOUN_REACH)
+        self._present = {scene.world.player_id, *scene.witnesses, scene.action.target_id or ""}
+        self._recent: deque[set[str]] = deque(maxlen=_PRONOUN_REACH)
 
     def by_rule(self) -> None:
         for sentence in self.sentences:
@@ -145,7 +145,7 @@ class Reading:
 
     def _citation(self, sentence: Sentence) -> Citation:
         clauses = self._clauses(sentence)
-        recent = set[str]().union(*self._recent, *(clause.ids() for clause in clauses))
+        recent = self._present.union(*self._recent, *(clause.ids() for clause in clauses))
         return Citation(sentence, clauses, self.ledger.world, recent, self._english)
 
     def _clauses(self, sentence: Sentence) -> list[Clause]:
@@ -153,7 +153,7 @@ class Reading:
 
     def _check(self, sentence: Sentence, clauses: Sequence[Clause]) -> None:
         """What code can tell for itself, whoever reads the rest."""
-        for contrary in contrary_traits(clauses, self.ledger.world):
+        for contrary in contrary_traits(sentence.told, clauses, self.ledger.world):
             self.ledger.enter(sentence, contrary)
         # The dead may be quoted, and anyone may be imagined to speak.
         if not clauses or clauses[0].mood not in ("earlier", "supposed", "intended"):

@@ -80,7 +80,7 @@ class RuleReader:
     def _predicates(self, clauses: Sequence[Clause]) -> Iterator[tuple[Clause, _Subject, str]]:
         """Each clause whose subject is known, be it its own or that of a clause before."""
         subject: _Subject | None = None
-        # As in "Zoë, who was listening, crept in": the subject stands alone and its verb is to come.
+        # As in "Zoë, who was listening, crept in": a subject whose verb is still to come.
         awaited = False
         for clause in clauses:
             predicate = ""
@@ -164,7 +164,9 @@ class RuleReader:
     def _person(self, clause: Clause, word: str, actors: Sequence[str]) -> str | None:
         if word in ("you", "me"):
             return self.ledger.world.player_id
-        others = set(self._people) - set(actors) if word in ("him", "her") else set(clause.ids(word))
+        others = (
+            set(self._people) - set(actors) if word in ("him", "her") else set(clause.ids(word))
+        )
         return others.pop() if len(others) == 1 else None
 
     def _things(self, clause: Clause, phrase: str) -> list[str]:

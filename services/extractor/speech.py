@@ -53,9 +53,10 @@ def _indirect() -> re.Pattern[str]:
         word for word, verb in en.verbs().items() if verb.forms & {"present", "past"}
     ) | {"are"}
     return re.compile(
-        rf" (?:(?P<knows>knows|knew)|{says}(?: to \w+)?|(?:tells?|told) \w+)(?: that|:)? "
-        rf"(?!to |if |whether )(?P<words>(?:(?!and |but |as )[^\s,\"]+ )+{en.any_of(finite)}"
-        r'[^"]*?)(?:$|[,;] | and \w+s )'
+        rf" (?:(?P<knows>knows|knew)|{says}(?: to \w+)?|(?:tells?|told) \w+)"
+        # Without "that", only a verb shows that a statement follows, and not just "goodbye".
+        rf"(?: that |: | (?!to |if |whether )(?=(?:(?!and |but |as )[^\s,]+ )+{en.any_of(finite)}))"
+        r'(?P<words>[^"]+?)(?:$|[,;] | and \w+s )'
     )
 
 

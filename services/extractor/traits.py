@@ -27,21 +27,27 @@ _CLASSES = (
 )
 _SPELLINGS = {"gray": "grey", "blonde": "blond", "golden": "gold", "wooden": "wood"}
 _IS = r"(?:is|are|was|were|turns?|turned|becomes?|became|(?:has|have|had) turned)(?: now| an?)?"
+_OWNED = re.compile(
+    r"(@[col]\d+|\byou)(?:'s|r| ha(?:s|ve|d)| (?:is|was|are) ([\w-]+) years old)"
+    r"([^@]*(?:@[cl]\d+)?)"
+)
 
 
-def contrary_traits(clauses: Sequence[Clause], world: World) -> Iterator[Set]:
+def contrary_traits(told: str, clauses: Sequence[Clause], world: World) -> Iterator[Set]:
     """From "Ilse's eyes are brown", "Ilse's brown eyes" and "Ilse has brown eyes"."""
     for clause in (clause for clause in clauses if clause.mood == "told"):
-        owners = r"(@[col]\d+|\byou)(?:'s|r| ha(?:s|ve|d)| (?=(?:is|was|are) \w+ years old))([^@]*(?:@[cl]\d+)?)"
-        for owner, phrase in re.findall(owners, clause.shape):
+        for owner, age, shape in _OWNED.findall(clause.shape):
+            phrase = clause.written(shape).strip()
+            # A shape has lost its capitals, and they are what marks a proper name.
+            as_written = re.search(re.escape(phrase), told, re.IGNORECASE)
+            phrase = f"age is {age}" if age else as_written[0] if as_written else phrase
             key = world.player_id if owner == "you" else clause.ids(owner)[0]
-            phrase = re.sub(r"^is|^was|^are", "age is", clause.written(phrase).strip())
             if contrary := contrary_trait(world.entities[key], phrase, leading=True):
                 yield contrary
 
 
 def contrary_trait(entity: Entity, text: str, *, leading: bool = False) -> Set | None:
-    """The fixed fact that a text gives another value. With `leading`, the text must open with it."""
+    """The fixed fact that a text gives another value; with `leading`, in its first words."""
     start = r"^(?:an? )?" if leading else r"\b"
     for field, fixed in entity.facts.items():
         noun = re.escape(re.sub(r"[ _]colou?r$", "", field).replace("_", " ").removesuffix("s"))
