@@ -1,0 +1,161 @@
+"""Every diagnostic that polish can give. A code keeps its meaning in every later release."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from enum import Enum
+from typing import Final, Literal, NoReturn
+
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.errors import Refusal
+
+Where = int | str | None
+"""A line of a story file, or a node of a graph."""
+
+MOST_OF_A_CODE: Final = 50
+_LONGEST_MESSAGE: Final = 600
+_MOST_GUESSES: Final = 20
+_OUR_FAULT = "This is a fault in Fablewire, not in the story. Please report it, with the story."
+
+
+class Code(Enum):
+    # The file
+    ENCODING = "FW001", "error", "Save the file as UTF-8."
+    SYNTAX = "FW002", "error", "Check the indentation, and put text with : or # in it in quotes."
+    LIMIT = "FW003", "error", "Split the story, or remove what it does not need."
+    DUPLICATE_KEY = "FW004", "error", "Keep one of the two."
+    CHARACTER = "FW005", "error", "Remove the character."
+    NOT_A_STORY = "FW006", "error", "Start from `fablewire new`, or give a QuestFoundry graph."
+    # What it says
+    MISSING = "FW101", "error", "Add it."
+    WRONG_VALUE = "FW102", "error", "Rewrite the value."
+    DUPLICATE_ID = "FW103", "error", "Give one of them another id."
+    UNKNOWN_ID = "FW104", "error", "Declare it, or remove the mention."
+    UNKNOWN_KEY = "FW105", "warning", "Remove it."
+    EFFECT = "FW106", "error", "Mend the effect, or remove it."
+    TEMPLATE = "FW107", "error", "Mend the template, or remove it to use the built-in one."
+    UNUSED_ENTITY = "FW108", "warning", "Put it in a beat, give it a place, or remove it."
+    SAME_LABEL = "FW109", "error", "Reword one, so that a player can tell them apart."
+    IDLE_OVERLAY = "FW110", "warning", "Use a `set` effect on a beat instead."
+    NOT_YET_MADE = "FW111", "error", "Make it in an earlier beat that all of these players read."
+    # Its routes
+    CYCLE = "FW201", "error", "Remove one of these links from `after`."
+    MIXED_PATHS = "FW202", "error", "Keep one dilemma in `path`, and put the other in `requires`."
+    EMPTY_PATH = "FW203", "error", "Give the path a beat of its own, or remove it."
+    FORK_AT_START = "FW204", "error", "Add a beat before the fork, and put each branch after it."
+    NOTHING_OPEN = "FW205", "error", "Add a path with no `requires`, or loosen one."
+    AFTER_ENDING = "FW206", "error", "Lead the first on to another beat, or give each its own path."
+    DEAD_END = "FW207", "error", "Add a beat that follows it for these players."
+    INTERSECTION = "FW208", "error", "Take one of the beats out of the scene."
+    TANGLED = "FW209", "error", "Use fewer `requires`, or put a beat that all read between them."
+    UNREACHABLE = "FW210", "warning", "Check its `after`, `path` and `requires`."
+    HARD_REJOINS = "FW211", "warning", "Make its role soft, or keep its paths apart."
+    SOFT_NEVER_REJOINS = "FW212", "warning", "Make its role hard, or add a beat after both paths."
+    COMMITS = "FW213", "warning", "Mark one beat on each path with `commits`."
+    SCENE_APART = "FW214", "warning", "Put them next to each other, on the same routes."
+    PACING = "FW215", "warning", "Add a beat of the other kind, or polish with a model."
+    # Its passages
+    SPLIT = "FW301", "error", "Spread the dilemmas over several passages, or accept the split."
+    FALLBACK = "FW302", "warning", "Polish again: only the replies that failed are asked for."
+    NEW_SPLIT = "FW303", "warning", "Polish with review to undo the change, or accept the split."
+    # The proof
+    GROUPING = "FW401", "error", _OUR_FAULT
+    EMPTY_PASSAGE = "FW402", "error", _OUR_FAULT
+    START = "FW403", "error", _OUR_FAULT
+    WIRING = "FW404", "error", _OUR_FAULT
+    LOOP = "FW405", "error", _OUR_FAULT
+    UNREACHED = "FW406", "error", _OUR_FAULT
+    MISSING_CHOICE = "FW407", "error", _OUR_FAULT
+    VARIANTS = "FW408", "error", _OUR_FAULT
+    NEVER_OFFERED = "FW409", "error", _OUR_FAULT
+    LABELS = "FW410", "error", _OUR_FAULT
+    AMBIGUOUS = "FW411", "error", _OUR_FAULT
+    STUCK = "FW412", "error", _OUR_FAULT
+    WRONG_BEATS = "FW413", "error", _OUR_FAULT
+    WRONG_FLAGS = "FW414", "error", _OUR_FAULT
+    RESIDUE = "FW415", "error", _OUR_FAULT
+
+    def __init__(self, number: str, severity: Literal["error", "warning"], fix: str) -> None:
+        self.number, self.severity, self.fix = number, severity, fix
+
+    def at(
+        self, where: Where, message: str, fix: str = "", route: Iterable[str] = ()
+    ) -> Diagnostic:
+        return Diagnostic(
+            code=self.number,
+            severity=self.severity,
+            message=_clipped(message),
+            fix=_clipped(fix or self.fix),
+            line=where if isinstance(where, int) else None,
+            node=_clipped(where) if isinstance(where, str) else None,
+            route=tuple(route),
+        )
+
+
+class Unreadable(Exception):
+    """Nothing more can be learnt from this file."""
+
+    def __init__(self, code: Code, where: Where, message: str, fix: str = "") -> None:
+        super().__init__(message)
+        self.diagnostic = code.at(where, message, fix)
+
+
+class Report:
+    """Gathers diagnostics, so that an author sees all of them in one run."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic] = ()) -> None:
+        self._by_code: dict[str, list[Diagnostic]] = {}
+        self._guesses = 0
+        self.extend(diagnostics)
+
+    def add(
+        self, code: Code, where: Where, message: str, fix: str = "", route: Iterable[str] = ()
+    ) -> None:
+        if len(self._by_code.get(code.number, ())) < MOST_OF_A_CODE:
+            self.extend([code.at(where, message, fix, route)])
+
+    def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            kept = self._by_code.setdefault(diagnostic.code, [])
+            if len(kept) < MOST_OF_A_CODE and diagnostic not in kept:
+                kept.append(diagnostic)
+
+    def guess(self, typed: str, known: Collection[str]) -> str:
+        """A fix that names the nearest known word, if one is near."""
+        # Each guess reads every known word, and a file may hold thousands of both.
+        self._guesses += 1
+        if self._guesses > _MOST_GUESSES or len(typed) > 100:
+            return ""
+        near = get_close_matches(typed, known, n=1, cutoff=0.7)
+        return f'Did you mean "{near[0]}"?' if near else ""
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Errors first, then by line."""
+        every = (each for kept in self._by_code.values() for each in kept)
+        return tuple(sorted(every, key=lambda d: (d.severity, d.line or 0, d.code)))
+
+    @property
+    def failed(self) -> bool:
+        return any(kept[0].severity == "error" for kept in self._by_code.values())
+
+
+def refuse(diagnostics: Iterable[Diagnostic], name: str) -> NoReturn:
+    named = in_file(Report(diagnostics).diagnostics, name)
+    errors = sum(diagnostic.severity == "error" for diagnostic in named)
+    count = "an error" if errors == 1 else f"{errors} errors, the first being"
+    detail = f"The story has {count}: {named[0].message}"
+    raise Refusal(422, "invalid_story", detail, diagnostics=named)
+
+
+def in_file(diagnostics: Iterable[Diagnostic], name: str) -> tuple[Diagnostic, ...]:
+    return tuple(diagnostic.but(file=name) for diagnostic in diagnostics)
+
+
+def quoted(names: Iterable[str]) -> str:
+    *others, last = (f'"{name}"' for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _clipped(text: str) -> str:
+    half = _LONGEST_MESSAGE // 2
+    return text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]}…{text[-half:]}"

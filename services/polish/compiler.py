@@ -1,0 +1,56 @@
+"""A story's bytes in, a proven playbook out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fablewire.polish.codes import Code, Report, Unreadable, refuse
+from fablewire.polish.conditions import TooTangled
+from fablewire.polish.entry import admit
+from fablewire.polish.phases import PHASES, Draft, made
+from fablewire.polish.plan import Options
+from fablewire.polish.questions import Answers
+from fablewire.polish.reading import read_story
+from fablewire.shared.playbook import Playbook
+
+
+def compile_story(source: bytes, *, name: str = "story", accept_splits: bool = False) -> Playbook:
+    """Polishes with no model. Raises a `Refusal` with every diagnostic, each naming `name`."""
+    return finished(run_phases(enter(source, name, Options(accept_splits)), name), name)
+
+
+def enter(source: bytes, name: str, options: Options) -> Draft:
+    """Reads a story and holds it to the entry contract."""
+    report = Report()
+    with refusing(name, report):
+        plot = admit(read_story(source, report), report)
+    if plot is None or report.failed:
+        refuse(report.diagnostics, name)
+    return Draft(plot, plot, options, report.diagnostics)
+
+
+def run_phases(draft: Draft, name: str) -> Draft:
+    """With no model."""
+    with refusing(name, Report(draft.diagnostics)):
+        for phase in PHASES:
+            draft = phase.run(draft, Answers())
+    return draft
+
+
+def finished(draft: Draft, name: str) -> Playbook:
+    """The playbook's warnings name no file, so that a story's bytes alone decide its bytes."""
+    report = Report(draft.diagnostics)
+    if report.failed:
+        refuse(report.diagnostics, name)
+    return made(draft.playbook).but(warnings=report.diagnostics)
+
+
+@contextmanager
+def refusing(name: str, report: Report) -> Iterator[None]:
+    """Turns a fault that stops the work into a refusal, with whatever was found before it."""
+    try:
+        yield
+    except Unreadable as fault:
+        refuse([*report.diagnostics, fault.diagnostic], name)
+    except TooTangled:
+        message = "the routes depend on too many dilemmas at once to be proved."
+        refuse([*report.diagnostics, Code.TANGLED.at(None, message)], name)

@@ -1,0 +1,121 @@
+"""The characters, locations and objects of a story file."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Final
+
+from fablewire.polish.codes import Code, Where
+from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
+from fablewire.polish.reading.tree import Table
+from fablewire.polish.story import digest, distinct, spoken
+from fablewire.shared.world import Character, Entity, EntityKind, Faction, Item, Location, Secret
+
+_COMMON = ("name", "about", "aliases", "facts")
+SECTIONS: Final[Mapping[str, tuple[EntityKind, tuple[str, ...]]]] = {
+    "characters": ("character", (*_COMMON, "at", "carries", "goals", "beliefs", "secrets")),
+    "locations": ("location", (*_COMMON, "exits", "atmosphere", "features")),
+    "objects": ("object", (*_COMMON, "at", "essential")),
+    "factions": ("faction", _COMMON),
+}
+
+
+def slug(text: str) -> str:
+    """An id for something that was given none."""
+    return "-".join(re.findall(r"\w+", text.casefold())[:6])[:60] or digest(text)
+
+
+def directory(entities: Iterable[Entity], *kinds: EntityKind) -> Directory:
+    chosen = [entity for entity in entities if not kinds or entity.kind in kinds]
+    names = ((name, entity.id) for entity in chosen for name in (entity.name, *entity.aliases))
+    return Directory(" or ".join(kinds) or "entity", (entity.id for entity in chosen), names)
+
+
+def claim(places: dict[tuple[str, str], Where], kind: str, key: str, fields: Fields) -> bool:
+    """Notes where an id is declared. False, and reported, if it was declared before."""
+    if (kind, key) in places:
+        message = f'the {kind} id "{key}" is used twice; the first is on line {places[kind, key]}.'
+        fields.report.add(Code.DUPLICATE_ID, fields.line, message)
+        return False
+    places[kind, key] = fields.line
+    return True
+
+
+def read_cast(top: Fields, places: dict[tuple[str, str], Where]) -> dict[str, Entity]:
+    entities: dict[str, Entity] = {}
+    declared: dict[str, Fields] = {}
+    for section, (kind, keys) in SECTIONS.items():
+        for stated, fields in top.members(section, kind, keys, lone="name"):
+            key = stated or slug(fields.required("name"))
+            if claim(places, "entity", key, fields):
+                entities[key], declared[key] = _entity(kind, key, fields, places), fields
+    _put_in_place(entities, declared)
+    return entities
+
+
+def _entity(
+    kind: EntityKind, key: str, fields: Fields, places: dict[tuple[str, str], Where]
+) -> Entity:
+    name = fields.text("name", spoken(key) if kind != "object" else spoken(key).lower())
+    entity: Entity
+    if kind == "character":
+        goals, beliefs = fields.texts("goals"), fields.texts("beliefs")
+        secrets = _secrets(key, fields, places)
+        entity = Character(id=key, name=name, goals=goals, beliefs=beliefs, secrets=secrets)
+    elif kind == "location":
+        atmosphere, features = fields.text("atmosphere"), fields.texts("features")
+        entity = Location(id=key, name=name, atmosphere=atmosphere, features=features)
+    elif kind == "object":
+        entity = Item(id=key, name=name, essential=fields.switch("essential"))
+    else:
+        entity = Faction(id=key, name=name)
+    return entity.but(
+        description=fields.text("about"),
+        aliases=fields.words("aliases"),
+        facts=fields.pairs("facts"),
+    )
+
+
+def _secrets(
+    keeper: str, fields: Fields, places: dict[tuple[str, str], Where]
+) -> tuple[Secret, ...]:
+    secrets, keys = [], ("id", "text", "cover")
+    for item in listed(fields.values.get("secrets")):
+        if isinstance(item, Table) and not {*map(canonical, item.entries)} & {*keys}:
+            secret = Fields(None, f'a secret of "{keeper}"', keys, fields.report)
+            secret.line, secret.values["text"] = item.line, item
+        else:
+            secret = Fields(item, f'a secret of "{keeper}"', keys, fields.report, lone="text")
+        text = secret.required("text")
+        key = secret.text("id", f"{keeper}-{digest(text)}")
+        if claim(places, "secret", key, secret):
+            secrets.append(Secret(id=key, text=text, cover=secret.text("cover")))
+    return tuple(secrets)
+
+
+def _put_in_place(entities: dict[str, Entity], declared: Mapping[str, Fields]) -> None:
+    locations = directory(entities.values(), "location")
+    holders = directory(entities.values(), "location", "character")
+    objects = directory(entities.values(), "object")
+    exits: dict[str, list[str]] = {key: [] for key in locations.ids}
+    lies_at: dict[str, str] = {}
+
+    def put(item: str, place: str, line: int) -> None:
+        if (other := lies_at.setdefault(item, place)) != place:
+            message = f'object "{item}" starts both with "{other}" and with "{place}".'
+            declared[item].report.add(Code.WRONG_VALUE, line, message, "Keep one of the two.")
+
+    for key, fields in declared.items():
+        if key in objects.ids:
+            if place := fields.reference("at", holders, "is at"):
+                put(key, place, fields.line_of("at"))
+        elif place := fields.reference("at", locations, "is at"):
+            entities[key] = entities[key].but(location_id=place)
+        for item in fields.references("carries", objects, "carries"):
+            put(item, key, fields.line_of("carries"))
+        for far in fields.references("exits", locations, "has an exit to"):
+            exits[key].append(far)
+            exits[far].append(key)
+    for key, place in lies_at.items():
+        entities[key] = entities[key].but(place_id=place)
+    for key, near in exits.items():
+        entities[key] = entities[key].but(exits=distinct(far for far in near if far != key))

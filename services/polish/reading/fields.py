@@ -1,0 +1,226 @@
+"""Reading typed values out of a tree. A fault is reported, and the reading goes on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from fablewire.polish.codes import Code, Report
+from fablewire.polish.reading.tree import Node, Series, Table, Word
+from fablewire.polish.story import LONGEST_ID, distinct
+
+_Option = TypeVar("_Option", bound=str)
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def canonical(key: str) -> str:
+    """`Same Scene As`, `same-scene-as` and `sameSceneAs` are all `same_scene_as`."""
+    if key.islower() and key.isidentifier():
+        return key
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", key).lower()
+
+
+def is_null(node: Node | None) -> bool:
+    return node is None or (isinstance(node, Word) and node.null)
+
+
+def listed(node: Node | None) -> list[Node]:
+    """A lone value is a list of one."""
+    items = node.items if isinstance(node, Series) else [node]
+    return [item for item in items if item is not None and not is_null(item)]
+
+
+def as_text(node: Node) -> str | None:
+    if isinstance(node, Word):
+        return "" if node.null else node.text.strip()
+    # YAML takes "- The river: never frozen" for a key and a value.
+    if isinstance(node, Table) and len(node.entries) == 1 and not node.inline:
+        ((before, after),) = node.entries.items()
+        if isinstance(after, Word):
+            return f"{before}: {after.text}".strip()
+    return None
+
+
+class Directory:
+    """The ids of one kind of thing, found also by their other names and in any letter case."""
+
+    def __init__(self, kind: str, ids: Iterable[str], names: Iterable[tuple[str, str]] = ()):
+        self.kind, self.ids = kind, dict.fromkeys(ids)
+        self.missed = False
+        self._loosely = defaultdict(set)
+        for name, key in (*((key, key) for key in self.ids), *names):
+            self._loosely[name.casefold()].add(key)
+
+    def find(self, name: str) -> str | None:
+        if name in self.ids:
+            return name
+        matches = self._loosely.get(name.casefold(), set())
+        return min(matches) if len(matches) == 1 else None
+
+
+class Fields:
+    """The keys of one thing in the file. `lone` is the key that a bare value stands for."""
+
+    def __init__(
+        self, node: Node | None, what: str, keys: Sequence[str], report: Report, lone: str = ""
+    ) -> None:
+        self.what, self.report = what, report
+        self.line = node.line if node else 1
+        self.values: dict[str, Node] = {}
+        if node is None or is_null(node):
+            return
+        if isinstance(node, Table) and not (lone and _is_sentence(node, keys)):
+            self._take(node, keys)
+        elif lone and not isinstance(node, Series):
+            self.values[lone] = node
+        else:
+            fix = f"Write it as keys and values, such as `{keys[0]}: ...`."
+            report.add(Code.WRONG_VALUE, node.line, f"{what} has no keys.", fix)
+
+    def _take(self, table: Table, keys: Sequence[str]) -> None:
+        for typed, value in table.entries.items():
+            key, line = canonical(typed), table.lines[typed]
+            if key in self.values:
+                self.report.add(Code.DUPLICATE_KEY, line, f'{self.what} has "{key}" twice.')
+            elif key in keys:
+                self.values[key] = value
+            elif table.inline and (" " in typed or is_null(value)):
+                message = f'in {self.what}, a comma cuts "{typed}" off from the text before it.'
+                self.report.add(Code.SYNTAX, line, message, "Put the whole text in quotes.")
+            elif not key.startswith("x_"):
+                fix = self.report.guess(key, keys) or f"Its keys are: {', '.join(keys)}."
+                message = f'{self.what} has a key "{typed}", which means nothing and is ignored.'
+                self.report.add(Code.UNKNOWN_KEY, line, message, fix)
+
+    def has(self, key: str) -> bool:
+        return not is_null(self.values.get(key))
+
+    def line_of(self, key: str) -> int:
+        return self.values[key].line if key in self.values else self.line
+
+    def wrong(self, key: str, should_be: str, line: int | None = None) -> None:
+        message = f'"{key}" of {self.what} must be {should_be}.'
+        self.report.add(Code.WRONG_VALUE, line or self.line_of(key), message, f"Write {should_be}.")
+
+    def text(self, key: str, default: str = "") -> str:
+        text = as_text(self.values[key]) if key in self.values else ""
+        if text is None:
+            self.wrong(key, "text, in quotes if it starts with a bracket")
+        return text or default
+
+    def required(self, key: str) -> str:
+        text = self.text(key)
+        if not text and isinstance(self.values.get(key), Word | None):
+            message = f"{self.what} has no {key}."
+            self.report.add(Code.MISSING, self.line, message, f"Add `{key}: ...`.")
+        return text
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        texts = []
+        for item in listed(self.values.get(key)):
+            if (text := as_text(item)) is None:
+                self.wrong(key, "a list of texts", item.line)
+            elif text:
+                texts.append(text)
+        return tuple(texts)
+
+    def words(self, key: str) -> tuple[str, ...]:
+        """A list of short things, whose brackets may have been left off."""
+        texts = self.texts(key)
+        if isinstance(self.values.get(key), Word):
+            texts = tuple(word.strip() for text in texts for word in text.split(","))
+        return distinct(filter(None, texts))
+
+    def option(self, key: str, options: Sequence[_Option], default: _Option) -> _Option:
+        typed = canonical(self.text(key, default))
+        found = next((option for option in options if option == typed), None)
+        if found is None:
+            self.wrong(key, f"one of {', '.join(options)}")
+        return found or default
+
+    def switch(self, key: str) -> bool:
+        typed = self.text(key, "false").lower()
+        if typed not in _SWITCH:
+            self.wrong(key, "true or false")
+        return _SWITCH.get(typed, False)
+
+    def number(self, key: str) -> int:
+        whole = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", self.text(key, "0").replace("_", ""))
+        if not whole:
+            self.wrong(key, "a whole number, from 0 to 999999999")
+        return int(whole[1]) if whole else 0
+
+    def table(self, key: str) -> Mapping[str, Node]:
+        node = self.values.get(key)
+        if not isinstance(node, Table) and listed(node):
+            self.wrong(key, "keys and values")
+        return node.entries if isinstance(node, Table) else {}
+
+    def pairs(self, key: str) -> dict[str, str]:
+        return self.pairs_in(key, self.table(key))
+
+    def pairs_in(self, key: str, entries: Mapping[str, Node]) -> dict[str, str]:
+        for value in entries.values():
+            if not isinstance(value, Word):
+                self.wrong(key, "keys that each have one text", value.line)
+        return {name: as_text(value) or "" for name, value in entries.items()}
+
+    def find(self, name: str, among: Directory, verb: str, line: int) -> str | None:
+        found = among.find(name)
+        if found is None:
+            among.missed = True
+            message = f'{self.what} {verb} "{name}", but there is no such {among.kind}.'
+            self.report.add(Code.UNKNOWN_ID, line, message, self.report.guess(name, among.ids))
+        return found
+
+    def reference(self, key: str, among: Directory, verb: str) -> str | None:
+        found = self.references(key, among, verb)
+        if len(found) > 1:
+            self.wrong(key, f"one {among.kind}")
+        return found[0] if found else None
+
+    def references(self, key: str, among: Directory, verb: str) -> tuple[str, ...]:
+        if key not in self.values:
+            return ()
+        names = self.texts(key)
+        if not all(map(among.find, names)):
+            names = self.words(key)
+        found = (self.find(name, among, verb, self.line_of(key)) for name in names)
+        return distinct(filter(None, found))
+
+    def members(
+        self, key: str, kind: str, keys: Sequence[str], lone: str
+    ) -> Iterator[tuple[str, "Fields"]]:
+        """Things written under their ids, or listed each with an `id`, which may then be empty."""
+        node = self.values.get(key)
+        named: list[tuple[str, int, Node]]
+        if isinstance(node, Table) and not _is_one_member(node, lone):
+            named = [(name, node.lines[name], value) for name, value in node.entries.items()]
+        else:
+            named = [("", item.line, item) for item in listed(node)]
+        for name, line, value in named:
+            name = name or _stated_id(value)
+            what = f'{kind} "{name}"' if name else f"this {kind}"
+            member = Fields(value, what, (*keys, "id"), self.report, lone)
+            member.line = line
+            if member.text("id", name) != name or len(name) > LONGEST_ID:
+                member.wrong("id", f"given once, in at most {LONGEST_ID} characters")
+            yield name, member
+
+
+def _stated_id(node: Node) -> str:
+    entries = node.entries.items() if isinstance(node, Table) else ()
+    return next((as_text(value) or "" for key, value in entries if canonical(key) == "id"), "")
+
+
+def _is_one_member(table: Table, lone: str) -> bool:
+    """Whether this is a list of one whose dash was left off, rather than things by id."""
+    return any(
+        canonical(key) in ("id", lone) and isinstance(value, Word) and not value.null
+        for key, value in table.entries.items()
+    )
+
+
+def _is_sentence(table: Table, keys: Sequence[str]) -> bool:
+    first = next(iter(table.entries), "")
+    return " " in first and canonical(first) not in keys and as_text(table) is not None

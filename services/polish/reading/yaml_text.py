@@ -1,0 +1,133 @@
+"""YAML, as people type it.
+
+A file that parses is taken as it is. One that does not is tried again with the two slips mended
+that have only one meaning: tabs for indentation, and unquoted prose with a colon or a quotation.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+
+import yaml
+
+from fablewire.polish.codes import Code, Report, Unreadable
+from fablewire.polish.reading.tree import Node, Series, Table, TreeBuilder
+
+_INDENT = re.compile(r"^[ \t\xa0]*(?:-[ \t\xa0]+)*", re.MULTILINE)
+_PROSE = re.compile(
+    r"(?P<key> *(?:- +)?(?:title|voice|opening|name|about|question|choice|consequence|summary"
+    r"|text|cover|guidance) *: +)(?P<value>\S.*?) *",
+    re.IGNORECASE,
+)
+_BLOCK = re.compile(r"( *(?:- +)*)(?:.*: +)?[|>][-+\d]* *(?:#.*)?")
+_QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+') *(?P<rest>.*)""")
+_TAB_WIDTHS = (2, 4, 8)
+
+
+def yaml_tree(text: str, report: Report) -> Node | None:
+    # Word processors indent with no-break spaces, which YAML would take for part of a key.
+    if "\xa0" in text:
+        text = _INDENT.sub(lambda indent: indent.group().replace("\xa0", " "), text)
+    try:
+        readings = [_parse(text)]
+    except yaml.MarkedYAMLError as error:
+        readings = _mended_readings(text, error)
+    tree, faults = readings[0]
+    if any(other != tree for other, _ in readings):
+        line = text.count("\n", 0, text.index("\t")) + 1
+        message = "tabs and spaces are mixed, so the meaning depends on the width of a tab."
+        raise Unreadable(Code.SYNTAX, line, message, "Indent with spaces alone.")
+    report.extend(faults.diagnostics)
+    return tree
+
+
+def _mended_readings(text: str, error: yaml.MarkedYAMLError) -> list[tuple[Node | None, Report]]:
+    readings, errors = [], []
+    for mended in dict.fromkeys(_quote_prose(_untab(text, width)) for width in _TAB_WIDTHS):
+        try:
+            if mended != text:
+                readings.append(_parse(mended))
+        except yaml.MarkedYAMLError as later:
+            errors.append(later)
+    if not readings:
+        raise _explained(max(errors or [error], key=_line), text)
+    return readings
+
+
+def _parse(text: str) -> tuple[Node | None, Report]:
+    report = Report()
+    builder = TreeBuilder(report)
+    for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.ScalarEvent):
+            if event.tag and not event.tag.startswith("tag:yaml.org"):
+                fix = "Put text that starts with ! in quotes."
+                raise Unreadable(Code.SYNTAX, line, f'"{event.tag}" is read as a YAML tag.', fix)
+            builder.word(line, event.value, bare=not event.style, anchor=event.anchor)
+        elif isinstance(event, yaml.MappingStartEvent):
+            builder.begin(Table(line, inline=bool(event.flow_style)), event.anchor)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            builder.begin(Series(line), event.anchor)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            builder.end()
+        elif isinstance(event, yaml.AliasEvent):
+            builder.alias(line, str(event.anchor))
+    return builder.root, report
+
+
+def _untab(text: str, width: int) -> str:
+    if "\t" not in text:
+        return text
+    return _INDENT.sub(lambda indent: indent.group().expandtabs(width), text)
+
+
+def _quote_prose(text: str) -> str:
+    return "\n".join(_quoted_lines(text.split("\n")))
+
+
+def _quoted_lines(lines: list[str]) -> Iterator[str]:
+    block_indent: int | None = None
+    braces = 0
+    for line in lines:
+        indent = len(line) - len(line.lstrip(" "))
+        if block_indent is not None and (indent > block_indent or not line.strip()):
+            yield line
+            continue
+        # These patterns backtrack, and no line that a person typed is this long.
+        typed = line.rstrip(" ") if len(line) < 5_000 and "  " * 60 not in line else ""
+        block = _BLOCK.fullmatch(typed)
+        block_indent = None if block is None else len(block[1]) if ":" in typed else indent
+        prose = None if block or braces else _PROSE.fullmatch(typed)
+        if prose and _trips_yaml(prose["value"]):
+            yield prose["key"] + json.dumps(prose["value"], ensure_ascii=False)
+        else:
+            braces = max(0, braces + line.count("{") - line.count("}"))
+            yield line
+
+
+def _trips_yaml(value: str) -> bool:
+    if quoted := _QUOTED.fullmatch(value):
+        return bool(quoted["rest"]) and not quoted["rest"].startswith("#")
+    if value[0] in "\"'[{&#" or " #" in value:
+        return False
+    return ": " in value or value.endswith(":") or value[0] in "@`%"
+
+
+def _line(error: yaml.MarkedYAMLError) -> int:
+    return error.problem_mark.line + 1 if error.problem_mark else 1
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str) -> Unreadable:
+    line, problem, fix = _line(error), error.problem, ""
+    lines = text.rstrip("\n").split("\n")
+    opened = error.context_mark.line + 1 if error.context_mark else line
+    if "\t" in "".join(_INDENT.findall("\n".join(lines[line - 1 : line]))):
+        problem, fix = "the line is indented with a tab", "Indent with spaces alone."
+    elif "quoted scalar" in (error.context or "") and "end of" in (problem or ""):
+        line, problem, fix = opened, "a quotation is never closed", "Close the quotes."
+    elif "flow" in (error.context or ""):
+        problem = f"{problem}, in the brackets opened on line {opened}"
+        fix = "Close the brackets. Inside them, put text that has : ? [ or { in it in quotes."
+    return Unreadable(
+        Code.SYNTAX, min(line, len(lines)), f"this is not valid YAML: {problem}.", fix
+    )

@@ -1,0 +1,128 @@
+"""A story as its author gave it, whichever format it came in."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Final, Literal
+
+from fablewire.polish.codes import Code, Unreadable, Where
+from fablewire.shared.changes import Change
+from fablewire.shared.playbook import Dilemma, Ending, Playbook
+from fablewire.shared.world import Character, Entity, World
+
+MOST_BEATS: Final = 10_000
+MOST_DILEMMAS: Final = 500
+MOST_PATHS: Final = 50
+LONGEST_ID: Final = 200
+
+Impact = Literal["advances", "reveals", "commits", "complicates"]
+IMPACTS: Final[tuple[Impact, ...]] = ("advances", "reveals", "commits", "complicates")
+
+
+@dataclass(frozen=True, slots=True)
+class StoryBeat:
+    id: str
+    where: Where
+    summary: str
+    after: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    impacts: tuple[tuple[Impact, str], ...] = ()
+    """What it does, and to which dilemma."""
+    entities: tuple[str, ...] = ()
+    location: str | None = None
+    scene_type: str | None = None
+    role: str = "beat"
+    text: str | None = None
+    effects: tuple[Change, ...] = ()
+    tags: tuple[str, ...] = ()
+    ending: Ending | None = None
+
+    @property
+    def commits(self) -> list[str]:
+        return [dilemma for impact, dilemma in self.impacts if impact == "commits"]
+
+    @property
+    def mentions(self) -> tuple[str, ...]:
+        """Its cast and its place."""
+        return distinct((*self.entities, self.location)) if self.location else self.entities
+
+
+@dataclass(frozen=True)
+class Story:
+    frame: Playbook
+    """All of the playbook that needs no polishing: the world, the dilemmas, the schedule."""
+    beats: Mapping[str, StoryBeat]
+    """In file order."""
+    intersections: tuple[tuple[str, ...], ...] = ()
+    accepted_splits: frozenset[str] = frozenset()
+    own_labels: frozenset[str] = frozenset()
+    """The paths whose labels the author wrote, which are never rewritten."""
+    unstated_roles: frozenset[str] = frozenset()
+    """The dilemmas that are hard or soft according to what their paths do."""
+    places: Mapping[tuple[str, str], Where] = field(default_factory=dict)
+    """Where each entity, dilemma, path and injection is declared, by its kind and id."""
+    imported: bool = False
+    whole: bool = True
+    """False if a fault cost it a beat, a link or a path, so that its routes would mislead."""
+
+    @property
+    def forks(self) -> list[Dilemma]:
+        return [dilemma for dilemma in self.frame.dilemmas if len(dilemma.paths) > 1]
+
+    def names(self, entity_ids: Iterable[str]) -> list[str]:
+        entities = self.frame.world.entities
+        return [entities[key].name if key in entities else key for key in entity_ids]
+
+    def among(self, entity_ids: Sequence[str], names: Iterable[str]) -> tuple[str, ...]:
+        """Those of these entities that a model has named."""
+        said = set(map(label_key, names))
+        known = zip(entity_ids, self.names(entity_ids), strict=True)
+        return tuple(key for key, name in known if said & {label_key(key), label_key(name)})
+
+    def new_id(self, beat: str, suffix: str) -> str:
+        """An id for a beat that polish adds beside one of the author's."""
+        made = f"{beat}~{suffix}"
+        while made in self.beats:
+            made += "~"
+        return made
+
+
+def starting_world(
+    entities: Mapping[str, Entity], player_id: str | None, beats: Iterable[StoryBeat]
+) -> World:
+    """The player is the one named, or the character in most beats, or else a nameless "You"."""
+    characters = [key for key, entity in entities.items() if entity.kind == "character"]
+    if player_id is None and characters:
+        appearances = Counter(entity for beat in beats for entity in beat.entities)
+        player_id = max(characters, key=appearances.__getitem__)
+    if player_id is None:
+        player_id = "player" if "player" not in entities else f"player~{digest(*entities)}"
+        entities = {player_id: Character(id=player_id, name="You"), **entities}
+    return World(player_id=player_id, entities=dict(entities))
+
+
+def within_limit(count: int, most: int, what: str, where: Where) -> None:
+    if count > most:
+        raise Unreadable(Code.LIMIT, where, f"there are {count:,} {what}; the limit is {most:,}.")
+
+
+def distinct(ids: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(ids))
+
+
+def digest(*parts: str) -> str:
+    """A short name for these parts, the same in every run."""
+    return sha256("\0".join(parts).encode()).hexdigest()[:10]
+
+
+def spoken(key: str) -> str:
+    """An id as words: `path::cross_the-ford` is "Cross the ford"."""
+    words = " ".join(key.rpartition("::")[2].replace("_", " ").replace("-", " ").split()) or key
+    return words[:1].upper() + words[1:]
+
+
+def label_key(label: str) -> str:
+    """Labels with one key look alike to a player."""
+    return " ".join(label.casefold().split())
