@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     # Polish
     passage_beats: PositiveInt = 4
     repeat_residue: bool = False
+    polish_concurrency: PositiveInt = 8
 
     # The narrator and the extractor
     narrator_max_tokens: PositiveInt = 600

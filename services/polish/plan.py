@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 from fablewire.polish.choices import ChoiceSpec, derive_choices
 from fablewire.polish.false_branches import FalseBranchCandidate, FalseBranchSpec, find_candidates
@@ -11,12 +12,19 @@ from fablewire.polish.plot import Plot
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.playbook import Feasibility
 
+if TYPE_CHECKING:
+    from fablewire.shared.settings import Settings
+
 
 @dataclass(frozen=True, slots=True)
 class Options:
     accept_splits: bool = False
     passage_beats: int = 4
     repeat_residue: bool = False
+
+    @classmethod
+    def of(cls, settings: "Settings", *, accept_splits: bool) -> Self:
+        return cls(accept_splits, settings.passage_beats, settings.repeat_residue)
 
 
 @dataclass(frozen=True)

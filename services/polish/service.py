@@ -1,0 +1,159 @@
+"""Polish's handlers. Its work is done in threads, for it may share a loop with live players."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from fablewire.polish.asking import Asker
+from fablewire.polish.codes import in_file
+from fablewire.polish.compiler import enter
+from fablewire.polish.gate import decide, review_of
+from fablewire.polish.job import JobState, PolishJob
+from fablewire.polish.phases import Draft
+from fablewire.polish.plan import Options
+from fablewire.shared.bus import Bus
+from fablewire.shared.errors import Refusal
+from fablewire.shared.leases import while_held
+from fablewire.shared.messages.parcels import Parcel
+from fablewire.shared.messages.polishing import (
+    Admitted,
+    CacheReply,
+    CheckStory,
+    ClaimStep,
+    DecideReview,
+    FinishStep,
+    GetCachedReplies,
+    GetJobAtGate,
+    GetReview,
+    Job,
+    PolishStory,
+    RenewStep,
+)
+from fablewire.shared.model.base import Model
+from fablewire.shared.parcels import pack, unpack
+from fablewire.shared.schema import new_id
+from fablewire.shared.settings import Settings
+from fablewire.shared.stories import Progress, StoryInfo
+from fablewire.shared.usage import Account
+
+STEP_CALLS: Final = 64
+"""Few enough that the day's budget, which memory checks between steps, is not far overshot."""
+STEP_SECONDS: Final = 30
+
+_NAME: Final = "story"
+_AT_GATE: Final = Progress(phase="review")
+
+
+class _RepliesInMemory:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+
+    async def get(self, keys: Sequence[str]) -> Mapping[str, str]:
+        batches = (tuple(keys[n : n + 500]) for n in range(0, len(keys), 500))
+        found = [await self._bus.ask(GetCachedReplies(keys=batch)) for batch in batches]
+        return {key: reply for replies in found for key, reply in replies.items()}
+
+    async def put(self, key: str, reply: str) -> None:
+        await self._bus.ask(CacheReply(key=key, reply=reply))
+
+
+class PolishService:
+    def __init__(self, bus: Bus, settings: Settings, model: Model | None) -> None:
+        self._bus, self._settings, self._model = bus, settings, model
+
+    async def start(self) -> None:
+        handlers = [self.check_story, self.polish_story, self.get_review, self.decide_review]
+        # Each story in hand may take a few hundred megabytes.
+        await self._bus.serve(handlers, at_once={"background": 4, "queries": 4})
+
+    async def close(self) -> None:
+        """It holds nothing between messages."""
+
+    async def check_story(self, query: CheckStory) -> Admitted:
+        draft = await self._enter(query.source)
+        title = draft.written.story.frame.title
+        return Admitted(title=title, warnings=in_file(draft.diagnostics, _NAME))
+
+    async def polish_story(self, command: PolishStory) -> None:
+        step, claimant, progress = command.step, new_id("polisher"), [Progress()]
+        if job := await self._bus.ask(ClaimStep(step=step, claimant=claimant)):
+            await while_held(
+                self._take_step(job, progress),
+                self._bus,
+                lambda: RenewStep(step=step, claimant=claimant, progress=progress[-1]),
+                self._settings.lease_seconds,
+            )
+
+    async def get_review(self, query: GetReview) -> Parcel:
+        job = await self._bus.ask(GetJobAtGate(story_id=query.story_id))
+        review = await asyncio.to_thread(review_of, *await self._open(job))
+        return await pack(self._bus, review.model_dump_json().encode())
+
+    async def decide_review(self, query: DecideReview) -> StoryInfo:
+        job = await self._bus.ask(GetJobAtGate(story_id=query.story_id))
+        draft, state = await self._open(job)
+        state = await asyncio.to_thread(decide, draft, state, query.decision)
+        at_gate = query.decision.action == "edit"
+        info = await self._bus.ask(await self._paused(job, draft, state, at_gate, Progress()))
+        if info is None:
+            raise Refusal(409, "not_awaiting_review", "Another decision came first.")
+        return info
+
+    async def _take_step(self, job: Job, progress: list[Progress]) -> None:
+        try:
+            draft, state = await self._open(job)
+            work = PolishJob(
+                draft, _NAME, state, self._asker(job), job.options.review, progress.append
+            )
+            playbook = await work.advance()
+        except Refusal as refusal:
+            if not (faults := refusal.problem.diagnostics):
+                raise
+            outcome = FinishStep(
+                step=job.step, status="failed", progress=progress[-1], diagnostics=faults
+            )
+        else:
+            if playbook is None:
+                outcome = await self._paused(job, draft, work.state, work.at_gate, progress[-1])
+            else:
+                outcome = FinishStep(
+                    step=job.step,
+                    status="ready",
+                    progress=Progress(phase="done", done=1, total=1),
+                    playbook=await pack(self._bus, await asyncio.to_thread(playbook.to_bytes)),
+                    diagnostics=in_file(playbook.warnings, _NAME),
+                )
+        await self._bus.ask(outcome, seconds=60)
+
+    async def _paused(
+        self, job: Job, draft: Draft, state: JobState, at_gate: bool, progress: Progress
+    ) -> FinishStep:
+        return FinishStep(
+            step=job.step,
+            status="awaiting_review" if at_gate else "polishing",
+            progress=_AT_GATE if at_gate else progress,
+            state=await pack(self._bus, state.model_dump_json().encode()),
+            diagnostics=in_file((*draft.diagnostics, *state.warnings), _NAME),
+        )
+
+    def _asker(self, job: Job) -> Asker | None:
+        if self._model is None:
+            return None
+        return Asker(
+            self._model,
+            _RepliesInMemory(self._bus),
+            self._settings.polish_concurrency,
+            Account(story_id=job.step.story_id),
+            silenced="" if job.may_spend else "the day's budget of tokens is spent.",
+            calls_left=STEP_CALLS,
+            seconds=STEP_SECONDS,
+        )
+
+    async def _open(self, job: Job) -> tuple[Draft, JobState]:
+        draft = await self._enter(job.source, accept_splits=job.options.accept_splits)
+        saved = await unpack(self._bus, job.state) if job.state else b"{}"
+        return draft, JobState.model_validate_json(saved)
+
+    async def _enter(self, source: Parcel, *, accept_splits: bool = False) -> Draft:
+        options = Options.of(self._settings, accept_splits=accept_splits)
+        return await asyncio.to_thread(enter, await unpack(self._bus, source), _NAME, options)
