@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` answers at once.
 
 import typer
 
-from fablewire.cli import serving
+from fablewire.cli import export, play, serving
 
 app = typer.Typer(
     help="A backend for story games.",
@@ -15,6 +15,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(serving.up)
+app.command()(play.play)
+app.command()(export.export)
 app.command()(serving.serve)
 app.command()(serving.migrate)
 

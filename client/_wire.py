@@ -24,7 +24,7 @@ _Reply = TypeVar("_Reply", bound=Record)
 Body = Record | Mapping[str, object] | bytes | None
 Param = str | int | bool | None
 
-_PASSING: Final = frozenset({429, 502, 503, 504})
+_PASSING: Final = frozenset({502, 503, 504})
 # A waiting request is answered by the gateway's own deadline, two minutes unless it is set.
 _TIMEOUT: Final = httpx2.Timeout(180, connect=5)
 _QUIET: Final = httpx2.Timeout(5, read=3)
@@ -157,6 +157,6 @@ class Wire:
             error = Unavailable(problem.detail)
         else:
             error = Refusal.of(problem.but(retry_after=retry_after))
-        if status not in _PASSING:
+        if status not in _PASSING and not (status == 429 and retry_after is not None):
             raise error
         return _Setback(error, retry_after or 0)

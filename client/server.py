@@ -47,7 +47,7 @@ class Client:
         self.close()
 
     def about(self) -> About:
-        return self._wire.get(About, route("about"))
+        return self._wire.get(About, "/about")
 
     # Playthroughs
 

@@ -246,10 +246,10 @@ beats:
     with: [oddie]
     advances: hours
     summary: >-
-      At the Packhorse, Mrs Oddie has laid one place, under a stuffed pike. She brings a mutton pie
-      meant for four and then stands holding it, looking at your wrist. “That box is government, and
-      can think what it likes,” she says. “But I'd take it kindly if you didn't wear that time at my
-      table.”
+      Supper at the Packhorse is at seven. Mrs Oddie has laid one place, under a stuffed pike. She
+      brings a mutton pie meant for four and then stands holding it, looking at your wrist. “That box
+      is government, and can think what it likes,” she says. “But I'd take it kindly if you didn't
+      wear that time at my table.”
 
   - id: put_back
     path: town_time
@@ -436,8 +436,8 @@ beats:
     with: [oddie]
     summary: >-
       Mrs Oddie is in the doorway with your hot brick. “He took a drop down with him, for the damp,”
-      she says. “I packed it.” She has had seven years to work out the rest. “They'd put his window
-      in, and mine after. I only wanted one other person to know. You'll give it me back in the
+      she says. “I packed it.” She has had seven years to work out the rest. “They'd have his window
+      out of the chapel. I only wanted one other person to know. You'll give it me back in the
       morning, won't you? You put your watch back for me.”
     effects:
       - {resolve_loop: why-hidden, summary: "It shows that the water came before midnight, and that Sam slept."}
@@ -527,8 +527,8 @@ beats:
     with: [tib]
     summary: >-
       The pardon takes until February, and you make it your business to be changing trains. Tib had
-      the truth from a newspaper. “Wet ground,” she says to you, and nothing else. She has been to
-      the mere to look for the jacket, but it had been there all winter.
+      the truth from a newspaper. “Wet ground,” she says to you, and nothing else. She has been back to
+      the mere for the jacket, and it is so stiff with salt that she can hardly bend her arms.
   - id: right_time
     path: hand
     with: [amos]

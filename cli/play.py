@@ -1,0 +1,26 @@
+"""`fablewire play`."""
+
+from typing import Annotated
+
+import typer
+
+
+def play(
+    story: Annotated[
+        str, typer.Argument(help="A story file, an example's name or, with --url, a story's id.")
+    ],
+    resume: Annotated[
+        bool, typer.Option("--continue", help="Go on with your last game of this story.")
+    ] = False,
+    url: Annotated[
+        str | None,
+        typer.Option(help="A server to play on. Its key, if it needs one, is FABLEWIRE_API_KEY."),
+    ] = None,
+    accept_splits: Annotated[
+        bool, typer.Option("--accept-splits", help="Accept the story's structural splits.")
+    ] = False,
+) -> None:
+    """Play a story in the terminal."""
+    from fablewire.cli.terminal.sitting import sit_down
+
+    sit_down(story, resume=resume, url=url, accept_splits=accept_splits)

@@ -1,0 +1,200 @@
+"""The loop of play: show a turn, read a line, do what it asks."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from string import ascii_lowercase
+from typing import Final
+
+from fablewire.cli.terminal import panel
+from fablewire.cli.terminal.saves import Shelf
+from fablewire.cli.terminal.screen import Screen
+from fablewire.client import Client, Playthrough, Refusal, Telling
+from fablewire.shared.turns import NARRATOR, Turn
+from fablewire.shared.views import Ticket
+
+_HELP: Final = {
+    "1, 2, ...": "Take a choice. If there is only one, Enter takes it.",
+    "a, b, ...": "Look closer at a phrase.",
+    "words": "Do or say anything: look, take the key, ask about the fog.",
+    "/world": "Where you are, who is here, what you carry, and what is unanswered.",
+    "/undo": "Take back the last turn.",
+    "/retry": "Have the last turn told again.",
+    "/fork": "Go on in a copy of this game, and keep this one as it stands.",
+    "/games": "List your games of this story. /games 2 goes to the second.",
+    "/quit": "Leave. Every turn is saved: come back with --continue.",
+}
+_SYNONYMS: Final = {"?": "help", "exit": "quit", "q": "quit"}
+_COMMAND: Final = re.compile(r"/?(\S+)(?:\s+(\d{1,9}))?")
+
+
+class _Quit(Exception):
+    """The player is leaving."""
+
+
+class Game:
+    def __init__(self, client: Client, shelf: Shelf, screen: Screen, playing: Playthrough) -> None:
+        self._client = client
+        self._shelf = shelf
+        self._screen = screen
+        self._playing = playing
+        self._world = playing.world()
+        self._commands: dict[str, Callable[[], None]] = {
+            "help": self._help,
+            "world": self._show_world,
+            "undo": self._undo,
+            "retry": self._retry,
+            "fork": self._fork,
+            "games": self._list_games,
+            "quit": self._quit,
+        }
+        self._turn: Turn
+
+    def play(self) -> None:
+        self._enter(self._playing)
+        with suppress(_Quit):
+            while (typed := self._screen.ask()) is not None:
+                try:
+                    self._obey(typed)
+                except Refusal as refusal:
+                    self._screen.gap()
+                    self._screen.line(str(refusal))
+
+    def _obey(self, typed: str) -> None:
+        command = _COMMAND.fullmatch(typed.lower())
+        word, number = command.groups() if command else ("", None)
+        word = _SYNONYMS.get(word, word)
+        if word == "games" and number:
+            self._go_to_game(int(number))
+        elif word in self._commands and not number:
+            self._commands[word]()
+        elif typed.startswith("/"):
+            self._screen.line(f"There is no command {typed}. Type /help for the list.")
+        elif self._turn.ending:
+            self._quit()
+        else:
+            self._act(typed)
+
+    def _act(self, typed: str) -> None:
+        choices = {str(n): choice for n, choice in enumerate(self._turn.choices, 1)}
+        phrases = dict(zip(ascii_lowercase, self._turn.clickables, strict=False))
+        if not typed and len(choices) == 1:
+            typed = "1"
+        if choice := choices.get(typed.rstrip(".")):
+            self._tell(self._playing.choose(choice))
+        elif phrase := phrases.get(typed.lower()):
+            self._tell(self._playing.click(phrase))
+        elif typed and not (choices and typed.isdecimal()):
+            self._tell(self._playing.say(typed))
+        else:
+            self._screen.line("That is not one of the choices." if typed else "What do you do?")
+            self._offer(self._turn)
+        if self._turn.ending and not self._screen.interactive:
+            self._quit()
+
+    # Showing
+
+    def _tell(self, telling: Telling) -> None:
+        self._screen.gap()
+        for piece in telling.with_lead_in():
+            if piece.pending:
+                self._screen.status(piece.text)
+            elif piece.restart:
+                self._aside("The narrator breaks off, and begins again.")
+            else:
+                if piece.speaker != NARRATOR and self._screen.at_line_start and piece.text.strip():
+                    self._screen.write(f"{self._name(piece.speaker)}: ", "bold")
+                self._screen.write(piece.text)
+        if telling.turn.degraded:
+            self._aside("The model did not answer, so that was told in the author's words.")
+        self._screen.gap()
+        before, self._world = self._world, self._playing.world()
+        for change in panel.changes(before, self._world):
+            self._screen.line(change, "dim", label="  · ")
+        self._offer(telling.turn)
+
+    def _offer(self, turn: Turn) -> None:
+        self._turn = turn
+        self._screen.gap()
+        if turn.ending:
+            self._screen.line(f"The End: {turn.ending.title}", "bold")
+            if self._screen.interactive:
+                self._aside("Press Enter to leave, or /undo to go back and choose otherwise.")
+            return
+        for number, choice in enumerate(turn.choices, 1):
+            self._screen.line(choice.label, label=f"{number:3}. ")
+        # No-break spaces keep each letter with its phrase.
+        phrases = (
+            f"[{letter}] {phrase.text}".replace(" ", "\N{NO-BREAK SPACE}")
+            for letter, phrase in zip(ascii_lowercase, turn.clickables, strict=False)
+        )
+        if turn.clickables:
+            self._screen.line(" ".join(phrases), "dim", label="     ")
+
+    def _aside(self, text: str) -> None:
+        self._screen.gap()
+        self._screen.line(text, "dim")
+        self._screen.gap()
+
+    def _name(self, speaker: str) -> str:
+        return panel.names(self._world).get(speaker) or speaker.replace("_", " ").title()
+
+    def _enter(self, playing: Playthrough) -> None:
+        telling = playing.current()
+        self._playing, self._world = playing, playing.world()
+        self._shelf.put_first(Ticket(id=playing.id, token=playing.token or ""))
+        self._tell(telling)
+
+    # Commands
+
+    def _help(self) -> None:
+        for keys, meaning in _HELP.items():
+            self._screen.line(meaning, label=f"{keys:11}")
+
+    def _show_world(self) -> None:
+        before, self._world = self._world, self._playing.world()
+        lately = panel.changes(before, self._world)
+        for heading, rows in [*panel.standing(self._world), ("Just now", lately)]:
+            for n, row in enumerate(rows):
+                self._screen.line(row, label=f"{'' if n else heading:10}")
+        self._offer(self._turn)
+
+    def _undo(self) -> None:
+        self._playing.undo()
+        self._aside("Taken back.")
+        self._enter(self._playing)
+
+    def _retry(self) -> None:
+        self._tell(self._playing.retry())
+
+    def _fork(self) -> None:
+        self._playing = self._playing.fork()
+        self._shelf.put_first(Ticket(id=self._playing.id, token=self._playing.token or ""))
+        self._aside("You are now in a copy. The game that you left is /games 2.")
+        self._offer(self._playing.current().turn)
+
+    def _list_games(self) -> None:
+        for number, ticket in enumerate(self._shelf.read().games, 1):
+            try:
+                where = _whereabouts(self._client.resume(ticket.id, ticket.token).info().head)
+            except Refusal as refusal:
+                where = str(refusal)
+            here = " (this game)" if ticket.id == self._playing.id else ""
+            self._screen.line(f"{where}{here}", label=f"{number:3}. ")
+        self._aside("Type /games and a number to go to one.")
+
+    def _go_to_game(self, number: int) -> None:
+        if ticket := dict(enumerate(self._shelf.read().games, 1)).get(number):
+            self._enter(self._client.resume(ticket.id, ticket.token))
+        else:
+            self._screen.line(f"There is no game {number}. Type /games for the list.")
+
+    def _quit(self) -> None:
+        raise _Quit
+
+
+def _whereabouts(head: Turn | None) -> str:
+    if head is None:
+        return "Not begun"
+    last = f"The End: {head.ending.title}" if head.ending else f"{head.prose[:50].strip()}…"
+    return f"Turn {head.number}: {' '.join(last.split())}"

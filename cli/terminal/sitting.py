@@ -1,0 +1,103 @@
+"""Getting from a command line to a game: the server, the story and the playthrough."""
+
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Final
+
+from fablewire.cli.console import NO_MODEL, fail, find_story, load_settings, note
+from fablewire.cli.terminal.game import Game
+from fablewire.cli.terminal.saves import Shelf
+from fablewire.cli.terminal.screen import Screen
+from fablewire.client import Client, Playthrough, Refusal, Unavailable
+from fablewire.examples import bundled_stories
+from fablewire.shared.settings import Settings
+
+_KNOCK_SECONDS: Final = 1
+
+
+def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) -> None:
+    settings, screen = load_settings(), Screen()
+    file = find_story(story) if url is None or Path(story).is_file() else None
+    # An example's path changes with each installation, and its saves should not.
+    is_own_file = file is not None and file not in bundled_stories().values()
+    shelf = Shelf(settings.data_dir, str(file.resolve()) if file and is_own_file else story, url)
+    try:
+        with ExitStack() as stack:
+            if resume and not shelf.read().games:
+                fail(f'There is no game of "{story}" to continue. Start one without --continue.')
+            screen.status("Opening the story…")
+            address = url or _run_alone(stack, settings, shelf.folder)
+            key = settings.api_key.get_secret_value() if url and settings.api_key else None
+            with Client(address, patience=_KNOCK_SECONDS) as knock:
+                about = knock.about()
+            author = stack.enter_context(Client(address, key))
+            # With only its token, a game is not shown the plot ahead.
+            player = stack.enter_context(Client(address))
+            story_id = _upload(author, file, shelf, accept_splits) if file else story
+            ticket = shelf.read().games[0] if resume else author.start(story_id)
+            playing = player.resume(ticket.id, ticket.token)
+            _introduce(screen, playing, has_model=about.model is not None)
+            Game(player, shelf, screen, playing).play()
+    except Refusal as refusal:
+        screen.gap()
+        fail(_explained(refusal, file))
+    except (Unavailable, ValueError) as error:
+        screen.gap()
+        fail(str(error))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        fail(f"Cannot use {error.filename}: {error.strerror}.")
+    except KeyboardInterrupt:
+        print()
+
+
+def _run_alone(stack: ExitStack, settings: Settings, folder: Path) -> str:
+    from fablewire.cli.wiring import CannotStart, in_background
+    from fablewire.shared.logs import configure_logs
+
+    # What is set for a deployment, such as its database and its pacing, is not for this.
+    own = {"data_dir": folder, "database_url": None, "api_key": None, "turns_per_minute": 0}
+    asked = "log_level" in settings.model_fields_set
+    configure_logs(settings.log_level if asked else "error", "fablewire")
+    try:
+        return stack.enter_context(in_background(settings.model_copy(update=own)))
+    except CannotStart as error:
+        fail(str(error))
+
+
+def _upload(author: Client, file: Path, shelf: Shelf, accept_splits: bool) -> str:
+    """A file is polished once, and again only when it has been edited."""
+    source, story_id = file.read_bytes(), shelf.read().story_id
+    try:
+        story = author.story(story_id) if story_id else None
+    except Refusal as refusal:
+        if refusal.problem.status != 404:
+            raise
+        story = None
+    if not (story and story.status == "ready" and author.source(story.id) == source):
+        story = author.upload(source, replace=story.id if story else None, accept_splits=accept_splits)
+        shelf.note_story(story.id)
+    return story.id
+
+
+def _introduce(screen: Screen, playing: Playthrough, *, has_model: bool) -> None:
+    info = playing.info()
+    screen.line(info.title, "bold")
+    screen.gap()
+    if not has_model:
+        screen.line(NO_MODEL, "dim")
+    screen.line("Type a choice's number, a phrase's letter, anything you want to do, or /help.", "dim")
+    if info.latest_version > info.story_version:
+        try:
+            playing.upgrade()
+        except Refusal as refusal:
+            screen.line(f"The story has changed, but this game keeps the old one. {refusal}", "dim")
+
+
+def _explained(refusal: Refusal, file: Path | None) -> str:
+    problem = refusal.problem
+    faults = (str(fault.but(file=str(file)) if file else fault) for fault in problem.diagnostics)
+    advice = ["Set FABLEWIRE_API_KEY to that server's key."] if problem.status == 401 else []
+    return "\n".join([*faults, problem.detail, *advice])
