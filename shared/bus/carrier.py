@@ -73,6 +73,6 @@ class Carrier(Bus):
 
 async def stop(tasks: Iterable[asyncio.Task[None]]) -> None:
     """Cancels the tasks, and waits until they have ended."""
-    cancelled = [task for task in tasks if task.cancel()]
-    if cancelled:
-        await asyncio.wait(cancelled)
+    # More than once, since `asyncio.wait_for` in a library can swallow a cancellation.
+    while tasks := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(tasks, timeout=2)

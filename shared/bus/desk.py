@@ -186,7 +186,8 @@ class Desk:
 
     async def _stay_for(self, seconds: float) -> bool:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._leaving.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await self._leaving.wait()
         return not self._leaving.is_set()
 
     def _read(self, payload: bytes, envelope: Envelope) -> Message:

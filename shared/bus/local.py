@@ -39,7 +39,8 @@ class LocalBus(Carrier):
         self._leaving.set()
         await self._stop_pumps("background")
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.idle(), seconds)
+            async with asyncio.timeout(seconds):
+                await self.idle()
         await self._stop_pumps("live", "queries")
 
     async def healthy(self) -> bool:

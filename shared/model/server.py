@@ -260,7 +260,7 @@ def _status(error: openai.APIError) -> int | None:
 
 
 def _is_too_long(error: openai.APIError) -> bool:
-    status, said = _status(error), error.message.lower()
+    status, said = _status(error), f"{error.code} {error.message}".lower()
     return status == 413 or (status != 429 and any(phrase in said for phrase in _TOO_LONG))
 
 

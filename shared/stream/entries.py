@@ -1,6 +1,8 @@
 """How an event is kept in a log, and how a reader's place in one is judged."""
 
 import secrets
+from collections.abc import Iterable
+from itertools import islice
 from typing import Final, NamedTuple
 
 from fablewire.shared.events import Event, Notice
@@ -41,6 +43,16 @@ def to_event(place: Place, entry: bytes) -> Event:
     return Event.model_validate_json(b'{"id":"%b",%b' % (place.id.encode(), entry[1:]))
 
 
-def resync(end: Place) -> Event:
-    """Stands for everything up to the log's end, since the reader will fetch the state afresh."""
-    return Event(id=end.id, type="resync")
+def events_after(
+    place: Place | None, end: Place, gone: int, unread: Iterable[bytes]
+) -> tuple[list[Event], Place]:
+    """A reader's next batch and its new place, in a log that has dropped its first `gone` events.
+
+    A reader that has missed anything skips to the end, since it will fetch the state afresh.
+    """
+    epoch, number = place or Place(end.epoch, gone)
+    if epoch != end.epoch or not gone <= number <= end.number:
+        return [Event(id=end.id, type="resync")], end
+    batch = enumerate(islice(unread, BATCH), number + 1)
+    events = [to_event(Place(epoch, n), entry) for n, entry in batch]
+    return events, Place(epoch, number + len(events))

@@ -21,10 +21,9 @@ from fablewire.shared.stream.entries import (
     EVENTS_KEPT,
     KEYS_KEPT,
     Place,
+    events_after,
     new_epoch,
-    resync,
     to_entry,
-    to_event,
 )
 
 # Roughly what Python spends on holding each, beyond the bytes of the events.
@@ -48,14 +47,9 @@ class _Log:
         return seen
 
     def after(self, place: Place | None) -> tuple[list[Event], Place]:
-        epoch, last = self.end
-        gone = last - len(self.entries)
-        place = place or Place(epoch, gone)
-        if place.epoch != epoch or not gone <= place.number <= last:
-            return [resync(self.end)], self.end
-        unread = list(islice(reversed(self.entries), last - place.number))[::-1][:BATCH]
-        events = [to_event(Place(epoch, n), e) for n, e in enumerate(unread, place.number + 1)]
-        return events, Place(epoch, place.number + len(events))
+        behind = max(0, self.end.number - (place.number if place else 0))
+        unread = reversed(list(islice(reversed(self.entries), behind)))
+        return events_after(place, self.end, self.end.number - len(self.entries), unread)
 
 
 class LocalStream(EventStream):

@@ -159,6 +159,7 @@ async def test_a_server_that_ignores_the_limit_is_cut_short(scripted_model, call
         (Reply(status=429, code="insufficient_quota"), "unauthorized", "account"),
         (Reply(status=404), "unreachable", 'FABLEWIRE_MODEL ("scripted")'),
         (Reply(status=400, error="exceeds the available context size"), "too_long", "CONTEXT"),
+        (Reply(status=400, code="context_length_exceeded"), "too_long", "CONTEXT"),
         (Reply(status=429, retry_after=3600), "unreachable", "429"),
     ],
 )

@@ -1,0 +1,174 @@
+"""The bus over RabbitMQ. It connects when first used, and again whenever the connection is lost."""
+
+import asyncio
+from collections.abc import Collection
+from contextlib import suppress
+from contextvars import Context
+from typing import Final
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import structlog
+from aio_pika.abc import AbstractIncomingMessage
+
+from fablewire.shared.backoff import pauses
+from fablewire.shared.bus.carrier import Carrier, stop
+from fablewire.shared.bus.desk import DEAD, Desk
+from fablewire.shared.bus.envelope import DeadLetter, read_dead
+from fablewire.shared.bus.link import TIMEOUT_SECONDS, Link, broker_faults
+from fablewire.shared.errors import Unavailable
+from fablewire.shared.logs import without_secrets
+
+log = structlog.get_logger()
+
+HEARTBEAT_SECONDS: Final = 15
+"""So that the work of a machine that vanishes is soon handed to another."""
+
+
+class AmqpBus(Carrier):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        try:
+            address = urlsplit(url)
+            sound = address.scheme in ("amqp", "amqps") and address.hostname and address.port != 0
+        except ValueError:
+            sound = False
+        if not sound:
+            raise ValueError("FABLEWIRE_AMQP_URL must look like amqp://user:password@host:5672/.")
+        options = {"heartbeat": HEARTBEAT_SECONDS, **dict(parse_qsl(address.query))}
+        self._url = address._replace(query=urlencode(options)).geturl()
+        self._desks: list[tuple[Desk, int]] = []
+        self._link: Link | None = None
+        self._outage = "The bus is closed."
+        self._tried = asyncio.Event()
+        self._changing = asyncio.Lock()
+        self._keeper: asyncio.Task[None] | None = None
+
+    async def drain(self, seconds: float) -> None:
+        self._leaving.set()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                async with self._changing:
+                    with suppress(Unavailable), broker_faults():
+                        if self._link:
+                            await self._link.stop_consuming()
+                while self._in_hand:
+                    await asyncio.wait(self._in_hand)
+
+    async def healthy(self) -> bool:
+        with suppress(Unavailable):
+            await self._connected()
+            return True
+        return False
+
+    async def close(self) -> None:
+        self._leaving.set()
+        await stop(self._in_hand)
+        await stop([self._keeper] if self._keeper else [])
+        self._outage = "The bus is closed."
+        self._tried.set()
+
+    async def dead_letters(self) -> list[DeadLetter]:
+        letters = []
+
+        async def look(kept: bytes) -> bool:
+            letters.append(read_dead(kept)[0])
+            return False
+
+        with broker_faults():
+            await (await self._connected()).sift(DEAD, look)
+        return sorted(letters, key=lambda letter: letter.died_at)
+
+    async def replay(self, ids: Collection[str] | None = None) -> list[DeadLetter]:
+        replayed = []
+
+        async def send_back(kept: bytes) -> bool:
+            letter, payload = read_dead(kept)
+            if ids is not None and letter.id not in ids:
+                return False
+            await self._enqueue(letter.queue, payload)
+            replayed.append(letter)
+            return True
+
+        with broker_faults():
+            await (await self._connected()).sift(DEAD, send_back)
+        return replayed
+
+    async def _enqueue(self, queue: str, payload: bytes) -> None:
+        with broker_faults():
+            await (await self._connected()).publish(queue, payload)
+
+    async def _request(self, queue: str, payload: bytes, seconds: float) -> bytes:
+        with broker_faults():
+            return await (await self._connected()).request(queue, payload, seconds)
+
+    async def _consume(self, desk: Desk, at_once: int) -> None:
+        await self.healthy()
+        async with self._changing:
+            self._desks.append((desk, at_once))
+            # With no link, or one that breaks here, the next link will take the desk up.
+            with suppress(Unavailable), broker_faults():
+                await self._attend(await self._connected(), desk, at_once)
+
+    async def _connected(self) -> Link:
+        """Waits only for the first try at connecting. In an outage it fails at once."""
+        if not self._tried.is_set():
+            self._keeper = self._keeper or asyncio.create_task(self._keep(), context=Context())
+            await self._tried.wait()
+        if self._link is None or self._link.broken.is_set():
+            raise Unavailable(self._outage)
+        return self._link
+
+    async def _keep(self) -> None:
+        backoff, reported = pauses(0.1, 2), False
+        while True:
+            link = None
+            try:
+                with broker_faults():
+                    link = await Link.to(self._url)
+                    await self._take_up(link)
+                log.info("connected to RabbitMQ")
+                backoff, reported = pauses(0.1, 2), False
+                self._outage = "The connection to RabbitMQ was lost."
+                self._tried.set()
+                await link.broken.wait()
+                cause = str(link.cause or self._outage)
+            except Unavailable as error:
+                cause = self._outage = without_secrets(str(error))
+                self._tried.set()
+            finally:
+                self._link = None
+                if link:
+                    await link.close()
+            if not reported:
+                log.warning("waiting for RabbitMQ", reason=cause)
+                reported = True
+            await asyncio.sleep(next(backoff))
+
+    async def _take_up(self, link: Link) -> None:
+        async with asyncio.timeout(3 * TIMEOUT_SECONDS):
+            await link.prepare()
+            async with self._changing:
+                self._link = link
+                for desk, at_once in () if self._leaving.is_set() else self._desks:
+                    await self._attend(link, desk, at_once)
+
+    async def _attend(self, link: Link, desk: Desk, at_once: int) -> None:
+        async def receive(message: AbstractIncomingMessage) -> None:
+            # Not in the library's own task, which it cancels when the connection is lost.
+            self._take_on(_deliver(link, desk, message))
+
+        await link.consume(desk.address.queue, at_once, receive)
+
+
+async def _deliver(link: Link, desk: Desk, message: AbstractIncomingMessage) -> None:
+    answer, done = None, True
+    if desk.address.lane == "queries":
+        answer = await desk.answer(message.body)
+    else:
+        earlier = message.headers.get("x-delivery-count")
+        done = await desk.perform(message.body, 1 + (earlier if isinstance(earlier, int) else 0))
+    # If the link has gone, the broker has already handed the message out again.
+    with suppress(Unavailable), broker_faults():
+        if answer is not None:
+            await link.reply(message, answer)
+        await (message.ack() if done else message.nack(requeue=True))

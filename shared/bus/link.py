@@ -1,0 +1,188 @@
+"""One connection to RabbitMQ, from its opening to its loss.
+
+Nothing is mended in place. If any channel or consumer goes, the link is broken, and the bus makes
+a new one: the broker then hands out again whatever was not acknowledged.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any, Final, Self
+
+import aio_pika
+from aio_pika.abc import (
+    AbstractChannel,
+    AbstractConnection,
+    AbstractIncomingMessage,
+    AbstractQueue,
+)
+from aio_pika.exceptions import AMQPError, ChannelInvalidStateError, DeliveryError
+
+from fablewire.shared.bus.desk import DEAD
+from fablewire.shared.errors import Unavailable
+
+TIMEOUT_SECONDS: Final = 5
+_REPLIES: Final = "amq.rabbitmq.reply-to"
+_CONTENT_TYPE: Final = "application/jsonl"
+_OUR_OWN_LIMIT: Final = 2**31 - 1
+"""The desk counts deliveries, so the broker must never drop a message for their number."""
+
+
+def _arguments(queue: str) -> dict[str, Any]:
+    """A queue cannot be declared again with other arguments, so these must never change."""
+    if queue.endswith(".queries"):
+        return {"x-queue-type": "classic", "x-max-length": 10_000}
+    return {
+        "x-queue-type": "quorum",
+        "x-delivery-limit": _OUR_OWN_LIMIT,
+        "x-max-length": 100_000,
+        "x-overflow": "drop-head" if queue == DEAD else "reject-publish",
+    }
+
+
+@contextmanager
+def broker_faults() -> Iterator[None]:
+    """Turns each of the ways in which a connection fails into `Unavailable`."""
+    try:
+        yield
+    except DeliveryError as error:
+        raise Unavailable("RabbitMQ did not take the message: its queue may be full.") from error
+    except (AMQPError, ChannelInvalidStateError, OSError) as error:
+        raise Unavailable(f"RabbitMQ did not answer: {str(error) or 'timed out'}") from error
+    except asyncio.CancelledError as error:
+        # The library also cancels the futures of a connection that is lost.
+        task = asyncio.current_task()
+        if task is None or task.cancelling():
+            raise
+        raise Unavailable("The connection to RabbitMQ was lost.") from error
+
+
+class Link:
+    _commands: AbstractChannel
+    _queries: AbstractChannel
+
+    def __init__(self, connection: AbstractConnection) -> None:
+        self.broken = asyncio.Event()
+        self.cause: BaseException | None = None
+        self._connection = connection
+        self._declared: dict[str, asyncio.Task[None]] = {}
+        self._consumers: list[tuple[AbstractQueue, str]] = []
+        self._asked: dict[str, asyncio.Future[bytes | None]] = {}
+        self._numbers = count()
+        connection.close_callbacks.add(self._break)
+
+    @classmethod
+    async def to(cls, url: str) -> Self:
+        return cls(await aio_pika.connect(url, timeout=TIMEOUT_SECONDS))
+
+    async def prepare(self) -> None:
+        self._commands = await self._channel(confirms=True)
+        self._queries = await self._channel(confirms=False)
+        replies = await self._queries.get_queue(_REPLIES, ensure=False)
+        await replies.consume(self._on_reply, no_ack=True)
+
+    async def publish(self, queue: str, payload: bytes) -> None:
+        """Returns once the broker has stored the message."""
+        message = aio_pika.Message(
+            payload, content_type=_CONTENT_TYPE, delivery_mode=aio_pika.DeliveryMode.PERSISTENT
+        )
+        async with asyncio.timeout(TIMEOUT_SECONDS):
+            await self._declare(queue)
+            try:
+                await self._commands.default_exchange.publish(message, queue)
+            except DeliveryError:
+                # It may have been deleted since it was declared.
+                self._declared.pop(queue, None)
+                raise
+
+    async def request(self, queue: str, payload: bytes, seconds: float) -> bytes:
+        await self._declare(queue)
+        number = str(next(self._numbers))
+        answer: asyncio.Future[bytes | None] = asyncio.get_running_loop().create_future()
+        self._asked[number] = answer
+        # The broker keeps the deadline, so the clocks of two machines need not agree.
+        message = aio_pika.Message(
+            payload, correlation_id=number, reply_to=_REPLIES, expiration=float(seconds)
+        )
+        try:
+            await self._queries.default_exchange.publish(message, queue, mandatory=False)
+            reply = await answer
+        finally:
+            del self._asked[number]
+        if reply is None:
+            raise Unavailable("The connection to RabbitMQ was lost.")
+        return reply
+
+    async def reply(self, query: AbstractIncomingMessage, payload: bytes) -> None:
+        if query.reply_to:
+            message = aio_pika.Message(payload, correlation_id=query.correlation_id)
+            await self._queries.default_exchange.publish(message, query.reply_to, mandatory=False)
+
+    async def consume(
+        self,
+        queue: str,
+        at_once: int,
+        receive: Callable[[AbstractIncomingMessage], Awaitable[None]],
+    ) -> None:
+        await self._declare(queue)
+        channel = await self._channel(confirms=False)
+        await channel.set_qos(prefetch_count=min(at_once, 65_535))
+        (await channel.get_underlay_channel()).on_consumer_cancel_callbacks.add(self._break)
+        source = await channel.get_queue(queue, ensure=False)
+        self._consumers.append((source, await source.consume(receive)))
+
+    async def stop_consuming(self) -> None:
+        while self._consumers:
+            source, tag = self._consumers.pop()
+            await source.cancel(tag, timeout=TIMEOUT_SECONDS)
+
+    async def sift(self, queue: str, take: Callable[[bytes], Awaitable[bool]]) -> None:
+        """Shows each message now in a queue to `take`, and removes those that it takes."""
+        async with self._connection.channel() as channel:
+            source = await channel.declare_queue(queue, durable=True, arguments=_arguments(queue))
+            for _ in range(source.declaration_result.message_count or 0):
+                message = await source.get(fail=False)
+                if message and await take(message.body):
+                    await message.ack()
+
+    async def close(self) -> None:
+        self._break()
+        with suppress(Unavailable), broker_faults():
+            async with asyncio.timeout(1):
+                await self._connection.close()
+
+    async def _channel(self, *, confirms: bool) -> AbstractChannel:
+        channel = await self._connection.channel(
+            publisher_confirms=confirms, on_return_raises=confirms
+        )
+        channel.close_callbacks.add(self._break)
+        return channel
+
+    async def _declare(self, queue: str) -> None:
+        # In a task of its own, since cancelling a declaration midway closes its channel.
+        if queue not in self._declared:
+            self._declared[queue] = asyncio.create_task(self._declare_now(queue))
+        if not self._declared[queue].done():
+            await asyncio.wait([self._declared[queue]])
+        if self.broken.is_set():
+            raise Unavailable("The connection to RabbitMQ was lost.")
+
+    async def _declare_now(self, queue: str) -> None:
+        try:
+            with broker_faults():
+                await self._commands.declare_queue(queue, durable=True, arguments=_arguments(queue))
+        except Unavailable as error:
+            self._break(None, error)
+
+    async def _on_reply(self, reply: AbstractIncomingMessage) -> None:
+        answer = self._asked.get(reply.correlation_id or "")
+        if answer and not answer.done():
+            answer.set_result(reply.body)
+
+    def _break(self, _source: object = None, cause: BaseException | None = None) -> None:
+        self.cause = self.cause or cause
+        self.broken.set()
+        for answer in self._asked.values():
+            if not answer.done():
+                answer.set_result(None)

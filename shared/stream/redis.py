@@ -1,0 +1,152 @@
+"""The event stream on Redis: pub/sub for speed, over a capped Redis Stream for replay."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
+from typing import Final
+
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
+
+from fablewire.shared.errors import Unavailable
+from fablewire.shared.events import Event, Notice
+from fablewire.shared.stream import scripts
+from fablewire.shared.stream.base import EventStream
+from fablewire.shared.stream.entries import (
+    BATCH,
+    EVENTS_KEPT,
+    KEYS_KEPT,
+    Place,
+    events_after,
+    new_epoch,
+    to_entry,
+)
+from fablewire.shared.stream.listener import Listener, cancellable
+
+TIMEOUT_SECONDS: Final = 2
+LOOK_AGAIN_SECONDS: Final = 1
+
+
+class RedisStream(EventStream):
+    def __init__(
+        self, url: str, *, events_kept: int = EVENTS_KEPT, kept_seconds: float = 3600
+    ) -> None:
+        """A log expires once nobody has written or read it for `kept_seconds`."""
+        try:
+            pool = BlockingConnectionPool.from_url(
+                url,
+                max_connections=32,
+                timeout=TIMEOUT_SECONDS,
+                socket_timeout=TIMEOUT_SECONDS,
+                socket_connect_timeout=TIMEOUT_SECONDS,
+                socket_keepalive=True,
+                # A publish that is tried again could be logged twice.
+                retry=Retry(NoBackoff(), 0),
+            )
+        except ValueError:
+            shape = "redis://:password@host:6379"
+            raise ValueError(f"FABLEWIRE_REDIS_URL must look like {shape}.") from None
+        self._redis = Redis.from_pool(pool)
+        self._listener = Listener(self._redis)
+        self._events_kept = events_kept
+        self._kept_ms = int(kept_seconds * 1000)
+        self._publish = self._redis.register_script(scripts.PUBLISH)
+        self._read = self._redis.register_script(scripts.READ)
+        self._admit = self._redis.register_script(scripts.ADMIT)
+        self._away_until = 0.0
+
+    async def publish(self, playthrough_id: str, *notices: Notice) -> None:
+        entries = [part for notice in notices for part in (notice.once or "", to_entry(notice))]
+        limits = (self._events_kept, KEYS_KEPT)
+        with self._faults():
+            await self._publish(
+                _keys(playthrough_id),
+                [new_epoch(), self._kept_ms, _channel(playthrough_id), *limits, *entries],
+            )
+
+    async def last_id(self, playthrough_id: str) -> str:
+        end, _, _ = await self._fetch(playthrough_id, 10**15, 1)
+        return end.id
+
+    async def follow(
+        self, playthrough_id: str, after: str | None, *, idle_seconds: float = 15
+    ) -> AsyncGenerator[list[Event], None]:
+        place, in_step, due = None if after is None else Place.of(after), False, time.monotonic()
+        with self._listener.inbox(_channel(playthrough_id)) as inbox:
+            while True:
+                events = inbox.take(place if in_step else None)
+                if events is None:
+                    events, in_step = [], False
+                    with suppress(Unavailable):
+                        fetched = await self._fetch(playthrough_id, place.number if place else 0)
+                        events, place = events_after(place, *fetched)
+                        in_step = len(events) < BATCH
+                elif events:
+                    place = Place.of(events[-1].id)
+                if events or time.monotonic() >= due:
+                    yield events
+                    due = time.monotonic() + idle_seconds
+                if len(events) < BATCH:
+                    wait = due - time.monotonic()
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(
+                            wait if in_step else min(wait, LOOK_AGAIN_SECONDS)
+                        ):
+                            await inbox.bell.wait()
+
+    async def forget(self, playthrough_id: str) -> None:
+        with self._faults():
+            await self._redis.delete(*_keys(playthrough_id))
+            await self._redis.publish(_channel(playthrough_id), b"")
+
+    async def admit(self, key: str, per_minute: int) -> int:
+        if not per_minute:
+            return 0
+        with self._faults():
+            return int(await self._admit([f"fablewire:admitted:{key}"], [per_minute]))
+
+    async def healthy(self) -> bool:
+        with suppress(Unavailable), self._faults():
+            await self._redis.ping()
+            return True
+        return False
+
+    async def close(self) -> None:
+        await self._listener.close()
+        with suppress(RedisError, OSError):
+            await self._redis.aclose()
+
+    async def _fetch(
+        self, playthrough_id: str, after: int, count: int = BATCH
+    ) -> tuple[Place, int, list[bytes]]:
+        """The log's end, how many of its events are gone, and the kept ones after a number."""
+        with self._faults():
+            epoch, last, gone, entries = await self._read(
+                _keys(playthrough_id), [new_epoch(), self._kept_ms, after, count]
+            )
+        return Place(epoch.decode(), last), gone, entries
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        began = time.monotonic()
+        if began < self._away_until:
+            raise Unavailable("Redis is not answering.")
+        try:
+            with cancellable():
+                yield
+        except (RedisError, OSError) as error:
+            # After a timeout, fail at once for as long again, or every chunk would wait in turn.
+            ended = time.monotonic()
+            self._away_until = ended + (ended - began)
+            raise Unavailable(f"Redis did not answer: {error}") from error
+
+
+def _keys(playthrough_id: str) -> list[str]:
+    return [f"fablewire:{{{playthrough_id}}}:{part}" for part in ("head", "events", "once")]
+
+
+def _channel(playthrough_id: str) -> bytes:
+    return f"fablewire:{playthrough_id}".encode()

@@ -1,0 +1,62 @@
+"""The Lua that Redis runs, so that each change to a log is whole and takes one round trip.
+
+A log is three keys, which expire together: its head (the epoch, and the last event's number), a
+capped stream of its events, and the `once` keys that it has lately taken.
+"""
+
+from typing import Final
+
+_OPEN: Final = """
+local head, events, taken = KEYS[1], KEYS[2], KEYS[3]
+local found = redis.call('HMGET', head, 'epoch', 'last')
+local epoch, last = found[1], tonumber(found[2])
+if not epoch then
+    epoch, last = ARGV[1], 0
+    redis.call('DEL', events, taken)
+    redis.call('HSET', head, 'epoch', epoch, 'last', 0)
+end
+local function keep()
+    for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ARGV[2]) end
+end
+"""
+
+PUBLISH: Final = (
+    _OPEN
+    + """
+local channel, events_kept, keys_kept = ARGV[3], ARGV[4], tonumber(ARGV[5])
+for n = 6, #ARGV, 2 do
+    local once, entry = ARGV[n], ARGV[n + 1]
+    if once == '' or redis.call('ZADD', taken, 'NX', last, once) == 1 then
+        if once ~= '' then redis.call('ZREMRANGEBYRANK', taken, 0, -keys_kept - 1) end
+        last = last + 1
+        redis.call('XADD', events, 'MAXLEN', events_kept, last .. '-0', 'entry', entry)
+        redis.call('PUBLISH', channel, epoch .. '-' .. last .. ' ' .. entry)
+    end
+end
+redis.call('HSET', head, 'last', last)
+keep()
+"""
+)
+
+READ: Final = (
+    _OPEN
+    + """
+keep()
+local entries = {}
+for _, event in ipairs(redis.call('XRANGE', events, ARGV[3] .. '-1', '+', 'COUNT', ARGV[4])) do
+    entries[#entries + 1] = event[2][2]
+end
+return {epoch, last, last - redis.call('XLEN', events), entries}
+"""
+)
+
+ADMIT: Final = """
+local times, limit, clock = KEYS[1], tonumber(ARGV[1]), redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local wait = tonumber(redis.call('LINDEX', times, limit - 1) or 0) + 60000 - now
+if wait > 0 then return math.ceil(wait / 1000) end
+redis.call('LPUSH', times, now)
+redis.call('LTRIM', times, 0, limit - 1)
+redis.call('PEXPIRE', times, 60000)
+return 0
+"""
