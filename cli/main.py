@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` answers at once.
 
 import typer
 
-from fablewire.cli import export, play, serving
+from fablewire.cli import authoring, canon, export, play, serving
 
 app = typer.Typer(
     help="A backend for story games.",
@@ -16,7 +16,12 @@ app = typer.Typer(
 )
 app.command()(serving.up)
 app.command()(play.play)
+app.command()(authoring.new)
+app.command()(authoring.check)
+app.command()(authoring.polish)
 app.command()(export.export)
+app.command()(canon.tick)
+app.command()(canon.ingest)
 app.command()(serving.serve)
 app.command()(serving.migrate)
 

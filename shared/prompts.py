@@ -1,21 +1,44 @@
 """Prompt templates. An author may replace any of them, so all run in a sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from functools import lru_cache
 from importlib.resources import files
+from typing import Any, Final
 
 import structlog
 from jinja2 import StrictUndefined, Template, TemplateError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
 
 log = structlog.get_logger()
+
+TEMPLATE_NAMES: Final = (
+    *("narrator", "scene", "passage", "free_play", "invention", "summary", "lead_in"),
+    *("extraction", "extraction_rules"),
+    *("polish", "polish_reorder", "polish_pace", "polish_character_arc", "polish_relevance"),
+    *("polish_path_labels", "polish_onward_label", "polish_residue", "polish_variant"),
+    "polish_false_branch",
+)
+"""What a story's `prompts` may replace: every template of every service."""
+
+_LARGEST_FACTOR: Final = 10_000
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja works out `9 ** 9 ** 9` while it compiles, and would hold the whole process to do it."""
+
+    intercepted_binops = frozenset({"*", "**"})
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        sizes = [len(side) if isinstance(side, Sized) else abs(side) for side in (left, right)]
+        if max(sizes) > _LARGEST_FACTOR or (operator == "**" and sizes[1] > 64):
+            raise SecurityError(f"the operands of {operator} are too large")
+        return super().call_binop(context, operator, left, right)
 
 
 @lru_cache(maxsize=256)
 def compile_template(source: str) -> Template:
-    sandbox = ImmutableSandboxedEnvironment(
-        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    sandbox = _Sandbox(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return sandbox.from_string(source)
 
 

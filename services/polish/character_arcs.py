@@ -44,7 +44,7 @@ def _own_path(plot: Plot, beat: StoryBeat) -> str | None:
 
 
 def _shown(plot: Plot, beats: Sequence[StoryBeat]) -> tuple[list[StoryBeat], list[str]]:
-    """As many of an entity's beats as a prompt has room for, the telling ones first; their paths."""
+    """The most telling of an entity's beats, as many as a prompt has room for, and their paths."""
     last_on_path = {_own_path(plot, beat): beat.id for beat in beats}
     telling = {beats[0].id, *last_on_path.values(), *(beat.id for beat in beats if beat.commits)}
     ranked = sorted(beats, key=lambda beat: beat.id not in telling)

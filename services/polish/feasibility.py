@@ -63,7 +63,7 @@ def audit(
     """`dismissed` holds, by passage, the forks that the model's review found beside the point."""
     arcs, routes = plot.arcs, plot.routes
     fork_of = {flag: arcs.fork_of[path] for path in arcs.paths for flag in arcs.flags([path])}
-    shows_in = defaultdict(set)
+    shows_in: dict[str, set[int]] = defaultdict(set)
     for overlay in plot.story.frame.overlays:
         shows_in[overlay.entity_id].update(fork_of[f] for f in overlay.when if f in fork_of)
 

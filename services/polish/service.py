@@ -62,7 +62,7 @@ class PolishService:
         self._bus, self._settings, self._model = bus, settings, model
 
     async def start(self) -> None:
-        handlers = [self.check_story, self.polish_story, self.get_review, self.decide_review]
+        handlers = (self.check_story, self.polish_story, self.get_review, self.decide_review)
         # Each story in hand may take a few hundred megabytes.
         await self._bus.serve(handlers, at_once={"background": 4, "queries": 4})
 

@@ -40,7 +40,7 @@ def freeze(written: Plot, shaping: Shaping) -> Plot:
     for order in shaping.orders:
         section = sorted(order, key=written.routes.position.__getitem__)
         in_place_of |= dict(zip(section, order, strict=True))
-    child_of = {}
+    child_of: dict[str, str] = {}
     for key in written.order:
         parents = written.story.beats[key].after
         moved, after = in_place_of.get(key, key), tuple(in_place_of.get(p, p) for p in parents)

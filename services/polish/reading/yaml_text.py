@@ -58,7 +58,7 @@ def _parse(text: str) -> tuple[Node | None, Report]:
     report = Report()
     builder = TreeBuilder(report)
     for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else 1
         if isinstance(event, yaml.ScalarEvent):
             if event.tag and not event.tag.startswith("tag:yaml.org"):
                 fix = "Put text that starts with ! in quotes."

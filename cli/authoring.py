@@ -1,0 +1,199 @@
+"""`fablewire new`, `check` and `polish`."""
+
+import gc
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from fablewire.cli.console import fail, find_story, load_settings, note, say
+
+if TYPE_CHECKING:
+    from fablewire.polish.estimate import RouteCost
+    from fablewire.shared.diagnostics import Diagnostic
+    from fablewire.shared.playbook import Playbook
+
+StoryName = Annotated[
+    str,
+    typer.Argument(
+        metavar="STORY", help="A story file, a QuestFoundry graph, or the name of an example."
+    ),
+]
+AcceptSplits = Annotated[
+    bool,
+    typer.Option("--accept-splits", help="Keep whole any passage that many dilemmas bear on."),
+]
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put story.yaml.")],
+) -> None:
+    """Write a small commented story to start from."""
+    from importlib.resources import files
+
+    story = folder / "story.yaml"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with story.open("xb") as file:
+            file.write((files("fablewire.polish") / "starter.yaml").read_bytes())
+    except OSError as error:
+        if story.exists():
+            fail(f"{story} exists already, and was left as it is.")
+        fail(f"Cannot write {story}: {error.strerror}.")
+    say(f"Wrote {story}. Next:\n  fablewire check {story}\n  fablewire play {story}")
+
+
+def check(
+    story: StoryName,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    accept_splits: AcceptSplits = False,
+) -> None:
+    """Find a story's faults and prove that every route can be played. Uses no model."""
+    with _without_collection():
+        from fablewire.polish.codes import in_file
+        from fablewire.polish.compiler import enter, finished, run_phases
+        from fablewire.polish.estimate import typical_cost
+        from fablewire.polish.plan import Options
+        from fablewire.shared.errors import Refusal
+
+        path, settings = find_story(story), load_settings()
+        name, options = _name(path), Options.of(settings, accept_splits=accept_splits)
+        try:
+            playbook = finished(run_phases(enter(_read(path), name, options), name), name)
+        except Refusal as refusal:
+            if as_json:
+                _print_json(ok=False, diagnostics=refusal.problem.diagnostics)
+                raise SystemExit(1) from None
+            _refused(refusal.problem.diagnostics)
+        warnings, cost = in_file(playbook.warnings, name), typical_cost(playbook, settings)
+    if as_json:
+        facts = {"title": playbook.title, **_counts(playbook), "typical_route": cost.model_dump()}
+        _print_json(ok=True, diagnostics=warnings, **facts)
+        return
+    _show(warnings)
+    proof = " Every route can be played to an ending." if playbook.start else ""
+    say(f"{_described(playbook)}.{proof}\n{_costed(cost)}")
+
+
+def polish(
+    story: StoryName,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The playbook to write.")],
+    review: Annotated[
+        bool, typer.Option("--review", help="Stop to show the beats before they are frozen.")
+    ] = False,
+    accept_splits: AcceptSplits = False,
+) -> None:
+    """Compile a story into a playbook, with the model's help if one is set."""
+    from fablewire.cli.files import replace_file
+
+    path, settings = find_story(story), load_settings()
+    if output.is_dir() or (output.exists() and output.samefile(path)):
+        fail(f"{output} is {'a folder' if output.is_dir() else 'the story'}. Name a file to write.")
+    with _without_collection():
+        from fablewire.polish.codes import in_file
+        from fablewire.polish.compiler import enter, finished, run_phases
+        from fablewire.polish.plan import Options
+        from fablewire.shared.errors import Refusal
+
+        name, source = _name(path), _read(path)
+        try:
+            draft = enter(source, name, Options.of(settings, accept_splits=accept_splits))
+            if review or settings.model_for("polish"):
+                from fablewire.cli.polishing import SavedGate, polish_with_help
+
+                gc.enable()
+                gate = SavedGate(output, source) if review else None
+                playbook = polish_with_help(draft, name, settings, gate)
+            else:
+                gate, playbook = None, finished(run_phases(draft, name), name)
+        except Refusal as refusal:
+            _refused(refusal.problem.diagnostics)
+        replace_file(output, playbook.to_bytes())
+    if gate:
+        gate.discard()
+    _show(in_file(playbook.warnings, name))
+    note(f"Wrote {output}. {_described(playbook)}.")
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Compiling makes many objects and no cycles, and the collector would walk them for nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _name(path: Path) -> str:
+    return str(path).encode(errors="replace").decode()
+
+
+def _read(path: Path) -> bytes:
+    import sqlite3
+    from contextlib import closing
+
+    from fablewire.shared.stories import STORY_BYTES
+
+    try:
+        # A database that is in use keeps its latest changes in a second file.
+        if Path(f"{path}-wal").exists() and path.stat().st_size <= STORY_BYTES:
+            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+                return db.serialize()
+        with path.open("rb") as file:
+            return file.read(STORY_BYTES + 1)
+    except (OSError, sqlite3.Error) as error:
+        fail(f"Cannot read {path}: {getattr(error, 'strerror', error)}.")
+
+
+def _show(diagnostics: Iterable["Diagnostic"]) -> None:
+    for diagnostic in diagnostics:
+        note(str(diagnostic))
+
+
+def _refused(diagnostics: tuple["Diagnostic", ...]) -> NoReturn:
+    # On a terminal, what comes last is what is seen.
+    _show(sorted(diagnostics, key=lambda diagnostic: diagnostic.severity == "error"))
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    fail(f"{_count(errors, 'error')}, {_count(len(diagnostics) - errors, 'warning')}.")
+
+
+def _print_json(*, ok: bool, diagnostics: Iterable["Diagnostic"], **facts: object) -> None:
+    listed = [diagnostic.model_dump() for diagnostic in diagnostics]
+    say(json.dumps({"ok": ok, **facts, "diagnostics": listed}, indent=2))
+
+
+def _counts(playbook: "Playbook") -> dict[str, int]:
+    return {
+        "beats": len(playbook.beats) - sum(beat.role == "residue_beat" for beat in playbook.beats),
+        "dilemmas": len(playbook.dilemmas),
+        "passages": len(playbook.passages),
+        "endings": sum(beat.ending is not None for beat in playbook.beats),
+    }
+
+
+def _described(playbook: "Playbook") -> str:
+    counts = (_count(count, name.removesuffix("s")) for name, count in _counts(playbook).items())
+    return f"{playbook.title}: {', '.join(counts) if playbook.start else 'an open world'}"
+
+
+def _costed(cost: "RouteCost") -> str:
+    tokens = int(round(cost.prompt_tokens + cost.completion_tokens, -2))
+    text = (
+        f"With a model, a typical route of {_count(cost.turns, 'turn')} costs about "
+        f"{_count(cost.calls, 'call')} and {tokens:,} tokens, free play aside."
+    )
+    if cost.prepared_calls:
+        text += (
+            f"\nReplies prepared ahead (FABLEWIRE_PREFETCH) can add "
+            f"{_count(cost.prepared_calls, 'call')} and {round(cost.prepared_tokens, -2):,} tokens."
+        )
+    return text
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,191 @@
+"""`fablewire polish` with a model or a review: progress, and the gate at the terminal."""
+
+import asyncio
+import hashlib
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+
+from fablewire.cli.console import fail, note, say
+from fablewire.cli.files import replace_file
+from fablewire.polish.asking import Asker
+from fablewire.polish.codes import in_file
+from fablewire.polish.gate import decide, review_of
+from fablewire.polish.job import JobState, PolishJob
+from fablewire.polish.phases import Draft
+from fablewire.polish.reply_folder import ReplyFolder
+from fablewire.shared.errors import Refusal, describe_faults
+from fablewire.shared.logs import configure_logs
+from fablewire.shared.model.client import open_model
+from fablewire.shared.playbook import Playbook
+from fablewire.shared.review import MicroBeat, Review, ReviewDecision
+from fablewire.shared.schema import Record
+from fablewire.shared.settings import Settings
+from fablewire.shared.stories import Progress
+
+HELP = """\
+  approve            freeze the beats and finish the playbook
+  beats              list every beat
+  say BEAT TEXT      rewrite a beat's summary
+  drop BEAT          take out a micro-beat
+  add BEAT TEXT      put a micro-beat after a beat
+  order BEAT...      set the order of a section
+  accept-splits      keep every structural split whole
+  rerun [NOTES]      ask the model again, telling it what to do differently
+  {...}              any decision, in the JSON of the HTTP route
+  quit               stop here; the same command takes it up again"""
+
+
+class _Saved(Record):
+    source: str
+    state: JobState
+
+
+class SavedGate:
+    """A review in hand, kept beside the playbook-to-be for as long as its story is unchanged."""
+
+    def __init__(self, output: Path, source: bytes) -> None:
+        self.path = output.with_name(f"{output.name}.review")
+        self._source = hashlib.sha256(source).hexdigest()
+
+    def load(self) -> JobState:
+        with suppress(OSError, ValidationError):
+            saved = _Saved.model_validate_json(self.path.read_bytes())
+            if saved.source == self._source:
+                note(f"Taking up the review kept in {self.path}.")
+                return saved.state
+            note("The story has changed since its last review, which starts afresh.")
+        return JobState()
+
+    def save(self, state: JobState) -> None:
+        replace_file(self.path, _Saved(source=self._source, state=state).model_dump_json().encode())
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+
+def polish_with_help(
+    draft: Draft, name: str, settings: Settings, gate: SavedGate | None
+) -> Playbook:
+    configure_logs("error", "polish")
+    job = PolishJob(draft, name, gate.load() if gate else JobState(), None, review=bool(gate))
+    while (playbook := asyncio.run(_advance(job, settings))) is None:
+        if gate:
+            _review(job, gate)
+    return playbook
+
+
+async def _advance(job: PolishJob, settings: Settings) -> Playbook | None:
+    model = open_model(settings, "polish")
+    if model is None:
+        return await job.advance()
+    replies = ReplyFolder(settings.data_dir / "replies")
+    job.asker = asker = Asker(model, replies, settings.polish_concurrency)
+    console = Console(stderr=True)
+    with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("")
+
+        def show(progress: Progress) -> None:
+            total = progress.total or 1
+            bar.update(task, description=progress.phase, completed=progress.done, total=total)
+
+        job.on_progress = show
+        try:
+            playbook = await job.advance()
+        finally:
+            await model.close()
+    if (usage := asker.usage).calls:
+        note(f"Asked {model.name} {usage.calls:,} times, for {usage.total_tokens:,} tokens.")
+    return playbook
+
+
+def _review(job: PolishJob, gate: SavedGate) -> None:
+    """Returns once the author has approved, or asked for another run."""
+    gate.save(job.state)
+    review = review_of(job.entered, job.state)
+    say(f"{_changes(review, job.name)}\n\n{HELP}")
+    while job.at_gate:
+        print("review> ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if not line or line.strip().lower() in ("quit", "q", "no", "n"):
+            fail(f"Stopped at the review, which is kept in {gate.path}. No playbook was written.")
+        if line.strip().lower() == "beats":
+            say(_beats(review))
+            continue
+        try:
+            decision = _decision(line.strip())
+            job.state = decide(job.entered, job.state, decision)
+        except ValidationError as error:
+            _rejected(describe_faults(error.errors()))
+        except (Refusal, ValueError) as error:
+            _rejected(str(error))
+        else:
+            gate.save(job.state)
+            if job.at_gate:
+                review = review_of(job.entered, job.state)
+                say(_changes(review, job.name))
+
+
+def _rejected(reason: str) -> None:
+    # A script cannot see that its edit failed, and would go on to approve without it.
+    if not sys.stdin.isatty():
+        fail(reason)
+    note(reason)
+
+
+def _decision(line: str) -> ReviewDecision:
+    if line.startswith("{"):
+        return ReviewDecision.model_validate_json(line)
+    verb, _, rest = line.partition(" ")
+    edit = ReviewDecision(action="edit")
+    match verb.lower():
+        case "approve" | "a" | "yes" | "y":
+            return ReviewDecision()
+        case "rerun":
+            return ReviewDecision(action="rerun", notes=rest)
+        case "accept-splits":
+            return edit.but(accept_splits=True)
+        case "drop":
+            return edit.but(drop=tuple(shlex.split(rest)))
+        case "order":
+            return edit.but(orders=(tuple(shlex.split(rest)),))
+        case "say" | "add" as verb:
+            words = shlex.shlex(rest, posix=True)
+            words.whitespace_split = True
+            beat, text = words.get_token() or "", words.instream.read()
+            if verb == "say":
+                return edit.but(summaries={beat: text})
+            return edit.but(add=(MicroBeat(after=beat, summary=text),))
+    raise ValueError(f"Answer with one of:\n{HELP}")
+
+
+def _changes(review: Review, name: str) -> str:
+    summaries = {beat.id: beat.summary for beat in review.beats}
+    lines = [f"{review.title}: {len(review.beats)} beats, about to be frozen."]
+    for section in review.sections:
+        if section.order != section.written:
+            lines += [
+                f"Reordered: {' '.join(section.order)}",
+                f"  was: {' '.join(section.written)}",
+            ]
+    lines += (f"Added {micro.id}: {micro.summary}" for micro in review.micro_beats)
+    lines += (f"Rewrote {key}: {summaries[key]}" for key in review.rewritten)
+    if len(lines) == 1:
+        lines.append("Nothing has been reordered or added.")
+    for arc in review.character_arcs:
+        lines.append(f"Arc of {arc.entity_id}: {arc.start}")
+        lines += (f"  at {pivot.beat_id}: {pivot.description}" for pivot in arc.pivots)
+        lines += (f"  ends, on {path}: {end}" for path, end in arc.end_per_path.items())
+    return "\n".join([*lines, *map(str, in_file(review.diagnostics, name))])
+
+
+def _beats(review: Review) -> str:
+    return "\n".join(
+        f"{beat.id} (after {', '.join(beat.after) or 'nothing'}): {beat.summary}"
+        for beat in review.beats
+    )

@@ -1,0 +1,75 @@
+"""What a typical route through a playbook will cost to narrate. docs/polish.md has the method."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Final
+
+from fablewire.shared import play
+from fablewire.shared.model.base import estimate_tokens
+from fablewire.shared.playbook import Passage, Playbook
+from fablewire.shared.schema import Record
+from fablewire.shared.settings import Settings
+
+_ROUTES: Final = 9
+_NARRATOR_INSTRUCTIONS: Final = 650
+_EXTRACTOR_INSTRUCTIONS: Final = 550
+_ENTITY_LINE: Final = 20
+_FACTS: Final = 150
+
+
+class RouteCost(Record):
+    turns: int = 0
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    prepared_calls: int = 0
+    """At most this many more, for replies that are prepared ahead and never taken."""
+    prepared_tokens: int = 0
+
+
+def typical_cost(playbook: Playbook, settings: Settings) -> RouteCost:
+    """The median of a few routes, each taken by a player who chooses at random and types nothing."""
+    chance = Random(0)
+    costs = [_cost(playbook, list(_route(playbook, chance)), settings) for _ in range(_ROUTES)]
+    return sorted(costs, key=lambda cost: cost.prompt_tokens)[_ROUTES // 2]
+
+
+def _route(playbook: Playbook, chance: Random) -> Iterator[list[Passage]]:
+    position = play.start(playbook)
+    yield play.readings(playbook, position)
+    while choices := play.open_choices(playbook, position):
+        position = play.take(position, chance.choice(choices))
+        yield play.readings(playbook, position)
+
+
+def _cost(playbook: Playbook, route: Sequence[Sequence[Passage]], settings: Settings) -> RouteCost:
+    entities = playbook.world.entities
+    prose = settings.narrator_max_tokens // 2
+    window = max(settings.context_tokens - settings.narrator_max_tokens, prose)
+    standing = _NARRATOR_INSTRUCTIONS + estimate_tokens(" ".join(playbook.lore))
+    untaken = max(0, settings.prefetch - 1)
+    calls = prompts = completions = prepared_calls = prepared_tokens = 0
+    for turn, readings in enumerate(route):
+        beats = [playbook.beat(key) for reading in readings for key in reading.beats]
+        cues = [beat.summary for beat in beats if not beat.text]
+        if beats and not cues:
+            continue
+        cast = {key for reading in readings for key in reading.entities if key in entities}
+        scene = sum(_ENTITY_LINE + estimate_tokens(entities[key].description) for key in cast)
+        prompt = min(window, standing + scene + estimate_tokens(" ".join(cues)) + turn * prose)
+        calls, prompts, completions = calls + 1, prompts + prompt, completions + prose
+        prepared_calls += untaken
+        prepared_tokens += untaken * (prompt + prose)
+        if settings.enable_fact_extraction:
+            known = min(window // 2, _ENTITY_LINE * len(entities))
+            calls += 1
+            prompts += _EXTRACTOR_INSTRUCTIONS + known + prose
+            completions += _FACTS
+    return RouteCost(
+        turns=len(route),
+        calls=calls,
+        prompt_tokens=prompts,
+        completion_tokens=completions,
+        prepared_calls=prepared_calls,
+        prepared_tokens=prepared_tokens,
+    )
