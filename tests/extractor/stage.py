@@ -37,6 +37,78 @@ WORLD = World(
 )
 
 
+STORY = {
+    "title": "The Mill Race",
+    "player": "wren",
+    "characters": {
+        "wren": {"name": "Wren", "at": "yard", "carries": ["tonic", "key"]},
+        "bram": {"name": "Bram", "at": "yard"},
+        "ilse": {"name": "Ilse Varn", "at": "mill"},
+        "mei": {"name": "李梅", "at": "mill"},
+        "al": {"name": "Al", "at": "mill"},
+    },
+    "locations": {
+        "yard": {"name": "the Yard", "exits": ["dock", "mill"]},
+        "dock": {"name": "the Dock"},
+        "mill": {"name": "the Mill"},
+        "abbey": {"name": "the Abbey", "exits": ["crypt"]},
+        "crypt": {"name": "the Crypt"},
+    },
+    "objects": {"tonic": {"name": "tonic"}, "key": {"name": "key"}},
+    "dilemmas": {
+        "race": {
+            "question": "Does Wren open the sluice?",
+            "role": "hard",
+            "paths": {"open": {"choice": "Open it"}, "shut": {"choice": "Leave it"}},
+        }
+    },
+    "beats": [
+        {"id": "wait", "summary": "The wheel is still.", "advances": "race"},
+        {
+            "id": "flood",
+            "summary": "It turns.",
+            "path": "open",
+            "commits": "race",
+            "after": ["wait"],
+            "with": ["ilse"],
+        },
+        {
+            "id": "dry",
+            "summary": "It rots.",
+            "path": "shut",
+            "commits": "race",
+            "after": ["wait"],
+            "with": ["ilse"],
+        },
+    ],
+}
+
+
+KEYS = {
+    "new": "id type name",
+    "move": "character to",
+    **dict.fromkeys(["take", "give", "drop", "use", "use_up"], "character object other"),
+    **dict.fromkeys(["die", "act"], "character"),
+    **dict.fromkeys(["set", "add", "remove"], "entity field value"),
+    **dict.fromkeys(["claim", "knows"], "character value"),
+    "relate": "character other field value",
+    "open_loop": "description",
+    "resolve_loop": "loop summary",
+}
+
+
+def entry(text):
+    """From `2 give wren key bram`. The last key takes the rest of the words, and `-` is null."""
+    number, kind, rest = text.split(" ", 2)
+    keys = KEYS[kind].split()
+    values = [None if value == "-" else value for value in rest.split(" ", len(keys) - 1)]
+    return {"sentence": int(number), "kind": kind, **dict(zip(keys, values, strict=False))}
+
+
+def reply(*entries):
+    return {"changes": [entry(each) if isinstance(each, str) else each for each in entries]}
+
+
 def scene_of(prose, **others):
     chunks = [DialogueChunk(text=prose)] if isinstance(prose, str) else prose
     given = {"action": Action(kind="scene"), "world": WORLD, "witnesses": ("wren", "bram")}

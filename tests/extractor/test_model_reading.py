@@ -15,32 +15,8 @@ from fablewire.shared.names import name_words
 from fablewire.shared.playbook import Manner
 from fablewire.shared.turns import Action
 from fablewire.shared.world import Item, OpenLoop
-from tests.extractor.stage import WORLD, codes, read, scene_of, told
+from tests.extractor.stage import KEYS, WORLD, codes, read, reply, scene_of, told
 from tests.support.model import Reply
-
-KEYS = {
-    "new": "id type name",
-    "move": "character to",
-    **dict.fromkeys(["take", "give", "drop", "use", "use_up"], "character object other"),
-    **dict.fromkeys(["die", "act"], "character"),
-    **dict.fromkeys(["set", "add", "remove"], "entity field value"),
-    **dict.fromkeys(["claim", "knows"], "character value"),
-    "relate": "character other field value",
-    "open_loop": "description",
-    "resolve_loop": "loop summary",
-}
-
-
-def entry(text):
-    """From `2 give wren key bram`. The last key takes the rest of the words, and `-` is null."""
-    number, kind, rest = text.split(" ", 2)
-    keys = KEYS[kind].split()
-    values = [None if value == "-" else value for value in rest.split(" ", len(keys) - 1)]
-    return {"sentence": int(number), "kind": kind, **dict(zip(keys, values, strict=False))}
-
-
-def reply(*entries):
-    return {"changes": [entry(each) if isinstance(each, str) else each for each in entries]}
 
 
 def weigh(prose, *entries, **others):

@@ -1,0 +1,1 @@
+"""Playing and reading a story in order to watch its canon change."""
