@@ -17,6 +17,13 @@ from fablewire.shared.world import Character, Item, Location, Secret, World
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 EVERYONE = ("wren", "bram", "ilse")
+SCENES = (
+    "A heron stands in the shallows and watches the current.",
+    "Flames take the bridge, and its beams drop hissing into the river.",
+    "The baker sells two loaves and a honey cake to a tired soldier.",
+    "A physician stitches the gash on the boy's forearm.",
+    "Snow closes the northern pass until spring.",
+)
 
 _SECRETS = (
     Secret(id="heir", text="He is the drowned king's heir", cover="A plain man", withheld=True),

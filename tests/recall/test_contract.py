@@ -9,21 +9,8 @@ from fablewire.memory.recall.tables import recall_cards, recall_pieces, recall_t
 from fablewire.shared.changes import Add, Create, Disclose, Move, RaiseLoop, Relate, Set
 from fablewire.shared.schema import new_id
 from fablewire.shared.turns import Action, DialogueChunk
-from tests.recall.tale import MODEL, Tale, extracted
-
-SCENES = (
-    "A heron stands in the shallows and watches the current.",
-    "Flames take the bridge, and its beams drop hissing into the river.",
-    "The baker sells two loaves and a honey cake to a tired soldier.",
-    "A physician stitches the gash on the boy's forearm.",
-    "Snow closes the northern pass until spring.",
-)
-
-
-async def eventually(check):
-    async with asyncio.timeout(60):
-        while not await check():
-            await asyncio.sleep(0.02)
+from tests.recall.tale import MODEL, SCENES, Tale, extracted
+from tests.support.game import eventually
 
 
 async def test_a_scene_is_found_by_its_words(tale):

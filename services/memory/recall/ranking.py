@@ -59,7 +59,7 @@ def shortlist(
         embedded = visible & catalogue.embedded
         eligible |= embedded
         meaning[embedded] = _standard(agreement(catalogue.sketches, vector)[embedded])
-    weight = 1 - _SLIGHT * np.exp(catalogue.lengths / -_SLIGHT_WORDS)
+    weight = np.float32(1) - np.float32(_SLIGHT) * np.exp(catalogue.lengths / -_SLIGHT_WORDS)
     weight[catalogue.bearing([about(term) for term in terms])] *= 1 + _SUBJECT
     best = _best(_score(matched, meaning, weight), np.flatnonzero(eligible), catalogue.texts, size)
     return Shortlist(best, matched[best], meaning[best], weight[best])

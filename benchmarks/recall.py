@@ -1,0 +1,74 @@
+"""Recall@10 on long conversations, through the gateway.
+
+    FABLEWIRE_CORPUS=DIR python -m benchmarks.recall [--database sqlite postgresql]
+
+Each file in DIR/recall is `{turns: [{id, text}], questions: [{question, evidence: [id]}]}`. Every
+turn is stored as a scene, and a question scores the share of its evidence in the first ten results.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks import databases
+from fablewire.shared.logs import configure_logs
+from fablewire.shared.settings import Settings
+from tests.support.game import Game, running_game
+
+TARGET = 0.73
+TUNED_ON = {"locomo-26", "locomo-30", "locomo-41"}
+
+
+async def question_scores(game: Game, path: Path) -> list[float]:
+    conversation = json.loads(path.read_text())
+    # The speakers are the story's cast, so their entities and facts compete for the ten places.
+    speakers = sorted({turn["text"].partition(":")[0] for turn in conversation["turns"]})
+    cast = {name.lower(): {"name": name} for name in speakers}
+    story = {"title": path.stem, "opening": "They talk.", "characters": cast}
+    play = await game.start(await game.upload(story))
+    scenes = {turn["id"]: (await play.scene(turn["text"]))["id"] for turn in conversation["turns"]}
+    scores = []
+    for question in conversation["questions"]:
+        recalled = await play.get("/recall", q=question["question"], k=10)
+        found = {result["turn_id"] for result in recalled["results"]}
+        scores.append(fmean(scenes.get(each, "") in found for each in set(question["evidence"])))
+    return scores
+
+
+async def measure(settings: Settings, paths: list[Path]) -> float:
+    groups: dict[str, list[float]] = {"tuned on": [], "held out": [], "all": []}
+    async with running_game(settings) as game:
+        for path in paths:
+            scores = await question_scores(game, path)
+            print(f"  {path.stem:12} {fmean(scores):.3f} ({len(scores)} questions)", flush=True)
+            groups["tuned on" if path.stem in TUNED_ON else "held out"] += scores
+            groups["all"] += scores
+    for name, scores in groups.items():
+        if scores:
+            print(f"  {name:12} {fmean(scores):.3f} ({len(scores)} questions)")
+    return fmean(groups["all"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Recall@10 on long conversations.")
+    databases.add_option(parser)
+    options = parser.parse_args()
+    paths = sorted(Path(os.environ.get("FABLEWIRE_CORPUS", ""), "recall").glob("*.json"))
+    if not paths:
+        parser.error("FABLEWIRE_CORPUS must name a folder that has recall/*.json")
+    configure_logs("warning", "benchmark")
+    results = []
+    for kind in options.database:
+        with databases.empty_databases(kind) as empty:
+            settings = empty()
+            print(f"{kind}, embedding model {settings.embedding_model}")
+            results.append(asyncio.run(measure(settings, paths)))
+    if min(results) < TARGET:
+        raise SystemExit(f"Recall@10 is below {TARGET}.")
+
+
+if __name__ == "__main__":
+    main()
