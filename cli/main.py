@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` answers at once.
 
 import typer
 
-from fablewire.cli import authoring, canon, export, play, serving
+from fablewire.cli import dead_letters, doctor, authoring, canon, export, play, serving
 
 app = typer.Typer(
     help="A backend for story games.",
@@ -24,6 +24,8 @@ app.command()(canon.tick)
 app.command()(canon.ingest)
 app.command()(serving.serve)
 app.command()(serving.migrate)
+app.command()(doctor.doctor)
+app.add_typer(dead_letters.app, name="dead-letters")
 
 
 def main() -> None:

@@ -32,7 +32,8 @@ Effects = Annotated[
 
 
 class _Body(Record):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    # FastAPI warns on the first request if the model of its body has yet to be built.
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=False)
 
 
 class NewPlaythrough(_Body):

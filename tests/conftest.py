@@ -8,8 +8,10 @@ from fablewire.shared.settings import Settings
 
 pytest_plugins = [
     "tests.support.game",
+    "tests.support.stagehand",
     "tests.support.model",
     "tests.support.node",
+    "tests.support.product",
     "tests.support.servers",
 ]
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 
-from fablewire.gateway import problems
+from fablewire.gateway import pages, problems
 from fablewire.gateway.access import KnownTokens
 from fablewire.gateway.backstage import Backstage
 from fablewire.gateway.guard import Guard
@@ -19,6 +19,7 @@ def create_app(backstage: Backstage, checks: status.Checks) -> FastAPI:
     for part in (turns, events, playthroughs, world, stories, status):
         app.include_router(part.router, responses=problems.DOCUMENTED)
     app.include_router(status.probes(checks))
+    app.include_router(pages.router())
     problems.install(app)
     app.add_middleware(Guard, settings=backstage.settings)
     if origins := backstage.settings.cors_origins:

@@ -5,7 +5,7 @@ a schema stays hidden until it is named here.
 from collections.abc import Iterable
 from typing import Final, TypeVar
 
-from fablewire.shared.changes import Change, Disclose, Move, RaiseLoop, Relate, ResolveLoop, Set
+from fablewire.shared.changes import Change
 from fablewire.shared.events import Event
 from fablewire.shared.messages.playing import KnownWorld
 from fablewire.shared.schema import Record
@@ -15,15 +15,19 @@ from fablewire.shared.world import Relationship
 
 _Shown = TypeVar("_Shown", bound=Record)
 
-_ENTITY: Final = ("id", "kind", "name", "aliases", "description")
+_ENTITY: Final = ("id", "kind", "name", "aliases", "description", "facts", "details")
 _CHARACTER: Final = (*_ENTITY, "alive", "location_id", "emotional_state", "physical_state")
-_SELF: Final = (*_CHARACTER, "goals", "beliefs", "facts", "details")
+_SELF: Final = (*_CHARACTER, "goals", "beliefs")
 _TURN: Final = (
     *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "usage"),
     *("dialogue_chunks", "scene", "metadata", "choices", "clickables"),
     *("beats", "tags", "granted", "ending"),
 )
-_TRAITS: Final = {*_CHARACTER, "atmosphere"}
+_OUTWARD_OPS: Final = {
+    *("create", "set", "move", "use_up", "disclose", "happen"),
+    *("open_loop", "resolve_loop"),
+}
+_OUTWARD_FIELDS: Final = {"aliases", "features", "trust_level", "emotional_tone"}
 _PLAIN_FAILURES: Final = {"budget_exhausted", "content_blocked", "deadline_passed"}
 
 
@@ -130,16 +134,9 @@ def _extraction(full: Extraction) -> Extraction:
 
 
 def _changes(changes: Iterable[Change]) -> tuple[Change, ...]:
-    """Those that happened in plain sight."""
-
-    def visible(change: Change) -> bool:
-        match change:
-            case Set():
-                return change.field in _TRAITS
-            case Relate():
-                return change.field != "perspective"
-            case Move() | Disclose() | RaiseLoop() | ResolveLoop():
-                return True
-        return change.op in ("create", "use_up", "happen") or change.field == "features"
-
-    return tuple(change for change in changes if change.witnesses and visible(change))
+    """Those that were witnessed, and are not in anyone's mind."""
+    return tuple(
+        change
+        for change in changes
+        if change.witnesses and (change.op in _OUTWARD_OPS or change.field in _OUTWARD_FIELDS)
+    )

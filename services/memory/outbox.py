@@ -9,7 +9,7 @@ import structlog
 from sqlalchemy import Connection, bindparam, delete, select
 
 from fablewire.memory.recall.index import RecallIndex
-from fablewire.memory.store.caches import Library, Worlds
+from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tables import notices
 from fablewire.memory.work import Work
@@ -43,12 +43,11 @@ class Outbox:
         bus: Bus,
         stream: EventStream,
         index: RecallIndex,
+        worlds: Worlds,
         settings: Settings,
     ) -> None:
         self._database, self._bus, self._stream, self._index = database, bus, stream, index
-        self._settings = settings
-        self._library = Library()
-        self._worlds = Worlds(self._library)
+        self._worlds, self._settings = worlds, settings
         self._published: set[int] = set()
 
     async def read(self, job: Callable[[Work], Result]) -> Result:
@@ -73,7 +72,7 @@ class Outbox:
             self._published.difference_update(done)
 
     def _work(self, connection: Connection, writing: bool) -> Work:
-        return Work(connection, self._settings, self._library, self._worlds, writing)
+        return Work(connection, self._settings, self._worlds.library, self._worlds, writing)
 
     def _news(self, connection: Connection, playthrough_id: str) -> _News:
         # With any earlier events that are still unpublished, so that the log keeps their order.

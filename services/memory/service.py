@@ -22,6 +22,7 @@ from fablewire.memory.handlers import (
 )
 from fablewire.memory.outbox import Outbox
 from fablewire.memory.recall.index import RecallIndex
+from fablewire.memory.store.caches import Library, Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.schema import migrate
 from fablewire.memory.work import Work
@@ -113,8 +114,9 @@ class MemoryService:
     ) -> None:
         """`alone`: every service runs in this process, so no work survived its last stop."""
         self._bus, self._database, self._settings, self._alone = bus, database, settings, alone
-        self._index = RecallIndex(database, settings)
-        self._outbox = Outbox(database, bus, stream, self._index, settings)
+        worlds = Worlds(Library())
+        self._index = RecallIndex(database, settings, worlds)
+        self._outbox = Outbox(database, bus, stream, self._index, worlds, settings)
         self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> None:

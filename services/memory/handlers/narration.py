@@ -84,7 +84,9 @@ def preview_turn(work: Work, query: PreviewTurn) -> Briefing | None:
         if asked.choice_id
         else Click(clickable_id=asked.clickable_id or "")
     )
-    action = actions.resolve(request, head.turn, work.canon(head).world, work.playbook(head))
+    action = actions.resolve(
+        request, head.turn, head.standing, work.canon(head).world, work.playbook(head)
+    )
     draft = lifecycle.draft_after(work, playthrough, head, action)
     context, search = briefing.brief(work, playthrough, draft, query.wanted)
     return Briefing(context.but(account=playthrough.account(head.id)), search)

@@ -39,7 +39,7 @@ def open_turn(work: Work, query: OpenTurn) -> Turn:
             detail = f'The head is "{head.id}", not "{query.action.parent_id}".'
             raise Refusal(409, "stale_parent", detail)
         world, playbook = work.canon(head).world, work.playbook(head)
-        action = actions.resolve(query.action, head.turn, world, playbook)
+        action = actions.resolve(query.action, head.turn, head.standing, world, playbook)
         _must_afford(work, playthrough, action)
         stored = lifecycle.draft_after(work, playthrough, head, action)
         if take := prefetch.take_out(work, playthrough, action):

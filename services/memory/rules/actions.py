@@ -1,5 +1,7 @@
 """What a client's request means at the head of a playthrough."""
 
+from fablewire.memory.rules import plot
+from fablewire.memory.standing import Standing
 from fablewire.shared.canon import Breach, apply
 from fablewire.shared.changes import Change, RaiseLoop, Source
 from fablewire.shared.content import AvoidList
@@ -9,10 +11,12 @@ from fablewire.shared.names import Names
 from fablewire.shared.playbook import Playbook
 from fablewire.shared.requests import Choose, Click, Say
 from fablewire.shared.turns import Action, Offer, Turn
-from fablewire.shared.world import Character, EntityKind, World
+from fablewire.shared.world import EntityKind, World
 
 
-def resolve(request: Choose | Click | Say, head: Turn, world: World, playbook: Playbook) -> Action:
+def resolve(
+    request: Choose | Click | Say, head: Turn, standing: Standing, world: World, playbook: Playbook
+) -> Action:
     if head.ending:
         raise Refusal(409, "story_ended", "The story has ended. Rewind or fork to play on.")
     if isinstance(request, Say) and (typed := _typed_choice(request.text, head.choices)):
@@ -25,7 +29,8 @@ def resolve(request: Choose | Click | Say, head: Turn, world: World, playbook: P
         case Choose():
             return _choose(request.choice_id, head)
         case Click():
-            return _click(request.clickable_id, head, world)
+            stay = plot.step(playbook, standing, world, Action(kind="click"))
+            return _click(request.clickable_id, head, world, plot.present(stay, world))
         case Say() if AvoidList(playbook.manner.content.avoid).found_in(request.text):
             raise Refusal(422, "content_blocked", "This story does not allow some of those words.")
         case Say():
@@ -82,17 +87,17 @@ def _choose(choice_id: str, head: Turn) -> Action:
     raise Refusal(422, "choice_not_on_offer", detail)
 
 
-def _click(clickable_id: str, head: Turn, world: World) -> Action:
+def _click(clickable_id: str, head: Turn, world: World, company: tuple[str, ...]) -> Action:
     for clickable in head.clickables:
         if clickable.id == clickable_id:
-            person = world.find(Character, clickable.entity_id)
+            within_earshot = set(company) - {world.player_id}
             return Action(
                 kind="click",
                 clickable_id=clickable.id,
                 text=clickable.speaks,
                 phrase=clickable.text,
                 target_id=clickable.entity_id,
-                to=person.id if person and person.id != world.player_id else None,
+                to=clickable.entity_id if clickable.entity_id in within_earshot else None,
             )
     raise Refusal(
         422, "clickable_not_on_offer", f'The last turn has no clickable "{clickable_id}".'

@@ -78,7 +78,7 @@ class Worlds:
     """The world at any turn: the nearest snapshot, and the fold of the turns since."""
 
     def __init__(self, library: Library) -> None:
-        self._library = library
+        self.library = library
         self._recent: _Recent[Snapshot] = _Recent(1024)
 
     def at(self, connection: Connection, tip: StoredTurn) -> Snapshot:
@@ -98,7 +98,7 @@ class Worlds:
         return known
 
     def first(self, connection: Connection, root: StoredTurn) -> Snapshot:
-        world = self._library.get(connection, root.playbook_id).world
+        world = self.library.get(connection, root.playbook_id).world
         return Snapshot(world=world.but(player_id=root.standing.player_id))
 
     def snapshot_due(self, since_snapshot: int, known: Snapshot) -> bool:
