@@ -58,7 +58,8 @@ class Tale:
     async def restart(self, model="none", **settings):
         """As a new process would find things."""
         await self.close()
-        self.index = RecallIndex(self.database, Settings(embedding_model=str(model), **settings))
+        settings = Settings(embedding_model=str(model), **settings)
+        self.index = RecallIndex(self.database, settings, self._worlds)
         await self.index.start()
 
     async def close(self):

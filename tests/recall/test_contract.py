@@ -128,6 +128,18 @@ async def test_an_entity_is_described_as_it_is_at_the_tip(embedded_tale):
     assert "chapel" not in "".join(await tale.texts("chapel mill", count=50))
 
 
+async def test_a_changed_entity_is_indexed_again_unasked(embedded_tale):
+    await embedded_tale.tell("Morning comes.")
+    await embedded_tale.recall("anything")
+    cards = await embedded_tale.rows(recall_cards)
+    await embedded_tale.tell("Noon.", extracted(Move(entity_id="ilse", value="mill")))
+
+    async def one_more():
+        return await embedded_tale.rows(recall_cards) == cards + 1
+
+    await eventually(one_more)
+
+
 async def test_a_withheld_secret_is_unknown_until_it_is_disclosed(embedded_tale):
     tale = embedded_tale
     await tale.tell("Bram bows.")

@@ -67,7 +67,7 @@ class Embedder:
                 files = await _abandonable(lambda: _locate(self._name))
                 self._encoder = await asyncio.wrap_future(self._backlog.submit(_load, *files))
                 self.space = Space(self._encoder.fingerprint, sketch_size(self._encoder.dimensions))
-            except (OSError, ValueError) as error:
+            except (OSError, ValueError, ImportError) as error:
                 log.warning("no embedding model: recall uses keywords", cause=str(error))
                 self._tried.set()
                 await asyncio.sleep(next(waits))

@@ -20,10 +20,11 @@ from fablewire.memory.recall.chores import Chores
 from fablewire.memory.recall.embedder import PATIENCE_SECONDS, Embedder
 from fablewire.memory.recall.indexer import Indexer, read_pieces
 from fablewire.memory.recall.pieces import Piece, piece_id
+from fablewire.memory.recall.portraits import portraits
 from fablewire.memory.recall.search import Loose, Question, answer, present
 from fablewire.memory.recall.sketches import Vector
 from fablewire.memory.store import tree
-from fablewire.memory.store.caches import Library, Worlds
+from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.shared import metrics
@@ -38,13 +39,11 @@ _MOST_LOOSE_TURNS: Final = 64
 
 
 class RecallIndex:
-    def __init__(
-        self, database: Database, settings: Settings, worlds: Worlds | None = None
-    ) -> None:
+    def __init__(self, database: Database, settings: Settings, worlds: Worlds) -> None:
         budget = settings.recall_cache_megabytes << 20
         self._database = database
         self._embedder = Embedder(settings.embedding_model)
-        self._indexer = Indexer(database, self._embedder, worlds or Worlds(Library()))
+        self._indexer = Indexer(database, self._embedder, worlds)
         self._branches = Branches(database, budget * 3 // 4)
         self._cards = Cards(database, self._embedder, budget // 4)
         self._chores = Chores()
@@ -142,7 +141,11 @@ class RecallIndex:
         while turn_ids := list(islice(self._noticed, _NOTICES_AT_ONCE)):
             for turn_id in turn_ids:
                 del self._noticed[turn_id]
-            await self._indexer.index(turn_ids, self._embedder.space.model)
+            model = self._embedder.space.model
+            for turn_id, world in await self._indexer.index(turn_ids, model):
+                # So that the next live turn finds vectors for the entities that this one changed.
+                if model:
+                    await self._cards.embedded(portraits(world), turn_id, model)
 
     async def _load_and_sweep(self) -> None:
         await self._indexer.sweep(await self._embedder.load())

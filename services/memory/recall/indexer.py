@@ -25,7 +25,7 @@ from fablewire.shared import metrics
 from fablewire.shared.world import World
 
 _PAGE: Final = 16
-_SWEEP_PAGE: Final = 1024
+_SWEEP_PAGE: Final = 256
 
 
 class Indexer:
@@ -37,11 +37,17 @@ class Indexer:
         self._desk = asyncio.Lock()
         self._indexed = metrics.counter("indexed_turns", "Turns put into recall's index.", "by")
 
-    async def index(self, turn_ids: Sequence[str], model: str | None) -> None:
-        """With no model, by keywords only. Passes over the turns that lack nothing."""
+    async def index(self, turn_ids: Sequence[str], model: str | None) -> list[tuple[str, World]]:
+        """Passes over the turns that lack nothing. With no model, it is by keywords only.
+
+        Returns the last turn that it indexed of each playthrough, and the world after it.
+        """
+        latest = {}
         for low in range(0, len(turn_ids), _PAGE):
             async with self._desk:
-                await self._index_page(turn_ids[low : low + _PAGE], model)
+                for each in await self._index_page(turn_ids[low : low + _PAGE], model):
+                    latest[each.turn.playthrough_id] = each.turn.id, each.world
+        return list(latest.values())
 
     async def catch_up(self, way: Branch, after: int, model: str | None) -> None:
         async def owed(model: str | None) -> list[str]:
@@ -64,24 +70,25 @@ class Indexer:
             await self.index(list(page), model)
             *_, place = page.values()
 
-    async def _index_page(self, turn_ids: Sequence[str], model: str | None) -> None:
+    async def _index_page(self, turn_ids: Sequence[str], model: str | None) -> list[Indexed]:
         ready = await self._database.read(
             partial(self._by_keywords, turn_ids=turn_ids, model=model)
         )
-        if not ready:
-            return
         if model:
             ready = [await self._with_vectors(each) for each in ready]
-        await self._database.write(partial(shelves.shelve, indexed=ready, model=model))
-        self._indexed.labels("vectors" if model else "keywords").inc(len(ready))
+        if ready:
+            await self._database.write(partial(shelves.shelve, indexed=ready, model=model))
+            self._indexed.labels("vectors" if model else "keywords").inc(len(ready))
+        return ready
 
     def _by_keywords(
         self, connection: Connection, turn_ids: Sequence[str], model: str | None
     ) -> list[Indexed]:
         ready = []
         for stored in shelves.unfit_among(connection, turn_ids, model):
-            pieces = read_pieces(connection, stored, self._worlds.at(connection, stored).world)
-            ready.append(Indexed(stored.id, pieces, (), pack(pieces)))
+            world = self._worlds.at(connection, stored).world
+            pieces = read_pieces(connection, stored, world)
+            ready.append(Indexed(stored, world, pieces, (), pack(pieces)))
         return ready
 
     async def _with_vectors(self, turn: Indexed) -> Indexed:

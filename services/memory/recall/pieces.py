@@ -115,7 +115,7 @@ def _facts(changes: Iterable[Change], world: World, moments: dict[str, str]) -> 
             moment = _moment(change, said, moments)
             groups[moment, tuple(sorted(change.witnesses))].append((change, said))
     for (moment, witnesses), facts in groups.items():
-        quoted = [change.evidence for change, _ in facts if change.source == "extracted"]
+        quoted = [change.evidence for change, said in facts if _adds_to(said, change)]
         text = " ".join(dict.fromkeys([*(said for _, said in facts), *quoted]))
         marks = [*map(seen_by, witnesses)]
         for change, _ in facts:
@@ -124,6 +124,13 @@ def _facts(changes: Iterable[Change], world: World, moments: dict[str, str]) -> 
         for start, end in cut(text):
             yield Piece("fact", text[start:end].strip(), tuple(marks), moment)
             marks = [*map(seen_by, witnesses)]
+
+
+def _adds_to(said: str, change: Change) -> bool:
+    """Whether the sentence that a fact was read from says more than the fact does."""
+    return change.source == "extracted" and not set(keywords(change.evidence)) <= set(
+        keywords(said)
+    )
 
 
 def _moment(change: Change, said: str, moments: dict[str, str]) -> str | None:

@@ -27,6 +27,7 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.database import upsert
 from fablewire.memory.store.tables import turns
 from fablewire.memory.store.tree import Branch, StoredTurn
+from fablewire.shared.world import World
 
 
 class Shelved(NamedTuple):
@@ -43,7 +44,8 @@ class Fetched(NamedTuple):
 class Indexed(NamedTuple):
     """A turn, ready to be stored."""
 
-    turn_id: str
+    turn: StoredTurn
+    world: World
     pieces: Sequence[Piece]
     vectors: Sequence[Vector]
     packed: Packed
@@ -156,17 +158,17 @@ def unfit_among(connection: Connection, ids: Sequence[str], model: str | None) -
 
 def shelve(connection: Connection, indexed: Sequence[Indexed], model: str | None) -> None:
     """Passes over any turn that has been deleted meanwhile."""
-    living = set(connection.scalars(_HOLD, {"ids": [each.turn_id for each in indexed]}))
+    living = set(connection.scalars(_HOLD, {"ids": [each.turn.id for each in indexed]}))
     entries, pieces = [], []
-    for turn_id, its_pieces, vectors, packed in indexed:
-        if turn_id not in living:
+    for each in indexed:
+        if each.turn.id not in living:
             continue
-        shared = {"turn_id": turn_id, "model": model}
-        entries.append(shared | packed._asdict())
-        for place, piece in enumerate(its_pieces):
-            vector = vectors[place] if model else None
+        shared = {"turn_id": each.turn.id, "model": model}
+        entries.append(shared | each.packed._asdict())
+        for place, piece in enumerate(each.pieces):
+            vector = each.vectors[place] if model else None
             told = {"text": piece.text, "moment": piece.moment, "vector": vector}
-            pieces.append({"id": piece_id(turn_id, place), **shared, **told})
+            pieces.append({"id": piece_id(each.turn.id, place), **shared, **told})
     _store(connection, recall_turns, entries, replace=model is not None)
     _store(connection, recall_pieces, pieces, replace=model is not None)
 
