@@ -154,29 +154,33 @@ dilemmas:
       town_time:
         choice: Put your own watch back eleven minutes
         consequence: >-
-          Word has gone round about your watch. You are on Marlwich time now, and the baker, who has
-          never seen you before, says good morning.
+          By breakfast it is known that you have gone over to Marlwich time. The baker, who has never
+          seen you before, asks after your chest.
         overlays: {oddie: {manner: confiding}}
       true_time:
         choice: Tell her that you keep the right time, even at supper
         consequence: >-
-          Word has gone round about your watch. You are on Greenwich time, and all along the street
-          the blinds come down a little ahead of you.
+          By breakfast it is known that you are sticking to Greenwich. All along the street the
+          blinds come down, a little ahead of you.
         overlays: {oddie: {manner: correct and cold}}
   child:
     question: Is Tib told what her mother did?
     role: soft
     residue: heavy
-    ending: high
+    ending: none   # the endings answer it themselves, in beats with `requires`
     about: [tib, dorcas]
     paths:
       tell:
         choice: “You counted right.”
-        consequence: Tib knows, and she had it from you.
+        consequence: >-
+          Tib knows what her mother did, and she had it from you. You have always thought that
+          people were the better for the right time.
         overlays: {tib: {manner: "white and quiet, and will not look at her mother"}}
       spare:
         choice: “You were five. You dreamed it.”
-        consequence: Tib has taken your word for it, as people do.
+        consequence: >-
+          Tib has taken your word for it, as people do. It has taken you thirty years to get a word
+          as good as that.
         overlays: {tib: {manner: "polite, and no longer sure of anything"}}
   finding:
     question: What does the Inspector certify?
@@ -296,9 +300,9 @@ beats:
     after: [keepsake, vigil]
     with: [tib]
     summary: >-
-      The girl is waiting at the foot of the church tower with her school books. You ask whether she
-      has been a ratepayer long. “It has to be a resident that complains, or they can't send you,”
-      she says. “I looked it up. I'm Tib Rudge. My dad's the one that ran.”
+      The girl from the horse trough is waiting under the church tower with her school books. You ask
+      whether she has been a ratepayer long. “It has to be a resident that complains, or they can't
+      send you,” she says. “I looked it up. I'm Tib Rudge. My dad's the one that ran.”
     effects:
       - {resolve_loop: who-wrote, summary: Tib Rudge wrote it.}
   - id: deserter
@@ -333,9 +337,10 @@ beats:
     at: tower
     with: [dorcas, clock]
     summary: >-
-      Dorcas Rudge, Tib's mother, has wound the parish clock for twenty years. She stands by with the
-      oil can while you take off your jacket. “It's always been that way,” she says. “It was slow in
-      my father's day.” She is the first person in Marlwich to say it badly.
+      At the top of eighty-one steps stands Tib's mother, Dorcas Rudge, who has wound the parish
+      clock for twenty years. She holds the oil can while you roll your sleeves. “It's always been
+      that way,” she says. “It was slow in my father's day.” She is the first person in Marlwich to
+      say it badly.
   - id: needle
     with: [dorcas, clock]
     tags: ["clue:needle"]
@@ -349,7 +354,7 @@ beats:
     discloses: [put-back]
     tags: ["music:confession"]
     summary: >-
-      “Number ten,” says Dorcas. “I was doing him a sock.” She puts down the oil can. “I used to wait
+      “It's a number ten,” says Dorcas. “I was doing him a sock.” She puts down the oil can. “I used to wait
       up here, to see him come off shift. It struck twelve, and up he came, and he was crossing the
       yard when the ground went. Nine minutes past. We all knew the insurance was out at midnight.
       Nineteen houses, and not a penny. So I put it back, and it struck again, and down in the square
@@ -357,7 +362,6 @@ beats:
     effects:
       - {resolve_loop: why-slow, summary: "Dorcas Rudge put the clock back, so that the men died insured."}
       - {resolve_loop: struck-twice, summary: It did.}
-
   - id: till_morning
     with: [dorcas]
     text: “It took me one minute to think of it,” she says. “It took me till morning to think of Amos.”
@@ -376,10 +380,11 @@ beats:
     with: [tib]
     advances: child
     summary: >-
-      You walk out to the mere to be alone, and Tib is there before you, throwing bits of brick at
-      the top of the winding wheel. She looks at the oil on your cuffs. “You were up there six hours.
-      It doesn't take six hours to find nothing.” She has one piece of brick left, and she keeps hold
-      of it. “Did it strike twice, or didn't it? I'll believe you. You're the Inspector.”
+      Where the pit was there is a mere now. You walk out there to be alone, and find Tib throwing
+      bits of brick at the top of the winding wheel. She looks at the oil on your cuffs. “You were up
+      there six hours. It doesn't take six hours to find nothing.” She has one piece of brick left,
+      and keeps hold of it. “Did it strike twice, or didn't it? I'll believe you. You're the
+      Inspector.”
 
   - id: told
     path: tell
@@ -415,22 +420,28 @@ beats:
     summary: >-
       “Then he did run,” Tib says. She puts the piece of brick back where she found it. She thanks
       you for coming all this way, and is sorry to have wasted the Office's time. When she has gone
-      you find the man's jacket on the bank, folded, with the cuffs turned down.
+      you find her father's jacket on the bank, folded, with the cuffs turned down.
     effects:
       - {relate: dorcas, to: tolley, trust_level: grateful}
 
-  - id: cleaning
+  - id: sum
     at: inn
     after: [told_after, spared_after]
+    summary: >-
+      You sit up late at the Packhorse, with the Bishop ticking on the washstand, and work it out on
+      the back of the telegram. Nineteen houses at twelve shillings a week. One man, six years, a
+      cough. You can't get them into the same units.
+  - id: cleaning
+    at: inn
     requires: [town_time]
     with: [watch]
     tags: ["clue:pumps"]
     summary: >-
-      That night you clean the pumpman's watch, and halfway through you stop. Every watch in Marlwich
-      was put back but this one. It says six minutes to twelve, and it means it: the water was in the
-      pit before midnight, and the Provident was liable all along. Nobody need have lied. And Sam
-      Oddie had a bell rope by his hand that would have fetched up every man in ten minutes, and he
-      did not pull it.
+      To quiet your hands you clean the pumpman's watch, and halfway through you stop. Every watch in
+      Marlwich was put back but this one. It says six minutes to twelve, and it means it: the water
+      was in the pit before midnight, and the Provident was liable all along. Nobody need have lied.
+      And Sam Oddie had a bell rope beside him that would have fetched up every man in ten minutes,
+      and he did not pull it.
   - id: bottle
     requires: [town_time]
     with: [oddie]
@@ -460,7 +471,7 @@ beats:
     after: [table]
     with: [lisle]
     summary: >-
-      It looks just like the other four thousand. Mr Lisle reads it twice. “Slow in her father's
+      It looks just like the other four thousand. Mr Lisle reads it twice. “Slow in their fathers'
       day, I expect,” he says, and you say that you understand it was. He blots it for you. Nobody
       cheers on the platform, since nothing has happened, but when you reach your compartment there
       is a mutton pie on the seat.

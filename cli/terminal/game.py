@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from string import ascii_lowercase
 from typing import Final
 
 from fablewire.cli.terminal import panel
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Telling
-from fablewire.shared.turns import NARRATOR, Turn
+from fablewire.shared.turns import NARRATOR, Clickable, Turn
 from fablewire.shared.views import Ticket
 
 _HELP: Final = {
@@ -24,6 +23,9 @@ _HELP: Final = {
     "/games": "List your games of this story. /games 2 goes to the second.",
     "/quit": "Leave. Every turn is saved: come back with --continue.",
 }
+# They stop short of "i" and "l", which are inventory and look to anyone who has played before.
+_LETTERS: Final = "abcdefgh"
+_RECALLED: Final = 20
 _SYNONYMS: Final = {"?": "help", "exit": "quit", "q": "quit"}
 _COMMAND: Final = re.compile(r"/?(\S+)(?:\s+(\d{1,9}))?")
 
@@ -49,6 +51,7 @@ class Game:
             "quit": self._quit,
         }
         self._turn: Turn
+        self._phrases: dict[str, Clickable] = {}
 
     def play(self) -> None:
         self._enter(self._playing)
@@ -77,18 +80,19 @@ class Game:
 
     def _act(self, typed: str) -> None:
         choices = {str(n): choice for n, choice in enumerate(self._turn.choices, 1)}
-        phrases = dict(zip(ascii_lowercase, self._turn.clickables, strict=False))
         if not typed and len(choices) == 1:
             typed = "1"
         if choice := choices.get(typed.rstrip(".")):
             self._tell(self._playing.choose(choice))
-        elif phrase := phrases.get(typed.lower()):
-            self._tell(self._playing.click(phrase))
+        elif phrase := self._phrases.get(typed.lower()):
+            # Only the last turn's phrases can be clicked, but an earlier one can still be spoken.
+            live = phrase in self._turn.clickables
+            self._tell(self._playing.click(phrase) if live else self._playing.say(phrase.speaks))
         elif typed and not (choices and typed.isdecimal()):
             self._tell(self._playing.say(typed))
         else:
             self._screen.line("That is not one of the choices." if typed else "What do you do?")
-            self._offer(self._turn)
+            self._offer()
         if self._turn.ending and not self._screen.interactive:
             self._quit()
 
@@ -105,16 +109,34 @@ class Game:
                 if piece.speaker != NARRATOR and self._screen.at_line_start and piece.text.strip():
                     self._screen.write(f"{self._name(piece.speaker)}: ", "bold")
                 self._screen.write(piece.text)
+        if not telling.turn.prose:
+            # An upgrade or an edit of canon tells nothing, so the last words still stand.
+            told = [turn.prose for turn in self._playing.turns(last=_RECALLED) if turn.prose]
+            self._screen.write("".join(told[-1:]))
         if telling.turn.degraded:
             self._aside("The model did not answer, so that was told in the author's words.")
         self._screen.gap()
         before, self._world = self._world, self._playing.world()
         for change in panel.changes(before, self._world):
             self._screen.line(change, "dim", label="  · ")
-        self._offer(telling.turn)
+        self._turn = telling.turn
+        self._letter_phrases()
+        self._offer()
 
-    def _offer(self, turn: Turn) -> None:
-        self._turn = turn
+    def _letter_phrases(self) -> None:
+        """Looking at one thing leaves the others in sight on offer, under the same letters."""
+        fresh = {phrase.entity_id or phrase.text: phrase for phrase in self._turn.clickables}
+        in_sight = set() if self._turn.beats else panel.in_sight(self._world)
+        kept = {
+            letter: fresh.pop(phrase.entity_id, phrase)
+            for letter, phrase in self._phrases.items()
+            if phrase.entity_id and phrase.entity_id in in_sight
+        }
+        free = (letter for letter in _LETTERS if letter not in kept)
+        self._phrases = dict(sorted((kept | dict(zip(free, fresh.values(), strict=False))).items()))
+
+    def _offer(self) -> None:
+        turn = self._turn
         self._screen.gap()
         if turn.ending:
             self._screen.line(f"The End: {turn.ending.title}", "bold")
@@ -126,9 +148,9 @@ class Game:
         # No-break spaces keep each letter with its phrase.
         phrases = (
             f"[{letter}] {phrase.text}".replace(" ", "\N{NO-BREAK SPACE}")
-            for letter, phrase in zip(ascii_lowercase, turn.clickables, strict=False)
+            for letter, phrase in self._phrases.items()
         )
-        if turn.clickables:
+        if self._phrases:
             self._screen.line(" ".join(phrases), "dim", label="     ")
 
     def _aside(self, text: str) -> None:
@@ -141,7 +163,7 @@ class Game:
 
     def _enter(self, playing: Playthrough) -> None:
         telling = playing.current()
-        self._playing, self._world = playing, playing.world()
+        self._playing, self._world, self._phrases = playing, playing.world(), {}
         self._shelf.put_first(Ticket(id=playing.id, token=playing.token or ""))
         self._tell(telling)
 
@@ -157,7 +179,7 @@ class Game:
         for heading, rows in [*panel.standing(self._world), ("Just now", lately)]:
             for n, row in enumerate(rows):
                 self._screen.line(row, label=f"{'' if n else heading:10}")
-        self._offer(self._turn)
+        self._offer()
 
     def _undo(self) -> None:
         self._playing.undo()
@@ -171,7 +193,7 @@ class Game:
         self._playing = self._playing.fork()
         self._shelf.put_first(Ticket(id=self._playing.id, token=self._playing.token or ""))
         self._aside("You are now in a copy. The game that you left is /games 2.")
-        self._offer(self._playing.current().turn)
+        self._offer()
 
     def _list_games(self) -> None:
         for number, ticket in enumerate(self._shelf.read().games, 1):

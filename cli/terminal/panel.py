@@ -10,6 +10,13 @@ def names(world: WorldView) -> dict[str, str]:
     return {entity.id: entity.name for kind in known for entity in kind}
 
 
+def in_sight(world: WorldView) -> set[str]:
+    player = _player(world)
+    near = {player.id, *filter(None, [player.location_id])}
+    people = (person.id for person in world.characters if person.location_id in near)
+    return {*near, *people, *(item.id for item in world.objects if item.place_id in near)}
+
+
 def standing(world: WorldView) -> list[tuple[str, list[str]]]:
     """Each heading that has anything under it, with its lines."""
     player, named = _player(world), names(world)

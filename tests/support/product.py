@@ -1,0 +1,31 @@
+"""The embedded product on a thread of its own, for tests of synchronous clients."""
+
+from contextlib import ExitStack
+
+import pytest
+from structlog.testing import capture_logs
+
+from fablewire.cli.wiring import in_background
+from fablewire.shared.settings import Settings
+
+EXAMPLE = "eleven-minutes-slow"
+
+
+@pytest.fixture
+def no_logs():
+    """Until it is configured, structlog prints, in among whatever a game prints."""
+    with capture_logs():
+        yield
+
+
+@pytest.fixture
+def serve(tmp_path_factory, no_logs):
+    """Starts the product and gives its URL. Takes a `Settings`, changes to it, or both."""
+    with ExitStack() as stack:
+
+        def start(settings=None, *, examples=False, **changes):
+            given = settings.model_dump(exclude_unset=True) if settings else {}
+            settings = Settings(**{"data_dir": tmp_path_factory.mktemp("data"), **given, **changes})
+            return stack.enter_context(in_background(settings, examples=examples))
+
+        yield start
