@@ -50,7 +50,7 @@ _RANKS = _set(
     king queen prince princess duke duchess count countess baron baroness emperor empress abbot
     abbess bishop reverend chief elder widow nurse keeper"""
 )
-_TITLES = _RANKS | _set(
+TITLES = _RANKS | _set(
     """mr mrs ms miss dr prof capt sgt lt st saint sir dame lord lady madam madame master mistress
     father mother brother sister uncle aunt auntie cousin granny grandma grandpa old young little
     big long tall fat mad poor good wise blind great dear black white red grey gray one"""
@@ -111,7 +111,7 @@ def _parts(kind: EntityKind, name: str) -> tuple[Words, ...]:
     described = _folded(name)[:1] in [("the",), ("a",), ("an",)] or name[1:].islower()
     if kind != "character" or (described and not name[:1].isupper()):
         return tuple(head[n:] for n in range(len(head)))
-    own = tuple(word for word in head if word not in _TITLES)
+    own = tuple(word for word in head if word not in TITLES)
     singles = own[-1:] if described else own
     return (
         own,
@@ -194,7 +194,7 @@ class Names:
         """Captain Ilse, Ilse the bold and Wren's letter, but not Ilse's brother."""
         if owned := regex.fullmatch(r"[^'’]{1,80}['’]s?\s+([^'’]+)", name):
             return {key for key in self.candidates(owned[1]) if not self._is_person(key)}
-        while len(words) > 1 and words[0] in _TITLES:
+        while len(words) > 1 and words[0] in TITLES:
             words = words[1:]
         if "the" in words[1:]:
             words = words[: words.index("the", 1)]
@@ -255,7 +255,7 @@ class Names:
 
     def _is_strange_name(self, word: str) -> bool:
         folded = _fold(word)
-        known = folded in self._index.vocabulary or folded in _TITLES
+        known = folded in self._index.vocabulary or folded in TITLES
         return len(word) > 1 and word.istitle() and not known
 
 

@@ -64,6 +64,8 @@ def decode(source: bytes, encoding: str | None, names: Sequence[str]) -> tuple[s
             raise Unreadable(f"it is not {stated} text: {error}.") from None
         text, guess = _guess(source, names)
     text = re.sub("\r\n?|[\x0b\x85\u2028]", "\n", text.replace("\ufeff", "").rstrip("\0\x1a"))
+    # A transcript saved from a terminal keeps its colours.
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if "\0" in text:
         raise Unreadable(_SAVE_AS_TEXT)
     return unicodedata.normalize("NFC", re.sub("[\f\u2029]", "\n\n", text)), guess

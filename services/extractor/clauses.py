@@ -52,7 +52,7 @@ _INTENDED = re.compile(
     r"(?<!\bthe )(?<!\bhis )(?<!\bher )(?<!\ba )\b"
     + any_of(
         """will shall would could can may might must should ought perhaps maybe probably possibly
-        tomorrow someday supposedly allegedly reportedly apparently seemingly"""
+        tomorrow someday apparently seemingly"""
     )
     + r"|'ll\b|'d\b|\b(?:going|about|ready|has|have|had|used|is|are|was) to (?!the\b|@|an?\b)"
     + r"|\b(?:want|plan|intend|mean|hope|wish|long|tr[yi]|attempt|decid|need|threaten|offer|promis"
@@ -63,6 +63,7 @@ _SUPPOSED = re.compile(
     r"[?？؟]\W*$|^\W*(?:had|were|should) (?:the )?[@\w]+ \w"
     r"|(?<!\bas )(?<!\beven )(?<!\bsee )(?<!\bwondering )(?<!\bwonders )(?<!\basks )\bif\b"
     r"|\b(?:unless|suppose|supposing|assuming|provided that|in case|whenever|every time|legend"
+    r"|supposedly|allegedly|reportedly|whether"
     r"|according to|rumou?r\w*|imagin\w+|(?:day)?dream(?:s|ed|t|ing)?|nightmares?|wenn|если)\b"
     r"|\bin (?:\w+|@c\d+'s) (?:\w+ )?(?:vision|story|tale|song|play|painting|mind|version)\b"
     r"|^\W*(?:tomorrow|someday|one day soon|next (?:week|month|year)|perhaps|maybe)\b"
@@ -110,7 +111,7 @@ def _patterns() -> _Patterns:
     bases = any_of(frozenset(word for word, verb in verbs().items() if "base" in verb.forms))
     joiners = any_of(
         """and but then or while whilst when before after because until so though although yet
-        without whereupon"""
+        without whereupon who which where"""
     )
     reporting = rf"(?:{spellings(SAYING - words('add continue snap call cry'))}|{_THINKING})"
     thing = r"(?:(?:the|an?|his|her|your|their) )?@o\d+"
@@ -119,7 +120,7 @@ def _patterns() -> _Patterns:
         link=re.compile(
             rf"([,;:()\"—–，；、]|--| - |(?<![\w-])(?:{joiners}(?!-)|as if\b|as though\b"
             r"|instead of\b|rather than\b|with no\b"
-            rf"|(?:as|that|once)(?= (?:the )?(?:{_SUBJECT}|@))(?<!that(?= @[ol]))"
+            rf"|(?:as|that|once)(?= (?:the )?(?:{_SUBJECT}|@|no))(?<!that(?= @[ol]))"
             rf"|(?<!manages )(?<!managed )(?<!manage )(?<!hand )to(?= {bases})))"
         ),
         things=re.compile(rf"{thing}(?:, {thing})*,? and {thing}{ends}"),
@@ -156,7 +157,7 @@ def clauses_of(told: str, world: World, names: Names) -> list[Clause]:
         before = clauses[-1] if clauses else None
         own = _mood(link, text, before)
         mood = whole if whole == "supposed" or own == "told" else own
-        if link in ("when", "once", "after") and _FUTURE.search(shape):
+        if link in ("when", "once", "after", "as") and _FUTURE.search(shape):
             mood = "intended"
         clauses.append(Clause(link, text, mood, named))
     return clauses
@@ -227,13 +228,15 @@ def _is_reported(link: str, before: Clause) -> bool:
         return False
     if before.mood == "reported":
         return True
-    return link in ("that", ":") and bool(_patterns().reports.search(before.shape))
+    return link in ("that", ":", "who", "where", "when") and bool(
+        _patterns().reports.search(before.shape)
+    )
 
 
 def _continues(link: str, text: str, before: Clause) -> bool:
     """Whether a clause shares the mood before it: "will go and take", not "can't, and takes"."""
-    if link == "that":
-        return True
+    if link in ("that", "who", "which"):
+        return link == "that"
     verb = verbs().get(text.split()[0])
     if verb is None or "present" in verb.forms:
         return False

@@ -30,12 +30,12 @@ STAYING = words("be stand sit wait")
 LEADING = words("lead escort bring take carry accompany follow drag")
 TAKING = words(
     """take get grab snatch seize steal pocket collect retrieve lift receive accept buy acquire
-    obtain fetch recover gain pluck"""
+    obtain fetch recover gain pluck swipe wrest nab filch pilfer confiscate"""
 )
 GIVING = words("give hand pass lend return sell toss throw slip deliver surrender")
 DROPPING = words("drop discard leave abandon ditch dump lose")
 PLACING = words("put set lay place")
-CONSUMING = words("eat drink swallow devour consume gulp quaff spend")
+CONSUMING = words("eat drink swallow devour consume gulp quaff swig gobble down spend")
 DESTROYING = words("destroy burn smash shatter shred")
 USING = words("use wield brandish swing draw unsheathe hold carry clutch grip")
 OPENING = words("unlock lock open cut strike stab hit light")
@@ -43,7 +43,8 @@ KILLING = words("kill slay murder execute behead")
 DYING = words("die perish drown")
 SAYING = words(
     """say ask reply answer whisper shout call cry mutter murmur snap add tell insist claim swear
-    admit declare explain announce growl hiss yell confess warn continue report"""
+    admit declare explain announce growl hiss yell confess warn continue report boast sneer plead
+    stammer remark observe exclaim"""
 )
 LIVING = words(
     """smile laugh grin nod shrug wave frown sigh wink speak sing dance kneel bow knock greet
@@ -105,6 +106,16 @@ def verbs() -> dict[str, Verb]:
 def spellings(lemmas: frozenset[str]) -> str:
     """A pattern for any form of the given verbs."""
     return any_of(frozenset(word for word, verb in verbs().items() if verb.lemma in lemmas))
+
+
+def verbs_in(text: str) -> set[str]:
+    """The known verbs of a text, short of those that are nouns there, as in "her hand"."""
+    tokens = text.split()
+    return {
+        verb.lemma
+        for before, word in zip(["", *tokens], tokens, strict=False)
+        if (verb := verbs().get(word)) and before not in DETERMINERS and "'s" not in before
+    }
 
 
 PROPS = words(

@@ -26,20 +26,26 @@ _MOVING = en.GOING | en.ARRIVING | en.LEADING
 _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
     "go": (_MOVING | en.STAYING, _LEAVING),
     "leave": (_MOVING | _LEAVING, frozenset()),
-    "take": (en.TAKING | en.GIVING | words("pick scoop find"), en.DROPPING | _ENDING),
+    "take": (en.TAKING | en.GIVING | words("pick scoop find leave"), en.DROPPING | _ENDING),
     "give": (en.GIVING | en.TAKING | en.PLACING | words("leave drop"), _ENDING),
     "drop": (en.DROPPING | en.PLACING | words("throw toss fall let"), en.TAKING | _ENDING),
     "use": (en.USING | en.OPENING | _ENDING, frozenset()),
-    "use_up": (_ENDING | words("use tear throw toss"), en.TAKING | en.GIVING | words("drop")),
+    "use_up": (
+        _ENDING | words("use tear throw toss"),
+        en.TAKING | en.GIVING | en.PLACING | words("drop pick"),
+    ),
     "die": (en.DYING | en.KILLING, frozenset()),
     "act": (frozenset(), frozenset()),
 }
 _DEATH = re.compile(
     r"\b(?:die[sd]?|dead|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*|drown\w*"
-    r"|corpse|body|lifeless|life|breathing|pulse|heart|fatal\w*|mortal\w*|execut\w*|behead\w*"
-    r"|hanged|strangl\w*|succumb\w*|expire\w*|pass\w* away|is gone|was gone|no more|bur(?:y|ie\w+)"
-    r"|(?:goes|went|lies|lay|falls|fell) (?:still|limp)|grave|ble\w+ out|throat|neck"
-    r"|(?:his|her|your|their) last|last (?:breath|time)|forever|for good)\b"
+    r"|corpse|body|lifeless|pulse|fatal\w*|mortal\w*|execut\w*|behead\w*|hanged|strangl\w*|grave"
+    r"|succumb\w*|expire\w*|pass\w* away|is gone|was gone|no more|bur(?:y|ie\w+)|ble\w+ out"
+    r"|(?:goes|went|lies|lay|falls|fell) (?:still|limp)|(?:breath|draw|drew)\w* \w+ last"
+    r"|last breath|(?:stop|ceas)\w* breathing|for ?ever|for good"
+    r"|(?:heart|life) (?:stop|end|leav|left|go|ebb)\w*"
+    r"|(?:cut|slit|break|broke|snap|pierc|through|end|take|took|lose|lost|give|gave)\w* \S+ "
+    r"(?:throat|neck|heart|life))\b"
 )
 _AWAY = re.compile(r"\b(?:away|off|out|into|gone|vanish\w*|disappear\w*)\b")
 _PLAYER = re.compile(r"\b(?:you|your|yours|yourself|i|me|my|myself|we|us|our)\b")
@@ -130,7 +136,7 @@ class Citation:
         doers = self._doers(deed.actor_id)
 
         def bearing(clause: Clause) -> float:
-            used = _verbs_in(clause)
+            used = en.verbs_in(clause.shape)
             fits = bool(used & fitting)
             if deed.verb == "die" and self.english:
                 killer = re.match(
@@ -203,13 +209,3 @@ class Citation:
 
 def _shared(clause: Clause, text: str) -> int:
     return len(stems(clause.written()) & stems(text))
-
-
-def _verbs_in(clause: Clause) -> set[str]:
-    """The known verbs of a clause, short of those that are nouns there, as in "her hand"."""
-    tokens = clause.shape.split()
-    return {
-        verb.lemma
-        for before, word in zip(["", *tokens], tokens, strict=False)
-        if (verb := en.verbs().get(word)) and before not in en.DETERMINERS and "'s" not in before
-    }

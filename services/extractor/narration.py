@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
-from fablewire.extractor.english import SAYING, spellings
+from fablewire.extractor.english import LIVING, SAYING, spellings
 from fablewire.shared.names import Names
 from fablewire.shared.prose import sentence_ends
 from fablewire.shared.turns import NARRATOR, DialogueChunk
@@ -150,7 +150,7 @@ def _quotations(paragraph: str, cast: Names, player_id: str) -> list[_Spoken]:
     )
 
     def speaker(tag: re.Match[str] | None) -> str | None:
-        who = tag and (tag["who"] or tag.groupdict().get("whom"))
+        who = tag and next(filter(None, tag.groups()))
         if not who:
             return None
         if who.lower() in ("you", "i"):
@@ -166,10 +166,11 @@ def _quotations(paragraph: str, cast: Names, player_id: str) -> list[_Spoken]:
         return found[0].entity_id if leads else None
 
     leading, trailing = _tags()
-    tags = [
-        leading.search(before[-200:]) or trailing.match(after)
-        for before, after in pairwise(between)
-    ]
+    tags = []
+    for quote, (before, after) in zip(quotes, pairwise(between), strict=True):
+        runs_on = ", " if quote[0][-2:-1] == "," else ""
+        lead, trail = leading.search(before[-200:]), trailing.match(runs_on + after)
+        tags.append((lead or trail) if before.endswith((",", ":")) else (trail or lead))
     # A paragraph with one tagged speaker is all that speaker's.
     tagged = {speaker(tag) for tag in tags if tag}
     sole = tagged.pop() if len(tagged) == 1 else None
@@ -183,7 +184,16 @@ def _quotations(paragraph: str, cast: Names, player_id: str) -> list[_Spoken]:
 def _tags() -> tuple[re.Pattern[str], re.Pattern[str]]:
     """`Bram turns and says:` before a quotation, and `Bram says` or `says Bram` after one."""
     says = spellings(SAYING)
+    # Any verb will do where the punctuation shows it to be a tag, unless it quotes someone else.
+    other = r"(?!read|writ|wrote|think|thought|hear|remember|recall|quot)[a-z]+(?:s|ed)"
+    gesture = rf"{spellings(LIVING)}(?: \w+ly)?\."
     return (
-        re.compile(rf"(?:^|[.!?] )(?:Then )?(?P<who>[^.!?]+?),? {says}[^.!?]*[:,]$"),
-        re.compile(rf",? ?(?:{says} (?P<whom>[^.,;!?]{{1,40}})|(?P<who>[^.,;!?]{{1,40}}?) {says})"),
+        re.compile(
+            r"(?:^|[.!?] )(?:Then )?(?P<who>[^.!?]+?),? "
+            rf"(?:{says}(?:[^.!?]*[:,])?|{other}[:,]|{gesture})$"
+        ),
+        re.compile(
+            rf",? ?(?:{says} (?P<whom>[^.,;!?]{{1,40}})|(?P<who>[^.,;!?]{{1,40}}?) {says}"
+            rf"|(?<=, )(?P<sayer>\w+) {other}\b)"
+        ),
     )

@@ -16,9 +16,8 @@ TIME = (
     r"|(?:\w+ ){1,3}later\b|a little\b)"
 )
 _UNLIKE = en.FUNCTION_WORDS | words("second third spare different wrong half")
-_NOUN_OPENING = (
-    rf"(?:(?:{any_of(en.DETERMINERS)}|@c\d+'s) )?(?:(?!{any_of(_UNLIKE)})[a-z-]+ ){{0,2}}"
-)
+ADJECTIVES = rf"(?:(?!{any_of(_UNLIKE)})[a-z-]+ ){{0,2}}"
+_NOUN_OPENING = rf"(?:(?:{any_of(en.DETERMINERS)}|@c\d+'s) )?{ADJECTIVES}"
 # What may follow a noun without making it another: "the dock at dawn", but not "the dock gate".
 _END = (
     rf"(?=$| (?:{any_of(en.PREPOSITIONS - words('of'))}|{MANNER}|{TIME}"
@@ -48,6 +47,7 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("enter reenter reach visit"), r" PLACE", "go"),
     (en.STAYING | words("arrive"), r"(?: MANNER)* (?:in|at|on|inside) PLACE", "go"),
     (en.LEADING, r" PERSONROUTE (?:to|into) PLACE", "go"),
+    (en.GOING, r"(?: MANNER)* out of PLACE$", "leave"),
     (words("leave"), r" (?:the )?@l\d+ for PLACE", "go"),
     (
         words("leave exit depart flee"),
@@ -56,6 +56,8 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     ),
     (en.GIVING, r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
     (en.GIVING, r" PERSON(?: back)? THING", "give"),
+    (words("give hand"), r" (?:away|over) THING$", "give"),
+    (words("give hand"), r" THING (?:away|over)$", "give"),
     (_PUTTING | words("slip press"), r" THING in(?:to)? (?P<person>@c\d+)'s (?:hand|palm)", "give"),
     (words("leave"), r" THING with PERSONEND", "give"),
     (_PUTTING, r" THING(?: \w+)? (?:in|into|inside) (?:OWN|the (?:pocket|bag|pack))\b", None),
@@ -63,9 +65,9 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("get lose"), r" it\b", None),
     (en.DROPPING, r" THING(?:$| behind| GROUND| MANNER(?<!alone)$| at \S+ feet)", "drop"),
     (en.PLACING, r" (?:down|aside) THING", "drop"),
-    (en.PLACING, r" THING (?:down|aside|on the (?:table|floor|ground|counter|desk|shelf))", "drop"),
+    (en.PLACING, r" THING (?:down|aside|on the \w+$)", "drop"),
     (words("throw toss"), r" (?:away|aside) THING", "drop"),
-    (words("throw toss"), r" THING (?:away|aside|overboard)", "drop"),
+    (words("throw toss"), r" THING (?:away|aside|overboard|into the \w+(?<!air)$)", "drop"),
     (words("let"), r" go of THING", "drop"),
     (en.TAKING, r" THING (?:for (?:an?|granted)|to heart|seriously|apart|in$|into account)", None),
     (en.TAKING, r" THING (?:out of|from) OWN (?!\w+ly\b)", "use"),
@@ -84,8 +86,9 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (en.DYING, r" (?:of|from|with) (?:shame|laughter|embarrassment|boredom|envy|curiosity)", None),
     (words("die perish"), r"(?:$| (?:of|from|in|at|on|by|with|beside)\b| MANNER)", "die"),
     (words("drown"), r"(?:$| in the (?:river|sea|lake|water|flood|well)| (?:in|at) PLACE)", "die"),
-    (words("be fall drop lie"), r"(?: MANNER)? dead(?:$| (?:at|in|by|beside|on the)\b)", "die"),
+    (words("be fall drop lie"), r"(?: MANNER)? dead(?:$| (?:at|in|by|beside|on the|now)\b)", "die"),
     (words("be"), r" (?:killed|slain|murdered|executed|beheaded)(?:$| (?:by|in|at|on)\b)", "die"),
+    (words("pass"), r" away$", "die"),
     (en.KILLING, r" PERSONEND(?! with kindness)", "die"),
     (words("stab shoot strike"), r" PERSON (?:dead|to death)", "die"),
 )

@@ -12,7 +12,7 @@ from fablewire.extractor import reply
 from fablewire.extractor.briefing import brief
 from fablewire.extractor.clauses import Clause, clauses_of
 from fablewire.extractor.deeds import Deed
-from fablewire.extractor.english import is_english
+from fablewire.extractor.english import SAYING, is_english, verbs_in
 from fablewire.extractor.entries import EntryReader, Unfounded
 from fablewire.extractor.grounding import Citation
 from fablewire.extractor.ledger import Ledger
@@ -25,6 +25,7 @@ from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Bill, Model
 from fablewire.shared.settings import Settings
+from fablewire.shared.world import Character
 
 UTTERANCES_CHECKED: Final = 12
 """Each costs a recall or two, so only a scene's longest are checked for unwitnessed knowledge."""
@@ -145,7 +146,9 @@ class Reading:
 
     def _citation(self, sentence: Sentence) -> Citation:
         clauses = self._clauses(sentence)
-        recent = self._present.union(*self._recent, *(clause.ids() for clause in clauses))
+        recent = set[str]().union(*self._recent, *(clause.ids() for clause in clauses))
+        if not any(self.ledger.world.find(Character, key) for key in recent):
+            recent |= self._present
         return Citation(sentence, clauses, self.ledger.world, recent, self._english)
 
     def _clauses(self, sentence: Sentence) -> list[Clause]:
@@ -156,7 +159,8 @@ class Reading:
         for contrary in contrary_traits(sentence.told, clauses, self.ledger.world):
             self.ledger.enter(sentence, contrary)
         # The dead may be quoted, and anyone may be imagined to speak.
-        if not clauses or clauses[0].mood not in ("earlier", "supposed", "intended"):
+        tags = (clause for clause in clauses if verbs_in(clause.shape) & SAYING)
+        if all(tag.mood in ("told", "reported") for tag in tags):
             for utterance in utterances(sentence, self.ledger.names, self.ledger.world):
                 self._hear(utterance)
 

@@ -14,15 +14,16 @@ from fablewire.extractor.clauses import Clause
 from fablewire.extractor.deeds import Deed, Proposal
 from fablewire.extractor.english import any_of, words
 from fablewire.extractor.ledger import Ledger
-from fablewire.extractor.phrases import MANNER, TIME, Phrase, phrase_of
+from fablewire.extractor.phrases import ADJECTIVES, MANNER, TIME, Phrase, phrase_of
 from fablewire.shared.changes import Create
-from fablewire.shared.names import name_words
+from fablewire.shared.names import TITLES, name_words
+from fablewire.shared.world import Item
 
+_TITLE = rf"(?:{any_of(TITLES)}\.? )"
 _SUBJECT = re.compile(
-    rf"(?:{MANNER} |{TIME} )*"
-    r"(?:(?:the|old|young|little|poor|captain|sir|lady|lord|doctor|(?:mrs?|ms|dr)\.?) )*"
+    rf"(?:{MANNER} |{TIME} |with (?:an?|one) (?:\w+ ){{1,2}})*(?:the )?{_TITLE}*(?P<role>@c\d+ )?"
     r"(?P<who>(?:@c\d+|you|i)(?:\+(?:@c\d+|you|i))*|he|she|they)(?![\w'-])"
-    r"(?: the (?P<epithet>@c\d+|[a-z]+))?(?: both| all)?(?P<rest>.*)"
+    rf"(?: the {_TITLE}?(?P<epithet>@c\d+|[a-z]+))?(?: both| all)?(?P<rest>.*)"
 )
 _PREDICATE = re.compile(
     rf" ?(?:{MANNER} )*(?P<have>ha(?:s|ve) (?:{MANNER} )?(?=\w))?(?P<verb>[a-z']+)(?P<rest>.*)"
@@ -32,10 +33,17 @@ _PASSIVE = re.compile(
     r" by (?P<who>@c\d+|you)(?![\w'])"
 )
 _ASIDE = re.compile(rf"(?:{MANNER}|\w+ing\b|{any_of(en.PREPOSITIONS)})")
-_RELATIVE = re.compile(r"\b(?:who|which|whose)\b")
+_DESTROYED = re.compile(
+    r"(?:the )?(@o\d+) (?:(?:is|was|has been) (?:destroyed|eaten|drunk|used up)|shatter(?:s|ed)"
+    r"|(?:burn|crumbl)\w+ to (?:ash|ashes|dust))(?:$| (?:on|in|against)\b)"
+)
+_ONWARD = re.compile(r"(?:back |on )?(?:in)?to ")
+# What such a clause tells may be long past: "the spot where Bram dropped the key".
+_RELATIVE = ("who", "which", "where", "that")
 # In "you watch Bram bow and take the key", the key is not yours.
 _ONLOOKING = re.compile(r"\b(?:watch|see|saw|hear|let|help|make|made|bid)\w* (?:@c|him|her|the)")
 _NOUN = re.compile(rf"@o\d+(?:\+@o\d+)*|@l|\b{any_of(en.DETERMINERS)}")
+_PROP = re.compile(rf"\b(?:an?|the) {ADJECTIVES}{any_of(en.PROPS)}$")
 _STRANGER = re.compile(rf"\b{any_of(en.PEOPLE - words('her'))}|\bher$|^(?:you|i)\b")
 
 _SIGNS_OF_LIFE = (
@@ -63,7 +71,7 @@ class RuleReader:
     _topic: tuple[str, ...] = ()
     """The latest subject, while nobody else has come up whom a pronoun could mean."""
     _thing: str | None = None
-    """The latest object named, while no other noun has followed it."""
+    """The id of the latest object named, or "a sword" if it has none, until another noun comes."""
     _people: list[str] = field(default_factory=list)
     """Those named in this sentence, or failing that in the one before."""
 
@@ -76,42 +84,51 @@ class RuleReader:
             if clause.mood == "told":
                 yield from self._deeds(clause, subject, predicate)
         self._people = named
+        for clause in clauses:
+            if clause.mood == "told" and (destroyed := _DESTROYED.match(clause.shape)):
+                yield Deed("use_up", None, clause.ids(destroyed[1])[0])
 
     def _predicates(self, clauses: Sequence[Clause]) -> Iterator[tuple[Clause, _Subject, str]]:
         """Each clause whose subject is known, be it its own or that of a clause before."""
         subject: _Subject | None = None
         # As in "Zoë, who was listening, crept in": a subject whose verb is still to come.
         awaited = False
+        predicate = ""
         for clause in clauses:
-            predicate = ""
+            previous, predicate = predicate, ""
             named = _SUBJECT.match(clause.shape)
-            if passive := _PASSIVE.match(clause.shape):
+            if clause.link in _RELATIVE:
+                subject = subject if awaited else None
+            elif passive := _PASSIVE.match(clause.shape):
                 if doer := self._subject(clause, passive["who"]):
                     yield clause, doer, f"has {passive['verb']} {passive['thing']}{passive['rest']}"
                 subject = None
             elif named and (named["rest"] or not awaited):
-                subject = self._subject(clause, named["who"], named["epithet"] or "")
+                also = f"{named['role']} {named['epithet']}"
+                subject = self._subject(clause, named["who"], also)
                 predicate, awaited = named["rest"], not named["rest"]
                 subject = None if awaited and clause.link in ("and", "or") else subject
                 self._topic = subject.ids if subject else ()
+            elif previous and clause.link == "then" and _ONWARD.match(clause.shape):
+                predicate = f"{previous.split()[0]} {clause.shape}"
             elif subject and _starts_with_verb(clause, subject):
                 predicate, awaited = clause.shape, False
             elif not awaited and not _ASIDE.match(clause.shape):
                 subject, self._topic = None, ()
             if subject and predicate:
                 yield clause, subject, predicate
-            onlooking = subject and not subject.singular and _ONLOOKING.search(clause.shape)
-            if onlooking or (_RELATIVE.search(clause.shape) and not awaited):
+            if subject and not subject.singular and _ONLOOKING.search(clause.shape):
                 subject = None
             self._remember(clause)
 
-    def _subject(self, clause: Clause, who: str, epithet: str = "") -> _Subject | None:
+    def _subject(self, clause: Clause, who: str, also: str = "") -> _Subject | None:
+        """`also` holds the other names given to it, which must not be someone else's."""
         if who in ("he", "she", "they"):
             fits = self._topic and (len(self._topic) > 1) == (who == "they")
             return _Subject(self._topic, who != "they") if fits else None
         player = [self.ledger.world.player_id]
         ids = tuple((clause.ids(each) or player)[0] for each in who.split("+"))
-        if set(clause.ids(epithet)) - set(ids):
+        if set(clause.ids(also)) - set(ids):
             return None
         return _Subject(ids, singular=len(ids) == 1 and who.startswith("@"))
 
@@ -120,7 +137,8 @@ class RuleReader:
             self._topic = ()
         if nouns := _NOUN.findall(clause.shape):
             things = clause.ids(nouns[-1])
-            self._thing = things[0] if len(things) == 1 else None
+            prop = _PROP.search(clause.shape)
+            self._thing = things[0] if len(things) == 1 else prop[0] if prop else None
 
     def _deeds(self, clause: Clause, subject: _Subject, predicate: str) -> Iterator[Proposal]:
         parsed = _PREDICATE.match(predicate)
@@ -152,8 +170,9 @@ class RuleReader:
             movers = (*actors, *filter(self.ledger.lives, led))
             yield from (Deed(phrase.does, mover, other_id=place) for mover in movers)
         elif len(actors) == 1:
-            items = self._things(clause, phrase.thing)
-            if phrase.does in ("take", "give") and (made := self._new_prop(phrase.thing)):
+            thing = self._thing if self._thing and phrase.thing == "it" else phrase.thing
+            items = self._things(clause, thing)
+            if not items and phrase.does in ("take", "give") and (made := self._new_prop(thing)):
                 yield made
                 items = [made.entity_id]
             other = person if phrase.does == "take" else person or place
@@ -170,8 +189,8 @@ class RuleReader:
         return others.pop() if len(others) == 1 else None
 
     def _things(self, clause: Clause, phrase: str) -> list[str]:
-        if phrase == "it":
-            return [self._thing] if self._thing else []
+        if self.ledger.world.find(Item, phrase):
+            return [phrase]
         noun = phrase.split()[-1]
         items = clause.ids(noun)
         if len(items) == 1:
@@ -205,7 +224,7 @@ def _adjectives(phrase: str) -> list[str]:
 def _starts_with_verb(clause: Clause, subject: _Subject) -> bool:
     """A verb that is not known is told from a noun by its ending, and by what follows it."""
     parsed = _PREDICATE.match(clause.shape)
-    if not parsed or clause.link in ("that", "when", "while", "as", "because"):
+    if not parsed or clause.link in ("when", "while", "as", "because"):
         return False
     word = parsed["verb"]
     if word in en.verbs() or word.endswith("n't") or word in ("does", "did", "do"):

@@ -146,6 +146,10 @@ def test_a_guess_is_owned_up_to_and_can_be_overruled():
     assert decode("Żółć".encode("iso8859_2"), "iso8859_2", []) == ("Żółć", None)
 
 
+def test_terminal_colours_are_not_part_of_a_name():
+    assert decode(b"\x1b[1mWren\x1b[0m waits.", None, [])[0] == "Wren waits."
+
+
 def test_a_stray_byte_does_not_garble_utf8():
     assert decode(WESTERN.encode() + b" Ol\xe9.", None, [])[0] == WESTERN + " Olé."
 

@@ -139,6 +139,8 @@ def test_changes_that_their_sentences_bear_out_are_kept(prose, entries, facts):
         ("Rain falls.", "1 claim bram I am the king", "no_bearing"),
         ("Wren watches the rain.", "1 resolve_loop OL4 Found", "no_bearing"),
         ("Bram smiles.", "1 die bram", "no_bearing"),
+        ("Wren trusts Bram with her life.", "1 die bram", "no_bearing"),
+        ("Ilse is tired. She goes to the inn.", "2 move bram inn", "no_bearing"),
         ("Bram smiles.", "1 move bram inn", "no_bearing"),
         ("Bram smiles.", "1 move bram -", "no_bearing"),
         ("Bram smiles.", "1 relate bram ilse trust_level high", "no_bearing"),
