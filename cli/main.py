@@ -5,7 +5,7 @@ Commands import what they need when they run, so that `--help` answers at once.
 
 import typer
 
-from fablewire.cli import dead_letters, doctor, authoring, canon, export, play, serving
+from fablewire.cli import authoring, canon, dead_letters, doctor, export, play, serving
 
 app = typer.Typer(
     help="A backend for story games.",

@@ -1,7 +1,7 @@
 """The bus over RabbitMQ. It connects when first used, and again whenever the connection is lost."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import Context
 from typing import Final
@@ -11,12 +11,12 @@ import structlog
 from aio_pika.abc import AbstractIncomingMessage
 
 from fablewire.shared.backoff import pauses
-from fablewire.shared.bus.carrier import Carrier, stop
-from fablewire.shared.bus.desk import DEAD, Desk
-from fablewire.shared.bus.envelope import DeadLetter, read_dead
+from fablewire.shared.bus.carrier import AT_ONCE, Carrier, stop
+from fablewire.shared.bus.desk import DEAD, Address, Desk
 from fablewire.shared.bus.link import TIMEOUT_SECONDS, Link, broker_faults
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.logs import without_secrets
+from fablewire.shared.messages import Service
 
 log = structlog.get_logger()
 
@@ -67,31 +67,16 @@ class AmqpBus(Carrier):
         self._outage = "The bus is closed."
         self._tried.set()
 
-    async def dead_letters(self) -> list[DeadLetter]:
-        letters = []
-
-        async def look(kept: bytes) -> bool:
-            letters.append(read_dead(kept)[0])
-            return False
-
+    async def replicas(self, service: Service) -> int:
+        """How many replicas of a service are taking work."""
         with broker_faults():
-            await (await self._connected()).sift(DEAD, look)
-        return sorted(letters, key=lambda letter: letter.died_at)
+            link = await self._connected()
+            queues = [Address(service, lane).queue for lane in AT_ONCE]
+            return max([await link.consumers(queue) for queue in queues])
 
-    async def replay(self, ids: Collection[str] | None = None) -> list[DeadLetter]:
-        replayed = []
-
-        async def send_back(kept: bytes) -> bool:
-            letter, payload = read_dead(kept)
-            if ids is not None and letter.id not in ids:
-                return False
-            await self._enqueue(letter.queue, payload)
-            replayed.append(letter)
-            return True
-
+    async def _sift_dead(self, take: Callable[[bytes], Awaitable[bool]]) -> None:
         with broker_faults():
-            await (await self._connected()).sift(DEAD, send_back)
-        return replayed
+            await (await self._connected()).sift(DEAD, take)
 
     async def _enqueue(self, queue: str, payload: bytes) -> None:
         with broker_faults():
@@ -119,7 +104,7 @@ class AmqpBus(Carrier):
         return self._link
 
     async def _keep(self) -> None:
-        backoff, reported = pauses(0.1, 2), False
+        backoff, reported = pauses(0.1, 2), ""
         while True:
             link = None
             try:
@@ -127,7 +112,7 @@ class AmqpBus(Carrier):
                     link = await Link.to(self._url)
                     await self._take_up(link)
                 log.info("connected to RabbitMQ")
-                backoff, reported = pauses(0.1, 2), False
+                backoff, reported = pauses(0.1, 2), ""
                 self._outage = "The connection to RabbitMQ was lost."
                 self._tried.set()
                 await link.broken.wait()
@@ -139,25 +124,31 @@ class AmqpBus(Carrier):
                 self._link = None
                 if link:
                     await link.close()
-            if not reported:
+            if cause != reported:
                 log.warning("waiting for RabbitMQ", reason=cause)
-                reported = True
+                reported = cause
             await asyncio.sleep(next(backoff))
 
     async def _take_up(self, link: Link) -> None:
-        async with asyncio.timeout(3 * TIMEOUT_SECONDS):
+        async with asyncio.timeout(2 * TIMEOUT_SECONDS):
             await link.prepare()
-            async with self._changing:
-                self._link = link
-                for desk, at_once in () if self._leaving.is_set() else self._desks:
-                    await self._attend(link, desk, at_once)
+        async with self._changing:
+            self._link = link
+            for desk, at_once in () if self._leaving.is_set() else self._desks:
+                await self._attend(link, desk, at_once)
 
     async def _attend(self, link: Link, desk: Desk, at_once: int) -> None:
         async def receive(message: AbstractIncomingMessage) -> None:
             # Not in the library's own task, which it cancels when the connection is lost.
             self._take_on(_deliver(link, desk, message))
 
-        await link.consume(desk.address.queue, at_once, receive)
+        queue = desk.address.queue
+        try:
+            async with asyncio.timeout(2 * TIMEOUT_SECONDS):
+                await link.consume(queue, at_once, receive)
+        except TimeoutError:
+            link.broken.set()
+            raise Unavailable(f"RabbitMQ is up, but its queue {queue} does not answer.") from None
 
 
 async def _deliver(link: Link, desk: Desk, message: AbstractIncomingMessage) -> None:

@@ -3,13 +3,13 @@
 import asyncio
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Mapping
 from contextvars import Context
 from typing import Any, Final
 
 from fablewire.shared.bus.base import Bus, Handler
 from fablewire.shared.bus.desk import Address, Desk, handled_by
-from fablewire.shared.bus.envelope import DeadLetter, read_answer, seal
+from fablewire.shared.bus.envelope import DeadLetter, read_answer, read_dead, seal
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages import Command, Lane, Query, Reply
 
@@ -45,13 +45,42 @@ class Carrier(Bus):
             desk = Desk(address, its_handlers, self._enqueue, self._leaving)
             await self._consume(desk, limits[address.lane])
 
-    @abstractmethod
     async def dead_letters(self) -> list[DeadLetter]:
         """The commands that were given up on, oldest first."""
+        letters = []
 
-    @abstractmethod
+        async def look(kept: bytes) -> bool:
+            letters.append(read_dead(kept)[0])
+            return False
+
+        await self._sift_dead(look)
+        return sorted(letters, key=lambda letter: letter.died_at)
+
     async def replay(self, ids: Collection[str] | None = None) -> list[DeadLetter]:
         """Moves these dead letters, or all of them, back to their queues."""
+        return await self._remove_dead(ids, send_back=True)
+
+    async def discard(self, ids: Collection[str] | None = None) -> list[DeadLetter]:
+        return await self._remove_dead(ids, send_back=False)
+
+    async def _remove_dead(self, ids: Collection[str] | None, send_back: bool) -> list[DeadLetter]:
+        removed = []
+
+        async def take(kept: bytes) -> bool:
+            letter, payload = read_dead(kept)
+            if ids is not None and letter.id not in ids:
+                return False
+            if send_back:
+                await self._enqueue(letter.queue, payload)
+            removed.append(letter)
+            return True
+
+        await self._sift_dead(take)
+        return removed
+
+    @abstractmethod
+    async def _sift_dead(self, take: Callable[[bytes], Awaitable[bool]]) -> None:
+        """Shows each dead letter to `take`, and removes those that it takes."""
 
     @abstractmethod
     async def _enqueue(self, queue: str, payload: bytes) -> None: ...

@@ -141,10 +141,16 @@ class Link:
         """Shows each message now in a queue to `take`, and removes those that it takes."""
         async with self._connection.channel() as channel:
             source = await channel.declare_queue(queue, durable=True, arguments=_arguments(queue))
-            for _ in range(source.declaration_result.message_count or 0):
-                message = await source.get(fail=False)
-                if message and await take(message.body):
-                    await message.ack()
+            # All are held before any is let go of, or one that came back would be seen again.
+            held = []
+            while message := await source.get(fail=False):
+                held.append(message)
+            for message in held:
+                await (message.ack() if await take(message.body) else message.nack(requeue=True))
+
+    async def consumers(self, queue: str) -> int:
+        found = await self._commands.declare_queue(queue, durable=True, arguments=_arguments(queue))
+        return found.declaration_result.consumer_count or 0
 
     async def close(self) -> None:
         self._break()

@@ -2,13 +2,12 @@
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Final, NamedTuple
 
 from fablewire.shared.bus.carrier import Carrier, stop
 from fablewire.shared.bus.desk import DEAD, Address, Desk
-from fablewire.shared.bus.envelope import DeadLetter, read_dead
 from fablewire.shared.errors import Unavailable
 
 DEAD_LETTERS_KEPT: Final = 200
@@ -51,18 +50,10 @@ class LocalBus(Carrier):
         await self._stop_pumps("background", "live", "queries")
         await stop(self._in_hand)
 
-    async def dead_letters(self) -> list[DeadLetter]:
-        return [read_dead(kept)[0] for kept in self._dead]
-
-    async def replay(self, ids: Collection[str] | None = None) -> list[DeadLetter]:
-        replayed = []
+    async def _sift_dead(self, take: Callable[[bytes], Awaitable[bool]]) -> None:
         for kept in list(self._dead):
-            letter, payload = read_dead(kept)
-            if ids is None or letter.id in ids:
-                self._put(letter.queue, _Delivery(payload))
+            if await take(kept):
                 self._dead.remove(kept)
-                replayed.append(letter)
-        return replayed
 
     async def _enqueue(self, queue: str, payload: bytes) -> None:
         if queue == DEAD:

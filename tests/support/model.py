@@ -158,7 +158,7 @@ def plain_script(request):
 
 
 class ScriptedModel:
-    def __init__(self, script=plain_script, *, port=0, record=True):
+    def __init__(self, script=plain_script, *, host="127.0.0.1", port=0, record=True):
         self.script = script
         self.moderate = lambda text: False
         """Whether to flag a text. It may also return a `Reply` with a status."""
@@ -170,7 +170,7 @@ class ScriptedModel:
         self.most_in_flight = 0
         self._queued = deque()
         self._faults = []
-        self._port = port
+        self._host, self._port = host, port
         self._listening = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
@@ -187,7 +187,7 @@ class ScriptedModel:
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self._port}/v1"
+        return f"http://{self._host}:{self._port}/v1"
 
     @property
     def env(self):
@@ -210,7 +210,7 @@ class ScriptedModel:
 
     async def _serve(self):
         self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
-        server = await asyncio.start_server(self._converse, "127.0.0.1", self._port, backlog=1024)
+        server = await asyncio.start_server(self._converse, self._host, self._port, backlog=1024)
         self._port = server.sockets[0].getsockname()[1]
         self._listening.set()
         await self._stopping.wait()

@@ -94,7 +94,7 @@ class Process:
 
     def __init__(self, command, log, **options):
         self.command, self.log, self._options = [str(word) for word in command], log, options
-        self._child = None
+        self._child = self._warden = None
 
     def start(self):
         with self.log.open("ab") as log:
@@ -106,6 +106,13 @@ class Process:
                 start_new_session=True,
                 **self._options,
             )
+        # If the tests are themselves killed, this pipe closes, and the program goes with them.
+        self._dismiss_warden()
+        self._warden = subprocess.Popen(
+            ["sh", "-c", f"read -r _; kill -s KILL -- -{self._child.pid}"],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        )
 
     @property
     def running(self):
@@ -115,7 +122,9 @@ class Process:
         self._child.terminate()
 
     def wait(self, seconds=60):
-        return self._child.wait(seconds)
+        status = self._child.wait(seconds)
+        self._dismiss_warden()
+        return status
 
     def kill(self):
         if self.running:
@@ -125,6 +134,13 @@ class Process:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
             self._child.wait()
+        self._dismiss_warden()
+
+    def _dismiss_warden(self):
+        if self._warden:
+            self._warden.kill()
+            self._warden.communicate()
+            self._warden = None
 
     def output(self):
         return self.log.read_text(errors="replace")
@@ -234,6 +250,11 @@ class Server:
 class Redis(Server):
     image, usual_port = "redis:8-alpine", 6379
 
+    def __init__(self, options=None):
+        super().__init__()
+        self._options = options or ["--save", "", "--requirepass", self.password]
+        self.password = self._options[self._options.index("--requirepass") + 1]
+
     @property
     def url(self):
         return f"redis://:{self.password}@127.0.0.1:{self.port}"
@@ -253,17 +274,14 @@ class Redis(Server):
 
     def _as_process(self, prefix, folder):
         where = ["--bind", "127.0.0.1", "--port", self.port, "--dir", folder]
-        return Process([prefix / "bin/redis-server", *where, *self._options()], folder / "log")
+        return Process([prefix / "bin/redis-server", *where, *self._options], folder / "log")
 
     def _in_docker(self):
-        return {"command": ["redis-server", *self._options()]}
-
-    def _options(self):
-        return ["--save", "", "--requirepass", self.password]
+        return {"command": ["redis-server", *self._options]}
 
 
 class RabbitMQ(Server):
-    image, usual_port = "rabbitmq:4-alpine", 5672
+    image, usual_port = "rabbitmq:4.2-alpine", 5672
 
     @property
     def url(self):
@@ -334,7 +352,7 @@ class RabbitMQ(Server):
 
 
 class PostgreSQL(Server):
-    image, usual_port = "pgvector/pgvector:pg17", 5432
+    image, usual_port = "pgvector/pgvector:pg18", 5432
 
     @property
     def url(self):

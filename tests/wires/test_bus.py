@@ -240,7 +240,8 @@ async def test_what_cannot_be_read_is_dead_lettered_and_the_queue_goes_on(bus, c
         while len(letters := await bus.dead_letters()) < len(poisons):
             await asyncio.sleep(0.02)
     assert all(any(why in letter.reason for letter in letters) for why in poisons)
-    assert crew.tries == 1
+    assert len(await bus.discard()) == len(poisons)
+    assert (await bus.dead_letters(), crew.tries) == ([], 1)
 
 
 async def test_a_query_of_a_newer_version_is_refused(bus, crew):
@@ -326,7 +327,8 @@ async def test_a_killed_broker_fails_fast_and_loses_nothing(amqp_url, rabbitmq_s
     sender, crew = closing(AmqpBus(amqp_url)), Crew()
     await sender.send(Row(oar=1))
     unanswered = asyncio.create_task(sender.ask(Weigh(), seconds=60))
-    await asyncio.sleep(0.2)
+    # RabbitMQ 4.2 cannot recover a quorum queue that it made in the second before it was killed.
+    await asyncio.sleep(3)
     rabbitmq_server.kill()
     try:
         for call in (unanswered, sender.send(Row(oar=2))):

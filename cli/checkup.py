@@ -1,0 +1,221 @@
+"""What `fablewire doctor` tries. Each check uses the client that the product itself uses."""
+
+import os
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from difflib import get_close_matches
+from typing import Final, Literal, NamedTuple
+
+from dotenv import dotenv_values
+
+from fablewire.shared.errors import Refusal, Unavailable
+from fablewire.shared.logs import without_secrets
+from fablewire.shared.model import Bill, Model, ModelError
+from fablewire.shared.model.client import open_model
+from fablewire.shared.model.moderation import open_moderator
+from fablewire.shared.schema import Record, new_id
+from fablewire.shared.settings import Settings
+from fablewire.shared.turns import ChatMessage
+
+_MODEL_USERS: Final = ("narrator", "extractor", "polish")
+_UNSET: Final = "Not set. Only `fablewire serve` needs FABLEWIRE_{}."
+
+
+class Result(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    detail: str
+
+
+Results = AsyncIterator[Result]
+
+
+class Colour(Record):
+    colour: Literal["red", "green", "blue"]
+
+
+async def examine(settings: Settings, *, window: bool) -> AsyncIterator[tuple[str, Result]]:
+    checks: dict[str, Callable[[Settings], Results]] = {
+        "settings": _spelling,
+        "model": lambda settings: _models(settings, window),
+        "moderation": _moderation,
+        "embeddings": _embeddings,
+        "database": _database,
+        "RabbitMQ": _rabbitmq,
+        "Redis": _redis,
+    }
+    for part, check in checks.items():
+        try:
+            async for result in check(settings):
+                yield part, result
+        except (Refusal, Unavailable, ValueError) as error:
+            yield part, Result("FAIL", without_secrets(" ".join(str(error).split())))
+
+
+async def _spelling(_: Settings) -> Results:
+    """A misspelt setting is otherwise passed over in silence."""
+    known = [name.upper() for name in Settings.model_fields]
+    given = {name.upper() for name in (*os.environ, *dotenv_values(".env", encoding="utf-8-sig"))}
+    for name in sorted(given):
+        bare = name.removeprefix("FABLEWIRE_")
+        if bare != name and bare not in known and (near := get_close_matches(bare, known, 1, 0.7)):
+            yield Result("note", f"{name} is not a setting. Did you mean FABLEWIRE_{near[0]}?")
+
+
+async def _models(settings: Settings, window: bool) -> Results:
+    users = {settings.model_for(service): service for service in _MODEL_USERS}
+    for name, service in users.items():
+        if model := open_model(settings, service):
+            try:
+                yield await _prose(model, settings)
+                yield await _json(model, settings)
+                if window:
+                    yield await _window(model, settings)
+            except ModelError as error:
+                yield Result("FAIL", f"{name}: {error}")
+            finally:
+                await model.close()
+        else:
+            without = ", ".join(s for s in _MODEL_USERS if not settings.model_for(s))
+            yield Result("note", f"None for {without}. Set FABLEWIRE_MODEL to use one.")
+
+
+async def _prose(model: Model, settings: Settings) -> Result:
+    bill, began = Bill(), time.monotonic()
+    prompt = [ChatMessage(role="user", content="In one short sentence, describe fog on a river.")]
+    pieces = model.stream(
+        prompt, purpose="narration", bill=bill, max_tokens=settings.narrator_max_tokens
+    )
+    first, *_ = [time.monotonic() - began async for _ in pieces]
+    counts = " It reports no token counts, so they are estimated." if bill.usage.estimated else ""
+    return Result("ok", f"{model.name} wrote its first word after {first:.2f} s.{counts}")
+
+
+async def _json(model: Model, settings: Settings) -> Result:
+    bill = Bill()
+    question = 'What colour is grass? Reply in JSON, such as {"colour": "red"}.'
+    await model.ask(
+        [ChatMessage(role="user", content=question)],
+        Colour,
+        purpose="extraction",
+        bill=bill,
+        max_tokens=settings.narrator_max_tokens,
+    )
+    if bill.usage.calls > 1:
+        return Result("note", f"{model.name} writes JSON, but its server enforces no schema.")
+    return Result("ok", f"{model.name} writes JSON of the shape asked for.")
+
+
+async def _window(model: Model, settings: Settings) -> Result:
+    # Any tokenizer takes each of these words as one token.
+    sent, bill = int((settings.context_tokens - settings.narrator_max_tokens) * 0.95), Bill()
+    prompt = [ChatMessage(role="user", content=" the" * sent + "\nReply with one word: ready.")]
+    pieces = model.stream(
+        prompt, purpose="narration", bill=bill, max_tokens=settings.narrator_max_tokens
+    )
+    async with aclosing(pieces):
+        async for _ in pieces:
+            pass
+    read = bill.usage.prompt_tokens
+    if bill.usage.estimated:
+        return Result("note", f"{model.name} took {sent:,} tokens, and did not say if it read all.")
+    if read < sent * 0.9:
+        return Result(
+            "FAIL",
+            f"{model.name} read {read:,} of {sent:,} tokens, and dropped the rest in silence. "
+            "Widen its window (Ollama: OLLAMA_CONTEXT_LENGTH), or lower FABLEWIRE_CONTEXT_TOKENS.",
+        )
+    return Result("ok", f"{model.name} read a prompt of {read:,} tokens.")
+
+
+async def _moderation(settings: Settings) -> Results:
+    if moderator := open_moderator(settings):
+        try:
+            await moderator.flags("Fog lies on the river.")
+            yield Result("ok", "The server gives verdicts.")
+        finally:
+            await moderator.close()
+
+
+async def _embeddings(settings: Settings) -> Results:
+    from fablewire.memory.recall.model_files import locate
+
+    name = settings.embedding_model
+    if name.strip().lower() == "none":
+        yield Result("note", "Turned off, so recall uses keywords alone.")
+        return
+    try:
+        locate(name)
+        yield Result("ok", f"{name} is on this machine.")
+    except (OSError, ValueError) as error:
+        yield Result("note", f"Recall will use keywords alone until {name} can be had. {error}")
+
+
+async def _database(settings: Settings) -> Results:
+    from fablewire.cli.wiring import DATABASE_FILE
+    from fablewire.memory.store.condition import condition
+    from fablewire.memory.store.database import Database
+
+    own_file = settings.data_dir / DATABASE_FILE
+    if settings.database_url is None:
+        folder = next(f for f in own_file.absolute().parents if os.path.lexists(f))
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise ValueError(
+                f"Cannot keep data in {settings.data_dir}: {error.strerror}. "
+                "Set FABLEWIRE_DATA_DIR."
+            ) from error
+        if not own_file.exists():
+            yield Result("ok", f"SQLite, to be made at {own_file}.")
+            return
+    url = settings.database_url
+    database = Database(url.get_secret_value() if url else own_file)
+    try:
+        yield Result("ok", await database.read(condition))
+    except Unavailable as error:
+        raise Unavailable(
+            f"{error} Check {'FABLEWIRE_DATABASE_URL' if url else own_file}."
+        ) from None
+    finally:
+        await database.close()
+
+
+async def _rabbitmq(settings: Settings) -> Results:
+    if settings.amqp_url is None:
+        yield Result("note", _UNSET.format("AMQP_URL"))
+        return
+    from fablewire.shared.bus.amqp import AmqpBus
+
+    bus = AmqpBus(settings.amqp_url.get_secret_value())
+    try:
+        running = {service: await bus.replicas(service) for service in ("memory", *_MODEL_USERS)}
+        dead = len(await bus.dead_letters())
+    except Unavailable as error:
+        raise Unavailable(f"{str(error).rstrip('.')}. Check FABLEWIRE_AMQP_URL.") from None
+    finally:
+        await bus.close()
+    yield Result("ok", f"Replicas: {', '.join(f'{s} {n}' for s, n in running.items())}.")
+    if idle := [service for service, count in running.items() if not count]:
+        yield Result("note", f"Not running: {', '.join(idle)}. Start each with `fablewire serve`.")
+    if dead:
+        yield Result("note", f"Dead letters: {dead}. See `fablewire dead-letters list`.")
+
+
+async def _redis(settings: Settings) -> Results:
+    if settings.redis_url is None:
+        yield Result("note", _UNSET.format("REDIS_URL"))
+        return
+    from fablewire.shared.events import Notice
+    from fablewire.shared.stream.redis import RedisStream
+
+    stream, log = RedisStream(settings.redis_url.get_secret_value()), new_id("doctor")
+    try:
+        await stream.publish(log, Notice(type="resync"))
+        await stream.forget(log)
+    except Unavailable as error:
+        raise Unavailable(f"{str(error).rstrip('.')}. Check FABLEWIRE_REDIS_URL.") from None
+    finally:
+        await stream.close()
+    yield Result("ok", "It takes events.")

@@ -1,0 +1,94 @@
+import logging
+import socket
+import sqlite3
+from contextlib import closing
+
+import pytest
+import structlog
+from typer.testing import CliRunner
+
+from fablewire.cli.main import app
+from tests.support.model import KEY, Reply, plain_script
+
+
+@pytest.fixture
+def fablewire(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    # The commands point the logs at the runner's stderr, which is closed once they end.
+    monkeypatch.setattr(logging.root, "handlers", [])
+    logs = structlog.get_config()
+    yield lambda *words, **env: CliRunner().invoke(app, words, env=env, catch_exceptions=False)
+    structlog.configure(**logs)
+
+
+def faults(result):
+    return [line for line in result.stdout.splitlines() if line.startswith("FAIL")]
+
+
+def test_with_nothing_set_there_is_nothing_to_mend_and_nothing_is_made(fablewire, tmp_path):
+    result = fablewire("doctor")
+    assert result.exit_code == 0 and "Set FABLEWIRE_MODEL" in result.stdout
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_misspelt_setting_is_pointed_out(fablewire):
+    result = fablewire("doctor", FABLEWIRE_MODLE_URL="x")
+    assert "Did you mean FABLEWIRE_MODEL_URL?" in result.stdout
+
+
+def test_each_model_is_tried_once(fablewire, scripted_model):
+    others = {"FABLEWIRE_POLISH_MODEL": "editor", "FABLEWIRE_MODERATION_URL": scripted_model.url}
+    result = fablewire("doctor", "--window", **scripted_model.env, **others)
+    assert result.exit_code == 0, result.stdout
+    asked = [request.body["model"] for request in scripted_model.requests]
+    assert asked == ["scripted"] * 3 + ["editor"] * 3
+    assert scripted_model.moderated
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [
+        (lambda r: Reply(status=401, error=KEY), "FABLEWIRE_MODEL_KEY"),
+        (lambda r: "No JSON here.", "no JSON object"),
+        (lambda r: Reply(plain_script(r), usage=(2048, 5)), "dropped the rest in silence"),
+    ],
+)
+def test_a_fault_in_the_model_comes_with_what_to_mend(fablewire, scripted_model, script, advice):
+    scripted_model.script = script
+    result = fablewire("doctor", "--window", **scripted_model.env)
+    [fault] = faults(result)
+    assert result.exit_code == 1 and advice in fault and KEY not in result.output
+
+
+@pytest.mark.parametrize("well_formed", [True, False])
+def test_every_server_is_tried_and_its_setting_named(fablewire, well_formed):
+    schemes = {"DATABASE": "postgresql", "AMQP": "amqp", "REDIS": "redis"}
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        rest = f"://ana:hunter2@127.0.0.1:{unused.getsockname()[1]}/0"
+        urls = {
+            f"FABLEWIRE_{name}_URL": (scheme if well_formed else "gopher") + rest
+            for name, scheme in schemes.items()
+        }
+        result = fablewire("doctor", **urls)
+    assert result.exit_code == 1 and "hunter2" not in result.output
+    assert all(name in fault for name, fault in zip(urls, faults(result), strict=True))
+
+
+def test_a_database_from_a_later_release_is_a_fault(fablewire, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "fablewire.db")) as database:
+        database.executescript("CREATE TABLE alembic_version AS SELECT '9999' AS version_num")
+    [fault] = faults(fablewire("doctor", FABLEWIRE_DATA_DIR=str(tmp_path)))
+    assert "upgrade Fablewire" in fault
+
+
+def test_a_data_folder_that_is_a_file_is_a_fault(fablewire, tmp_path):
+    (tmp_path / ".fablewire").touch()
+    [fault] = faults(fablewire("doctor"))
+    assert "FABLEWIRE_DATA_DIR" in fault
+
+
+def test_dead_letters_need_a_broker_and_a_choice(fablewire):
+    listed = fablewire("dead-letters", "list")
+    assert listed.exit_code == 1 and "FABLEWIRE_AMQP_URL" in listed.stderr
+    assert fablewire("dead-letters", "discard").exit_code == 2
