@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install run play test lint format pins
+.PHONY: up down secrets test-faults install run play test test-model lint format pins
 
 install: .venv/.dev
 
@@ -14,6 +14,31 @@ play: .venv/.runtime
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-faults: install
+	FABLEWIRE_TEST_FAULTS=full $(BIN)/pytest tests/stack/test_five_services.py -k killed -s $(ARGS)
+
+up: secrets
+	docker compose up --build --detach $(ARGS)
+	@echo "Fablewire is starting at http://$$(docker compose port gateway 8000). Its API key is in .env."
+
+# The volumes stay, with the stories and saves in them.
+down:
+	docker compose down $(ARGS)
+
+# Adds to .env whichever of docker-compose.yml's secrets it lacks.
+secrets:
+	@touch .env && chmod 600 .env
+	@[ -z "$$(tail -c 1 .env)" ] || echo >> .env
+	@for name in FABLEWIRE_API_KEY POSTGRES_PASSWORD RABBITMQ_PASSWORD REDIS_PASSWORD; do \
+		grep -Eq "^(export +)?$$name *= *[^[:space:]]" .env || \
+		echo "$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')" >> .env; \
+	done
+
+# Plays with a small real model on llama.cpp. It needs micromamba, or llama-server on the PATH.
+test-model: install
+	@$(PIP) --editable '.[dev,test-model]'
+	$(BIN)/pytest -s tests/real_model/trial.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
