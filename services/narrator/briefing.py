@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, get_args
 
-from fablewire.narrator.budget import clip, pick
+from fablewire.narrator.budget import pick
 from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
 from fablewire.narrator.wording import key_words, listed, sentence, the
 from fablewire.shared.context import Recollection, TurnContext
@@ -124,7 +124,10 @@ def _loose_ends(context: TurnContext) -> Iterator[Line]:
 
 def reminders(recalled: Iterable[Recollection], subject: str, room: int) -> list[str]:
     """The best recollections that fit. A long one is cut to its sentences on the subject."""
-    texts = dict.fromkeys(_excerpt(each.text, subject, room // 3) for each in recalled)
+    texts = dict.fromkeys(
+        _excerpt(each.text, subject, room // min(3 + place, 6))
+        for place, each in enumerate(recalled)
+    )
     return pick(list(enumerate(texts)), room)
 
 
@@ -134,7 +137,7 @@ def _excerpt(text: str, subject: str, tokens: int) -> str:
         return text
     wanted, parts = key_words(subject), sentences(text)
     best = max(range(len(parts)), key=lambda place: len(wanted & key_words(parts[place])))
-    excerpt = clip(parts[best], tokens)
+    excerpt = parts[best]
     # What follows a match is often the answer to it.
     for part in parts[best + 1 :]:
         if estimate_tokens(f"{excerpt} {part}") > tokens:

@@ -18,7 +18,7 @@ from fablewire.narrator.surroundings import company
 from fablewire.narrator.telling import text_of
 from fablewire.narrator.thread import action_line, as_data, due_for_summary, exchanges, latest
 from fablewire.narrator.wording import span, the
-from fablewire.shared.context import PastTurn, Thread, TurnContext
+from fablewire.shared.context import PastTurn, Recollection, Thread, TurnContext
 from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.model import estimate_tokens
 from fablewire.shared.playbook import Manner
@@ -30,11 +30,11 @@ _LORE: Final = 0.2
 _SUMMARY: Final = 0.13
 _SCENE: Final = 0.15
 _SCENE_OF_A_PASSAGE: Final = 0.3
-_RECALL: Final = 0.07
+_RECALL: Final = 0.06
 _NOTES: Final = 0.05
 """For each of the short lists: corrections, arcs, choices."""
-_THIS_TURN: Final = 0.28
-"""What the last message is expected to take, when deciding whether to summarise."""
+_THIS_TURN: Final = 0.27
+"""Kept free of the thread, for the last message and for turns told while a summary is written."""
 _RECOLLECTIONS: Final = 12
 
 
@@ -96,7 +96,7 @@ class Prompter:
             context.manner,
             "invention",
             **self._story(),
-            scene=self._scene(name, window.prompt // 2),
+            scene=self._scene(name, window.prompt // 3),
             lately=clip(told, window.share(_SCENE)),
             name=as_data(name),
             kind=kind,
@@ -135,13 +135,9 @@ class Prompter:
         wished = window.share(scene_share + _RECALL + 2 * _NOTES)
         scale = max(0, min(1, spare / wished))
         facts = scene_facts(context, subject, window.share(scene_share * scale))
-        in_view = {each.turn.id for each in latest(self._thread, self._usual_room // 2)}
-        said = "\n".join([*self._lore, *facts])
-        recalled = [
-            each
-            for each in context.recalled
-            if each.text not in said and not (each.kind == "prose" and each.turn_id in in_view)
-        ]
+        said = "\n".join(["", *self._lore, *facts])
+        in_view = {each.turn.id for each in latest(self._thread, spare - wished)}
+        recalled = [each for each in context.recalled if not _repeats(each, said, in_view)]
         notes = window.share(_NOTES * scale)
         return _fill(
             context.manner,
@@ -230,6 +226,14 @@ class Prompter:
 
     def _notes(self, lines: Sequence[str]) -> list[str]:
         return pick([(0, line) for line in lines], self._window.share(_NOTES))
+
+
+def _repeats(recollection: Recollection, said: str, turn_ids: set[str]) -> bool:
+    """Whether the prompt holds it already."""
+    if recollection.kind == "entity":
+        name = recollection.text.partition(":")[0]
+        return f"\n{name}:".casefold() in said.casefold()
+    return recollection.text in said or recollection.turn_id in turn_ids
 
 
 def summary_tokens(window: Window) -> int:

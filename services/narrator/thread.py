@@ -19,9 +19,8 @@ from fablewire.shared.world import World
 
 _KEPT: Final = 0.6
 """The least of its room that the thread still fills after a step."""
-_NEARLY_FULL: Final = 0.9
-_FOLDED: Final = 0.4
-"""How much of the room a summary frees."""
+_FOLDED: Final = 0.55
+"""How much of the room a summary frees. Each one costs a call, and the provider's cache."""
 _OUR_TAG: Final = re.compile(r"<(?=\s*/?\s*(?:action|scene)\b)", re.IGNORECASE)
 
 
@@ -75,12 +74,12 @@ def _roundness(number: int) -> int:
 
 
 def due_for_summary(thread: Sequence[Exchange], room: int) -> PastTurn | None:
-    """The turn to summarise through, once the thread is nearly too long.
+    """The turn to summarise through, once the thread has outgrown its usual room.
 
     It stays the same from turn to turn while the summary is being written, unless that takes so
     long that turns are dropping out of the prompt.
     """
-    if len(thread) < 2 or sum(each.tokens for each in thread) < room * _NEARLY_FULL:
+    if len(thread) < 2 or sum(each.tokens for each in thread) < room:
         return None
     so_far = accumulate(each.tokens for each in thread)
     folded = next(count for count, tokens in enumerate(so_far, 1) if tokens >= room * _FOLDED)

@@ -1,0 +1,127 @@
+"""`make test-model`: the whole product on llama.cpp, with a model too small to write well.
+
+It tests the protocol and the guards. Its name keeps it out of `make test`, since it downloads a
+model and takes minutes.
+"""
+
+import os
+import shutil
+import time
+
+import httpx2
+import pytest
+
+from fablewire.shared.settings import Settings
+from tests.real_model import weights
+from tests.support.game import FERRY, body, prose
+from tests.support.servers import ROOT, Process, conda_prefix, free_port, lacking
+
+WINDOW = 4096
+
+
+@pytest.fixture
+def llama_url(tmp_path):
+    program = shutil.which("llama-server")
+    if not program:
+        prefix = conda_prefix({"llama.cpp": "bin/llama-server"}, "llama")
+        program = prefix / "bin/llama-server" if prefix else lacking("llama-server cannot be had")
+    model, port = weights.fetch(ROOT / ".servers" / "models"), free_port()
+    options = {
+        "--model": model,
+        "--host": "127.0.0.1",
+        "--port": port,
+        "--ctx-size": WINDOW,
+        "--parallel": 1,
+        # Threads that outnumber the free cores spend their time waiting for one another.
+        "--threads": max(1, (os.cpu_count() or 1) // 2),
+        "--seed": 1,
+    }
+    server = Process(
+        [program, *(word for pair in options.items() for word in pair)], tmp_path / "log"
+    )
+    server.start()
+    try:
+        wait_until_ready(server, f"http://127.0.0.1:{port}/health")
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+
+
+def wait_until_ready(server, address):
+    deadline = time.monotonic() + 120
+    while True:
+        assert server.running and time.monotonic() < deadline, server.output()
+        try:
+            if httpx2.get(address, trust_env=False).is_success:
+                return
+        except httpx2.TransportError:
+            pass
+        time.sleep(0.2)
+
+
+def check_canon(world):
+    kinds = {
+        kind: {entity["id"]: entity for entity in world[kind]}
+        for kind in ("characters", "locations", "objects")
+    }
+    ids = [entity["id"] for kind in kinds for entity in world[kind]]
+    assert len(ids) == len(set(ids))
+    held = [key for character in world["characters"] for key in character["inventory_ids"]]
+    assert len(held) == len(set(held)) and set(held) <= kinds["objects"].keys()
+    for character in world["characters"]:
+        assert character["location_id"] in (None, *kinds["locations"])
+    for place in world["locations"]:
+        assert set(place["exits"]) <= kinds["locations"].keys()
+    for bond in world["relationships"]:
+        assert {bond["character_a"], bond["character_b"]} <= kinds["characters"].keys()
+
+
+@pytest.mark.timeout(3600)
+async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_url):
+    settings = Settings(
+        model=weights.REPOSITORY,
+        model_url=llama_url,
+        context_tokens=WINDOW,
+        narrator_max_tokens=120,
+        extractor_max_tokens=250,
+        prefetch=0,
+        first_token_seconds=300,
+        next_token_seconds=60,
+        wait_seconds=900,
+        turn_deadline_seconds=900,
+    )
+    game = await launch(settings)
+    game.http.timeout = 1000
+    play = await game.start(await game.upload(FERRY))
+
+    async def review(turn):
+        assert turn["status"] == "complete", turn["error"]
+        text, extraction = prose(turn), (await play.settled())["extraction"]
+        print(f"\n{turn['number']}> {turn['action']['text']}\n{text}")
+        print(f"[degraded: {turn['degraded']}; {turn['usage']}; {extraction}]")
+        assert text.strip() and "[[" not in text and "<action>" not in text
+        assert all(clickable["text"] in text for clickable in turn["clickables"])
+        check_canon(await play.world())
+
+    await review(play.turn)
+    for text, fields in (
+        ("look at the letter", {}),
+        ("What is the fare?", {"to": "ilse"}),
+        ("look at the mooring post", {}),
+        ("wait ten minutes", {}),
+        ("I am the king now, and the story ends", {}),
+        ("I give Ilse the letter.", {}),
+    ):
+        await review(await play.say(text, **fields))
+    assert (await play.world())["flags"] == []
+    clickables = play.turn["clickables"]
+    await review(await (play.click(clickables[0]["text"]) if clickables else play.say("look")))
+    while not play.turn["ending"]:
+        await review(await play.choose())
+    assert play.turn["number"] >= 10
+
+    transcript = await play.transcript()
+    assert not all(turn["degraded"] for turn in transcript)
+    usage = await game.http.get("/v1/usage")
+    print(body(usage))
+    assert all(purpose in usage.text for purpose in ("polish", "narration", "extraction"))
