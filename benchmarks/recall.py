@@ -1,9 +1,10 @@
 """Recall@10 on long conversations, through the gateway.
 
-    FABLEWIRE_CORPUS=DIR python -m benchmarks.recall [--database sqlite postgresql]
+    FABLEWIRE_CORPUS=DIR python -m benchmarks.recall [--database sqlite postgresql] [--no-cast]
 
 Each file in DIR/recall is `{turns: [{id, text}], questions: [{question, evidence: [id]}]}`. Every
 turn is stored as a scene, and a question scores the share of its evidence in the first ten results.
+The speakers are the story's cast, so their entities and claims compete for those places too.
 """
 
 import argparse
@@ -22,11 +23,10 @@ TARGET = 0.73
 TUNED_ON = {"locomo-26", "locomo-30", "locomo-41"}
 
 
-async def question_scores(game: Game, path: Path) -> list[float]:
+async def question_scores(game: Game, path: Path, with_cast: bool) -> list[float]:
     conversation = json.loads(path.read_text())
-    # The speakers are the story's cast, so their entities and facts compete for the ten places.
     speakers = sorted({turn["text"].partition(":")[0] for turn in conversation["turns"]})
-    cast = {name.lower(): {"name": name} for name in speakers}
+    cast = {name.lower(): {"name": name} for name in speakers if with_cast}
     story = {"title": path.stem, "opening": "They talk.", "characters": cast}
     play = await game.start(await game.upload(story))
     scenes = {turn["id"]: (await play.scene(turn["text"]))["id"] for turn in conversation["turns"]}
@@ -38,11 +38,11 @@ async def question_scores(game: Game, path: Path) -> list[float]:
     return scores
 
 
-async def measure(settings: Settings, paths: list[Path]) -> float:
+async def measure(settings: Settings, paths: list[Path], with_cast: bool) -> float:
     groups: dict[str, list[float]] = {"tuned on": [], "held out": [], "all": []}
     async with running_game(settings) as game:
         for path in paths:
-            scores = await question_scores(game, path)
+            scores = await question_scores(game, path, with_cast)
             print(f"  {path.stem:12} {fmean(scores):.3f} ({len(scores)} questions)", flush=True)
             groups["tuned on" if path.stem in TUNED_ON else "held out"] += scores
             groups["all"] += scores
@@ -55,6 +55,7 @@ async def measure(settings: Settings, paths: list[Path]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Recall@10 on long conversations.")
     databases.add_option(parser)
+    parser.add_argument("--cast", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     paths = sorted(Path(os.environ.get("FABLEWIRE_CORPUS", ""), "recall").glob("*.json"))
     if not paths:
@@ -65,7 +66,7 @@ def main() -> None:
         with databases.empty_databases(kind) as empty:
             settings = empty()
             print(f"{kind}, embedding model {settings.embedding_model}")
-            results.append(asyncio.run(measure(settings, paths)))
+            results.append(asyncio.run(measure(settings, paths, options.cast)))
     if min(results) < TARGET:
         raise SystemExit(f"Recall@10 is below {TARGET}.")
 

@@ -127,9 +127,12 @@ class Playthrough:
         self._bench, self._bus, self._author = bench, bench.bus, bench.author
         self.id = ""
         self.turn_ids: list[str] = []
+        self._wanted = Wanted()
         self.costs: dict[str, list[float]] = defaultdict(list)
 
     async def play_to(self, number: int) -> None:
+        """Gets there quickly, asking for no thread and no recall on the way."""
+        self._wanted = Wanted()
         if not self.id:
             request = NewPlaythrough(story_id=self._bench.story_id)
             begun = await self._bus.ask(playing.StartPlaythrough(once=_once(), request=request))
@@ -142,8 +145,9 @@ class Playthrough:
                 await self._tell(await self._bus.ask(playing.RetryTurn(**self._changing())))
             if len(self.turn_ids) % 200 == 0 or len(self.turn_ids) == number:
                 # This search waits for the index, as a player's pauses would.
-                await self._bus.ask(playing.Recall(playthrough_id=self.id, query="fog"), seconds=60)
+                await self._bus.ask(playing.Recall(playthrough_id=self.id, query="fog"), seconds=90)
         self.costs.clear()
+        self._wanted = WANTED
 
     async def take_turn(self) -> None:
         to = self._author.chance.choice(CAST[1:]) if len(self.turn_ids) % 4 == 0 else None
@@ -159,10 +163,10 @@ class Playthrough:
     async def _tell(self, turn: Turn) -> None:
         await self._bus.idle()
         attempt = Attempt(playthrough_id=self.id, turn_id=turn.id, number=1)
-        claim = ClaimTurn(attempt=attempt, claimant="benchmark", wanted=WANTED)
+        claim = ClaimTurn(attempt=attempt, claimant="benchmark", wanted=self._wanted)
         context = await self._timed("context", self._bus.ask(claim))
         assert context
-        assert context.recalled or turn.number < 10
+        assert len(context.recalled) == self._wanted.recollections
         sentences = [self._author.sentence() for _ in range(6)]
         take = Take(dialogue_chunks=(DialogueChunk(text=" ".join(sentences)),))
         await self._timed("commit", self._do(CommitTurn(attempt=attempt, take=take)))

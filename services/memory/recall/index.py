@@ -17,11 +17,11 @@ from sqlalchemy import Connection
 from fablewire.memory.recall.branches import Branches, Past
 from fablewire.memory.recall.cards import Card, Cards
 from fablewire.memory.recall.chores import Chores
-from fablewire.memory.recall.embedder import PATIENCE_SECONDS, Embedder
+from fablewire.memory.recall.embedder import PATIENCE_SECONDS, Embedder, Space
 from fablewire.memory.recall.indexer import Indexer, read_pieces
 from fablewire.memory.recall.pieces import Piece, piece_id
 from fablewire.memory.recall.portraits import portraits
-from fablewire.memory.recall.search import Loose, Question, answer, present
+from fablewire.memory.recall.search import Loose, Material, Question, answer, present
 from fablewire.memory.recall.sketches import Vector
 from fablewire.memory.store import tree
 from fablewire.memory.store.caches import Worlds
@@ -82,32 +82,40 @@ class RecallIndex:
         turns too. Any other makes do with what is indexed, and has the rest done behind it.
         """
         began = time.monotonic()
-        deadline = began + PATIENCE_SECONDS
+        deadline = began + PATIENCE_SECONDS if patient else None
         if patient:
             await self._embedder.arrival()
-        if count < 1 or not query.strip():
-            return Recalled(results=(), keywords_only=self._embedder.space.model is None)
         space = self._embedder.space
-        vector, past = await asyncio.gather(
-            self._vector(query, space.model, patient), self._branches.at(tip, space)
-        )
-        recent: list[Loose] = []
-        if patient:
+        if count < 1 or not query.strip():
+            return Recalled(results=(), keywords_only=space.model is None)
+
+        async def embed() -> Vector | None:
+            return await self._embedder.query(query, hurried=not patient) if space.model else None
+
+        async def collect() -> Material:
+            past, recent = await self._past(tip, world, space, deadline)
+            loose = [*recent, *present(past.catalogue, recent, world, playbook, witness)]
+            cards = await self._cards_of([each.piece for each in loose], tip, space.model, deadline)
+            return Material(past, loose, cards)
+
+        vector, material = await asyncio.gather(embed(), collect())
+        question = Question(query, vector, count, witness)
+        results = await self._database.read(partial(answer, question, material))
+        self._seconds.labels("patient" if patient else "live").observe(time.monotonic() - began)
+        return Recalled(results=tuple(results), keywords_only=vector is None)
+
+    async def _past(
+        self, tip: StoredTurn, world: World, space: Space, deadline: float | None
+    ) -> tuple[Past, list[Loose]]:
+        """What is indexed of the branch and, given time, the pieces of the turns after that."""
+        past, recent = await self._branches.at(tip, space), []
+        if deadline is not None:
             past = await self._caught_up(tip, past, deadline)
             if past.turns < tip.number:
                 recent = await self._database.read(partial(_unindexed, tip, past.turns, world))
         if _is_behind(tip, past):
             self._chores.offer(tip.playthrough_id, partial(self._catch_up, tip, past))
-        loose = [*recent, *present(past.catalogue, recent, world, playbook, witness)]
-        pieces = [each.piece for each in loose]
-        cards = await self._cards_of(pieces, tip, space.model, deadline if patient else None)
-        question = Question(query, vector, count, witness)
-        results = await self._database.read(partial(answer, question, past, loose, cards))
-        self._seconds.labels("patient" if patient else "live").observe(time.monotonic() - began)
-        return Recalled(results=tuple(results), keywords_only=vector is None)
-
-    async def _vector(self, query: str, model: str | None, patient: bool) -> Vector | None:
-        return await self._embedder.query(query, hurried=not patient) if model else None
+        return past, recent
 
     async def _caught_up(self, tip: StoredTurn, past: Past, deadline: float) -> Past:
         settled = tip.number if tip.settled_at is not None else tip.number - 1

@@ -39,6 +39,15 @@ class Loose(NamedTuple):
     id: str | None = None
 
 
+class Material(NamedTuple):
+    """All that there is to search."""
+
+    past: Past
+    loose: Sequence[Loose]
+    cards: Sequence[Card]
+    """One for each loose piece."""
+
+
 class _Candidate(NamedTuple):
     kind: Kind
     text: str
@@ -65,13 +74,8 @@ def present(
     return [Loose(piece) for piece in (*lore_pieces(playbook.lore), *drawn)]
 
 
-def answer(
-    question: Question,
-    past: Past,
-    loose: Sequence[Loose],
-    cards: Sequence[Card],
-    connection: Connection,
-) -> list[Recollection]:
+def answer(question: Question, material: Material, connection: Connection) -> list[Recollection]:
+    past, loose, cards = material
     shelved = len(past.catalogue)
     catalogue = past.catalogue.extended([card.packed for card in cards])
     if question.witness is None:
