@@ -9,10 +9,10 @@ from pydantic import BaseModel, Field
 from fablewire.narrator.classify import classify_turn
 from fablewire.narrator.intent import intent_of
 from fablewire.narrator.markup import plain_line
-from fablewire.narrator.surroundings import looked_at, meant_by
+from fablewire.narrator.surroundings import looked_at
 from fablewire.shared.changes import Change, Create, Move, Set
 from fablewire.shared.context import TurnContext
-from fablewire.shared.names import name_words
+from fablewire.shared.names import Names, name_words
 from fablewire.shared.world import Entity
 
 _LONGEST_NAME: Final = 6
@@ -76,7 +76,8 @@ def gap_in_canon(context: TurnContext) -> Gap | None:
         return Gap(found[0].name, found[0], Description) if silent else None
     name = _ARTICLE.sub("", plain_line(intent.thing))
     words = name_words(name)
-    elsewhere = meant_by(name, list(context.world.entities.values()), context)
+    # Canon would refuse a second thing by this name.
+    elsewhere = Names(context.world).candidates(name)
     if elsewhere or words in _PRONOUNS or not words or len(name.split()) > _LONGEST_NAME:
         return None
     return Gap(name, None, Discovery if context.action.kind == "click" else Sighting)

@@ -14,6 +14,8 @@ from fablewire.shared.world import Character, Relationship, Secret, World
 def knowable(context: TurnContext) -> TurnContext:
     listener = context.action.to
     world = _as_known(context.world, listener)
+    if not listener:
+        world = _without_claims(world, context.present)
     hidden = _secrets(context.world) - _secrets(world)
     unheard = {turn.id for turn in context.thread.turns if _is_unheard(turn, context)}
     turns = tuple(turn for turn in context.thread.turns if turn.id not in unheard)
@@ -68,6 +70,13 @@ def _as_known(world: World, listener: str | None) -> World:
         ),
         happenings={},
     )
+
+
+def _without_claims(world: World, present: tuple[str, ...]) -> World:
+    """A claim does not record who heard it, so it is kept from a scene that has a third person."""
+    others = set(present) - {world.player_id}
+    speakers = (c for c in world.every(Character) if c.claims and others - {c.id})
+    return world.but(entities=world.entities | {c.id: c.but(claims=()) for c in speakers})
 
 
 def _covered(secret: Secret) -> Secret:

@@ -16,7 +16,7 @@ import structlog
 from fablewire.narrator.outlet import Outlet
 from fablewire.narrator.outline import outline
 from fablewire.narrator.plain import tell_plainly
-from fablewire.narrator.screen import Blocked
+from fablewire.narrator.screen import Blocked, Chunks
 from fablewire.narrator.teller import Teller, needs_writing
 from fablewire.narrator.telling import Telling, merged, take_of, text_of
 from fablewire.shared import metrics
@@ -62,6 +62,7 @@ class LiveTurn:
         self._settings = settings
         self._claimant = new_id("narrator")
         self._outlet = Outlet(stream, attempt)
+        self._silent_since: float | None = time.monotonic()
 
     @property
     def _attempt(self) -> Attempt:
@@ -101,7 +102,7 @@ class LiveTurn:
     async def _try(self, teller: Teller) -> Telling | Failure:
         try:
             telling = await while_held(
-                teller.tell(self._outlet.say),
+                teller.tell(self._say),
                 self._bus,
                 partial(RenewClaim, attempt=self._attempt),
                 self._settings.lease_seconds,
@@ -114,6 +115,14 @@ class LiveTurn:
         if telling is None:
             raise TurnOver
         return telling
+
+    def _say(self, chunks: Chunks) -> None:
+        self._outlet.say(chunks)
+        if chunks and self._silent_since is not None:
+            meaning = "From the narrator's taking up a turn to its first word, lead-in aside."
+            waits = metrics.histogram("first_word_seconds", meaning)
+            waits.observe(time.monotonic() - self._silent_since)
+            self._silent_since = None
 
     async def _restart(self, reason: str) -> None:
         await self._outlet.flush()
@@ -129,7 +138,7 @@ class LiveTurn:
         if self._outlet.said and self._outlet.said != text_of(telling.chunks):
             await self._restart("The token limit cut a sentence short.")
         if not self._outlet.said:
-            self._outlet.say(merged(telling.chunks))
+            self._say(merged(telling.chunks))
         take = take_of(telling, context, bill, degraded=degraded)
         commit = CommitTurn(attempt=self._attempt, take=take)
         await self._finish(commit, "degraded" if degraded else "told")
@@ -138,6 +147,7 @@ class LiveTurn:
         await self._outlet.flush()
         await self._through_outage(partial(self._bus.send, verdict))
         metrics.counter("narrated_turns", "Live turns.", "outcome").labels(outcome).inc()
+        log.info("turn narrated", turn_id=self._attempt.turn_id, outcome=outcome)
 
     async def _through_outage(self, call: Callable[[], Awaitable[_Result]]) -> _Result:
         """Leaving an outage to the bus would start the handler afresh, and lose the claim."""

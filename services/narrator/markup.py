@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Final
 
-from fablewire.narrator.telling import Mark
+from fablewire.narrator.clickables import Mark
 
 _LONGEST_PHRASE: Final = 80
 _LONGEST_LINE: Final = 240

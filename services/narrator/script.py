@@ -11,8 +11,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Final
 
+from fablewire.narrator.clickables import Mark
 from fablewire.narrator.markup import Markup
-from fablewire.narrator.telling import Mark, merged
+from fablewire.narrator.telling import merged
 from fablewire.shared.names import Names
 from fablewire.shared.turns import NARRATOR, DialogueChunk
 from fablewire.shared.world import Character, Entity, World

@@ -70,15 +70,21 @@ def meant_by(phrase: str, among: list[Entity], context: TurnContext) -> list[Ent
     return list({entity.id: entity for entity in among if entity.id in ids}.values())
 
 
+def named_outright(phrase: str, entity: Entity) -> bool:
+    """Whether words of its name are spelt as no common noun is: "Ilse" or "flour sack"."""
+    spelt = any(phrase in name for name in (entity.name, *entity.aliases))
+    return spelt and (not phrase.islower() or len(name_words(phrase)) > 1)
+
+
 def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
     """What a look may mean. A click can be on something far off, since the prose named it."""
     world, action = context.world, context.action
-    if action.kind == "click":
-        if action.target_id in world.entities:
-            return [world.entities[action.target_id]]
-        return meant_by(phrase, list(world.entities.values()), context)
+    if action.kind == "click" and action.target_id in world.entities:
+        return [world.entities[action.target_id]]
     if found := meant_by(phrase, in_sight(context), context):
         return found
+    if action.kind == "click":
+        return [entity for entity in world.entities.values() if named_outright(phrase, entity)]
     if name_words(phrase) in _ONESELF:
         return [world.player]
     place = here(context)

@@ -9,12 +9,13 @@ from typing import Final
 import structlog
 
 from fablewire.narrator.budget import Window
+from fablewire.narrator.clickables import Mark
 from fablewire.narrator.invention import Invention, gap_in_canon, invention_of
 from fablewire.narrator.outline import Cue, outline
 from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
 from fablewire.narrator.screen import Chunks, Screen
 from fablewire.narrator.script import ScriptParser
-from fablewire.narrator.telling import PARAGRAPH, Mark, Telling, text_of
+from fablewire.narrator.telling import PARAGRAPH, Telling, text_of
 from fablewire.narrator.wording import key_words
 from fablewire.shared import canon
 from fablewire.shared.context import TurnContext

@@ -1,19 +1,17 @@
 """A turn as it has been told, and the take that is made of it."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Final
 
 from fablewire.narrator.classify import ActionClassification, classify_turn
+from fablewire.narrator.clickables import Mark, find_clickables
 from fablewire.narrator.surroundings import company, here, lying_about, ways_out
-from fablewire.narrator.wording import the
 from fablewire.shared import canon
 from fablewire.shared.changes import Change
 from fablewire.shared.context import TurnContext
 from fablewire.shared.model import Bill
-from fablewire.shared.names import Names, name_words
 from fablewire.shared.turns import (
     Clickable,
     DialogueChunk,
@@ -24,18 +22,9 @@ from fablewire.shared.turns import (
     SceneTree,
     Take,
 )
-from fablewire.shared.world import Entity, World
+from fablewire.shared.world import Entity
 
-MAX_CLICKABLES: Final = 6
 PARAGRAPH: Final = "\n\n"
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    """A phrase that the model has offered as a clickable."""
-
-    phrase: str
-    speaks: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +49,7 @@ def merged(chunks: Iterable[DialogueChunk]) -> tuple[DialogueChunk, ...]:
 def take_of(telling: Telling, context: TurnContext, bill: Bill, *, degraded: bool = False) -> Take:
     classification = classify_turn(context)
     after = _after(context, telling.changes)
-    clickables = find_clickables(text_of(telling.chunks), telling.marks, after.world)
+    clickables = find_clickables(text_of(telling.chunks), telling.marks, after)
     significant = classification.mode == "significant"
     return Take(
         dialogue_chunks=merged(telling.chunks),
@@ -88,26 +77,6 @@ def _after(context: TurnContext, changes: Sequence[Change]) -> TurnContext:
         if stayed and world.location_of(key) == context.world.location_of(key)
     )
     return context.but(world=world, present=present)
-
-
-def find_clickables(prose: str, marks: Iterable[Mark], world: World) -> tuple[Clickable, ...]:
-    """The marked phrases that the prose still holds, then the known entities that it names."""
-    names = Names(world)
-    offered = [(mark, names.resolve(mark.phrase)) for mark in marks if mark.phrase in prose]
-    offered += [(Mark(prose[m.start : m.end]), m.entity_id) for m in names.mentions(prose)]
-    clickables: dict[object, Clickable] = {}
-    for mark, entity_id in offered:
-        meaning = entity_id or name_words(mark.phrase)
-        if meaning and meaning not in clickables and entity_id != world.player_id:
-            name = the(world.entities[entity_id]) if entity_id else mark.phrase
-            clickables[meaning] = Clickable(
-                # Made from the meaning, so that a stale click can never land on something else.
-                id="click_" + hashlib.sha256(repr(meaning).encode()).hexdigest()[:10],
-                text=mark.phrase,
-                speaks=mark.speaks or f"Look at {name}.",
-                entity_id=entity_id,
-            )
-    return tuple(clickables.values())[:MAX_CLICKABLES]
 
 
 def build_scene_tree(

@@ -151,7 +151,7 @@ def test_an_addressed_turn_holds_that_characters_mind_and_no_other():
         readings=(reading("x"),),
         decisions=(Decision(path_id="p", question="?", label="wren-choice"),),
     )
-    whole = prompt(context("What does Bram want?", world=minds(), plot=plot))
+    whole = prompt(context("Well?", world=minds(), plot=plot, present=("wren", "bram")))
     hers = prompt(context(typed("What does Bram want?", to="ilse"), world=minds(), plot=plot))
     for part in ("secret", "goals", "beliefs", "claims", "loop", "view"):
         assert f"bram-{part}" in whole and f"ilse-{part}" in hers
@@ -174,6 +174,7 @@ def test_only_someone_who_is_there_and_is_spoken_to_is_asked_for_an_answer():
 def test_what_was_said_in_private_stays_out_while_others_could_hear():
     whisper = typed("The password is heron.", to="bram", private=True)
     fields = {
+        "world": world(bram={"claims": ("It is heron.",)}),
         "thread": Thread(turns=(past(1, "Heron, he repeats.", whisper, ("wren", "bram")),)),
         "recalled": (Recollection(text="It is heron.", kind="fact", turn_id="turn1", score=1),),
         "findings": (

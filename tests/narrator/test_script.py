@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fablewire.narrator.clickables import Mark, find_clickables
 from fablewire.narrator.script import ScriptParser, as_script
-from fablewire.narrator.telling import Mark, find_clickables, merged, text_of
-from tests.narrator.scenes import world
+from fablewire.narrator.telling import merged, text_of
+from tests.narrator.scenes import context, world
 
 WORLD = world()
 
@@ -140,7 +141,7 @@ def test_the_result_is_the_same_however_the_reply_is_split(reply, cuts):
 def test_every_clickable_occurs_in_the_text(reply):
     chunks, marks = parse(f"{reply}\nWren: [[a ghost|Boo]]\n[[Ilse]] and the brass key.")
     text = text_of(chunks)
-    clickables = find_clickables(text, marks, WORLD)
+    clickables = find_clickables(text, marks, context("look"))
     assert len({each.id for each in clickables}) == len(clickables) <= 6
     assert all(each.text and each.text in text and each.speaks for each in clickables)
     assert text == text.strip()
@@ -151,7 +152,7 @@ def test_known_entities_fill_the_places_that_marks_leave():
         "Wren sees [[Ilse|Ask her price.]], Ilse's pole, a [[rope]], Bram, 李梅, "
         "the brass key, the iron key and the Mill."
     )
-    clickables = find_clickables(text_of(chunks), marks, WORLD)
+    clickables = find_clickables(text_of(chunks), marks, context("look"))
     assert [(each.text, each.entity_id, each.speaks) for each in clickables] == [
         ("Ilse", "ilse", "Ask her price."),
         ("rope", None, "Look at rope."),
@@ -160,3 +161,20 @@ def test_known_entities_fill_the_places_that_marks_leave():
         ("李梅", "li", "Look at 李梅."),
         ("brass key", "brass", "Look at the brass key."),
     ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "found"),
+    [
+        ("Ilse's hands are cold.", [("Ilse", "ilse")]),
+        ("The letter is damp.", [("letter", "letter")]),
+        ("You coin a phrase, to the last letter.", []),
+        ("They will sack you. Sack the town, and take the sack.", []),
+        ("She speaks of a flour sack at the Mill.", [("flour sack", "sack"), ("Mill", "mill")]),
+        ("A [[sack]] floats by.", [("sack", None)]),
+    ],
+)
+def test_a_common_word_is_linked_only_as_a_noun_and_to_what_is_at_hand(reply, found):
+    chunks, marks = parse(reply)
+    clickables = find_clickables(text_of(chunks), marks, context("look"))
+    assert [(each.text, each.entity_id) for each in clickables] == found

@@ -1,0 +1,66 @@
+"""The phrases of a turn that a player may click."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Final
+
+from fablewire.narrator.surroundings import in_sight, named_outright
+from fablewire.narrator.wording import the
+from fablewire.shared.context import TurnContext
+from fablewire.shared.names import Names, name_words
+from fablewire.shared.turns import Clickable
+from fablewire.shared.world import Entity
+
+MAX_CLICKABLES: Final = 6
+_POSSESSIVE: Final = re.compile(r"['’]s$")
+_DETERMINER: Final = re.compile(r"(?:\b(?:the|this|that|my|your|his|her|their)|['’]s) $", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A phrase that the model has offered as a clickable."""
+
+    phrase: str
+    speaks: str = ""
+
+
+def find_clickables(
+    prose: str, marks: Iterable[Mark], context: TurnContext
+) -> tuple[Clickable, ...]:
+    """The marked phrases that the prose still holds, then the known entities that it names."""
+    clickables: dict[object, Clickable] = {}
+    for mark, entity in _offered(prose, marks, context):
+        meaning = entity.id if entity else name_words(mark.phrase)
+        if meaning and meaning not in clickables and meaning != context.world.player_id:
+            clickables[meaning] = Clickable(
+                # Made from the meaning, so that a stale click can never land on something else.
+                id="click_" + hashlib.sha256(repr(meaning).encode()).hexdigest()[:10],
+                text=mark.phrase,
+                speaks=mark.speaks or f"Look at {the(entity) if entity else mark.phrase}.",
+                entity_id=entity.id if entity else None,
+            )
+    return tuple(clickables.values())[:MAX_CLICKABLES]
+
+
+def _offered(
+    prose: str, marks: Iterable[Mark], context: TurnContext
+) -> Iterator[tuple[Mark, Entity | None]]:
+    """A common word stands only for what is at hand: a watch in a window is not the one ahead."""
+    world, names = context.world, Names(context.world)
+    near = {entity.id for entity in in_sight(context)}
+    near |= {key for reading in context.plot.readings for key in reading.passage.entities}
+    for mark in marks:
+        if mark.phrase in prose:
+            entity = world.entities.get(names.resolve(mark.phrase) or "")
+            meant = entity and (entity.id in near or named_outright(mark.phrase, entity))
+            yield mark, entity if meant else None
+    for mention in names.mentions(prose):
+        entity = world.entities[mention.entity_id]
+        phrase = _POSSESSIVE.sub("", prose[mention.start : mention.end])
+        whole = name_words(phrase) in map(name_words, (entity.name, *entity.aliases))
+        # "The watch" is a thing, and "you watch" is not.
+        noun = whole or _DETERMINER.search(prose[max(0, mention.start - 8) : mention.start])
+        if named_outright(phrase, entity) or (entity.id in near and noun):
+            yield Mark(phrase), entity
