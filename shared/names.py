@@ -108,11 +108,12 @@ def _parts(kind: EntityKind, name: str) -> tuple[Words, ...]:
         given = [name[1:]] if regex.fullmatch(r"[\p{Han}\p{Hangul}]{3}", name) else []
         return tuple(_folded(piece) for piece in pieces + given if len(piece) > 1)
     head = _head(name_words(" ".join(pieces)))
-    described = _folded(name)[:1] in [("the",), ("a",), ("an",)] or name[1:].islower()
-    if kind != "character" or (described and not name[:1].isupper()):
+    # Ilse's brother must not take Ilse's name from her.
+    if kind != "character" or name[:1].islower() or regex.search(r"['’]s? ", name):
         return tuple(head[n:] for n in range(len(head)))
     own = tuple(word for word in head if word not in TITLES)
-    singles = own[-1:] if described else own
+    # Of "The lame pedlar", only the last word names him.
+    singles = own[-1:] if head != _head(_folded(name)) or name[1:].islower() else own
     return (
         own,
         *((word,) for word in singles if len(word) > 1 and word not in _NAME_PARTICLES),

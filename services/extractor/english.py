@@ -161,9 +161,11 @@ _FOREIGN = words(
 )
 
 
-def is_english(text: str) -> bool:
+def is_english(text: str, names: str) -> bool:
     """Taken to be so unless another script, or another language's small words, outweigh it."""
-    found = [word for word in re.findall(r"[^\W\d]+", text) if not word[0].isupper()]
+    spelt = re.compile(r"[^\W\d]+")
+    own = set(spelt.findall(names)) - FUNCTION_WORDS
+    found = [word for word in spelt.findall(text) if not word[0].isupper() and word not in own]
     foreign = sum(word in _FOREIGN or not word.isascii() for word in found)
     return foreign <= sum(word in FUNCTION_WORDS for word in found)
 

@@ -187,14 +187,13 @@ def _trait(entry: reply.Trait, entity: Entity) -> Proposal:
     if not name or name in _NOT_TRAITS:
         raise Unfounded("malformed")
     # A fixed fact holds under another name, such as eye_colour for eyes, and inside a description.
-    own = stems(name) - stems("colour color state")
-    if fixed := next(
-        (key for key in entity.facts if own and own == stems(key) - stems("colour color")), None
-    ):
-        agrees = stems(entity.facts[fixed]) <= stems(entry.value) and stems(entity.facts[fixed])
-        return Set(
-            entity_id=entity.id, field=fixed, value=entity.facts[fixed] if agrees else entry.value
-        )
-    return contrary_trait(entity, entry.value) or Set(
-        entity_id=entity.id, field=name, value=entry.value
-    )
+    value, meant = entry.value, _gist(name)
+    for key, fixed in entity.facts.items():
+        if meant and meant == _gist(key):
+            agrees = stems(fixed) and stems(fixed) <= stems(value)
+            return Set(entity_id=entity.id, field=key, value=fixed if agrees else value)
+    return contrary_trait(entity, value) or Set(entity_id=entity.id, field=name, value=value)
+
+
+def _gist(field: str) -> frozenset[str]:
+    return stems(field) - stems("colour color")

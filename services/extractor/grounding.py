@@ -34,7 +34,6 @@ _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
         _ENDING | words("use tear throw toss"),
         en.TAKING | en.GIVING | en.PLACING | words("drop pick"),
     ),
-    "die": (en.DYING | en.KILLING, frozenset()),
     "act": (frozenset(), frozenset()),
 }
 _DEATH = re.compile(
@@ -83,7 +82,9 @@ class Citation:
             case ResolveLoop(entity_id=key):
                 return self._resolution(self.world.open_loops[key].description)
             case Relate(entity_id=one, other_id=other, value=value):
-                return self._about([one, other], value, _FELT, quoting=False)
+                # Prose is written to the player, and need not name them.
+                pair = [key for key in (one, other) if key != self.world.player_id] or [one]
+                return self._about(pair, value, _FELT, quoting=False)
             case Add(field="goals" | "beliefs", entity_id=key, value=value):
                 return self._about([key], value, (*_FELT, "intended"), quoting=True)
             case Remove(field="exits", value=far) | Add(field="exits", value=far):
@@ -132,33 +133,36 @@ class Citation:
         needed = {"give": deed.other_id, "drop": None, "use_up": None}.get(deed.verb, deed.actor_id)
         if anchor is None or (needed and not self.refers(needed)):
             return self._judge(lambda _: 0, _TOLD)
-        fitting, contrary = _VERBS[deed.verb]
         doers = self._doers(deed.actor_id)
 
         def bearing(clause: Clause) -> float:
-            used = en.verbs_in(clause.shape)
-            fits = bool(used & fitting)
-            if deed.verb == "die" and self.english:
-                killer = re.match(
-                    rf"(@c\d+) {en.spellings(en.KILLING)} (?:@c|the|an?)", clause.shape
-                )
-                if not _DEATH.search(clause.shape) or (killer and anchor in clause.ids(killer[1])):
-                    return 0
-                return 1 + fits + doers[clause] if self.refers(anchor) else 0
-            if not self.refers(anchor, clause) or (not fits and used & (contrary | en.LOOKING)):
-                return 0
-            if (
-                deed.verb == "go"
-                and anchor not in clause.ids()
-                and self.english
-                and not used & _MOVING
-            ):
-                return 0
-            if deed.verb == "leave" and self.english and not (fits or _AWAY.search(clause.shape)):
-                return 0
-            return 1 + 2 * fits + doers[clause]
+            weight = (
+                self._death(clause, anchor)
+                if deed.verb == "die"
+                else self._act(clause, deed.verb, anchor)
+            )
+            return weight and weight + doers[clause]
 
         return self._judge(bearing, _SETTLED if deed.verb == "die" else _TOLD)
+
+    def _act(self, clause: Clause, verb: Verb, anchor: str) -> int:
+        fitting, contrary = _VERBS[verb]
+        used = en.verbs_in(clause.shape)
+        if not self.refers(anchor, clause):
+            return 0
+        if used & fitting:
+            return 3
+        # With no verb that is known, "there" is not enough for a walk, nor a name for a leaving.
+        vague = {"go": anchor not in clause.ids(), "leave": not _AWAY.search(clause.shape)}
+        return not (used & (contrary | en.LOOKING) or (self.english and vague.get(verb)))
+
+    def _death(self, clause: Clause, victim: str) -> int:
+        """Death is for good, so the sentence must speak of it outright."""
+        if not self.english:
+            return self.refers(victim, clause)
+        killer = re.match(rf"(@c\d+) {en.spellings(en.KILLING)} (?:@c|the|an?)", clause.shape)
+        kills = killer is not None and victim in clause.ids(killer[1])
+        return bool(_DEATH.search(clause.shape)) and not kills and self.refers(victim)
 
     def _doers(self, actor_id: str | None) -> dict[Clause, bool]:
         """For each clause, whether the latest person to have opened one is the actor."""

@@ -90,7 +90,8 @@ class Reading:
         self.ledger = Ledger(scene)
         self.spoken: list[Utterance] = []
         self._rules = RuleReader(self.ledger)
-        self._english = is_english(" ".join(each.text for each in self.sentences))
+        named = " ".join(entity.name for entity in scene.world.entities.values())
+        self._english = is_english(" ".join(each.text for each in self.sentences), named)
         self._present = {scene.world.player_id, *scene.witnesses, scene.action.target_id or ""}
         self._recent: deque[set[str]] = deque(maxlen=_PRONOUN_REACH)
 

@@ -63,6 +63,8 @@ class ExtractorService:
             )
         except ModelError as error:
             return self._skip(turn_id, str(error))
+        dropped = ledger.dropped.total()
+        log.info("scene read", turn_id=turn_id, facts=len(ledger.facts), dropped=dropped)
         self._scenes.labels("read").inc()
         for reason, count in ledger.dropped.items():
             self._dropped.labels(reason).inc(count)
@@ -72,7 +74,7 @@ class ExtractorService:
             turn_id=turn_id,
             facts=tuple(ledger.facts),
             findings=tuple(ledger.findings),
-            dropped=ledger.dropped.total(),
+            dropped=dropped,
         )
 
     def _skip(self, turn_id: str, reason: str) -> ApplyFacts:

@@ -53,6 +53,7 @@ async def ask(scripted_model):
         ("Bram coge la lantern del suelo.", "1 take bram lantern", "lantern>bram"),
         ("Bram cae al río y muere.", "1 die bram", "bram.alive=False"),
         ("Wren's hands tremble.", "1 set wren mood anxious", "wren.emotional_state=anxious"),
+        ("Ilse softens.", "1 relate ilse wren emotional_tone warm", "ilse.emotional_tone=warm"),
         ("Bram limps.", "1 set bram physical_state lame", "bram.physical_state=lame"),
         ("The dock falls silent.", "1 set dock atmosphere tense", "dock.atmosphere=tense"),
         (

@@ -24,6 +24,7 @@ PEOPLE = {
     "obrien": "Pat O'Brien",
     "smith1": "Jo Marsh",
     "smith2": "Kit Marsh",
+    "groom": "Varn's groom",
     "pedlar": "the lame pedlar",
 }
 ENTITIES = [
@@ -50,6 +51,7 @@ ILSE = "entity::ilse"
         ("the captain", "reyes"),
         ("O’Brien", "obrien"),
         ("pedlar", "pedlar"),
+        ("the groom", "groom"),
         ("key", "key"),
         ("tower key", "tower_key"),
         *((name, None) for name in ("Marsh", "Old", "Captain", "Captain Holt", "sealed", "lame")),

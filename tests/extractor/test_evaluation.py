@@ -1,0 +1,38 @@
+from benchmarks import extraction
+from fablewire.shared.model.client import open_model
+from fablewire.shared.settings import Settings
+from tests.extractor.stage import reply
+
+TWO_PASSAGES = """
+worlds:
+  room:
+    player: al
+    entities:
+      - {kind: character, id: al, name: Al}
+      - {kind: object, id: key, name: key}
+      - {kind: object, id: map, name: map}
+passages:
+  - {world: room, text: Al takes the key and the map., expect: [item key al]}
+  - {world: room, text: Al dies., expect: [death al]}
+"""
+
+
+async def test_the_rules_make_nothing_up_in_the_passages():
+    outcomes = await extraction.evaluate(extraction.PASSAGES, None, Settings())
+    assert len(outcomes) >= 60
+    assert [each.text for each in outcomes if each.found - each.expected] == []
+    assert sum(len(each.found) for each in outcomes) >= 45
+
+
+async def test_a_models_wrong_and_missing_changes_are_scored(scripted_model, tmp_path):
+    (path := tmp_path / "passages.yaml").write_text(TWO_PASSAGES)
+    scripted_model.say(reply("1 take al key", "1 take al map"), "No.", "No.")
+    model = open_model(settings := scripted_model.settings(), "extractor")
+    outcomes = await extraction.evaluate(path, model, settings)
+    await model.close()
+    assert [bool(each.skipped) for each in outcomes] == [False, True]
+    assert [row.split() for row in extraction.table(outcomes).splitlines()[1:]] == [
+        ["death", "1", "0", "0", "-", "0.00"],
+        ["item", "1", "2", "1", "0.50", "1.00"],
+        ["all", "2", "2", "1", "0.50", "0.50"],
+    ]
