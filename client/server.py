@@ -24,6 +24,7 @@ from fablewire.shared.views import (
 )
 
 _POLL_SECONDS: Final = 0.1
+_THIS_MACHINE: Final = ("127.0.0.1", "::1", "localhost")
 
 
 class Client:
@@ -35,7 +36,10 @@ class Client:
     def __init__(
         self, url: str = "http://127.0.0.1:8000", key: str | None = None, *, patience: float = 30
     ) -> None:
-        self._wire = Wire(httpx2.Client(base_url=_address(url)), key, patience)
+        address = _address(url)
+        # A proxy named in the environment cannot reach a server on this machine.
+        local = address.scheme == "http" and address.host in _THIS_MACHINE
+        self._wire = Wire(httpx2.Client(base_url=address, trust_env=not local), key, patience)
 
     def close(self) -> None:
         self._wire.http.close()
@@ -139,7 +143,7 @@ class Client:
             time.sleep(_POLL_SECONDS)
             story = self.story(story.id)
         if story.status == "failed":
-            detail = f'"{story.title}" cannot be played as it stands.'
+            detail = f'The story "{story.id}" cannot be played as it stands.'
             raise Refusal(422, "invalid_story", detail, diagnostics=story.diagnostics)
         return story
 

@@ -5,6 +5,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Final
 
+import typer
+
 from fablewire.cli.console import NO_MODEL, fail, find_story, load_settings, note
 from fablewire.cli.terminal.game import Game
 from fablewire.cli.terminal.saves import Shelf
@@ -12,6 +14,7 @@ from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.examples import bundled_stories
 from fablewire.shared.settings import Settings
+from fablewire.shared.views import About
 
 _KNOCK_SECONDS: Final = 1
 
@@ -29,8 +32,7 @@ def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) 
             screen.status("Opening the story…")
             address = url or _run_alone(stack, settings, shelf.folder)
             key = settings.api_key.get_secret_value() if url and settings.api_key else None
-            with Client(address, patience=_KNOCK_SECONDS) as knock:
-                about = knock.about()
+            about = _knock(address)
             author = stack.enter_context(Client(address, key))
             # With only its token, a game is not shown the plot ahead.
             player = stack.enter_context(Client(address))
@@ -42,12 +44,12 @@ def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) 
     except Refusal as refusal:
         screen.gap()
         fail(_explained(refusal, file))
-    except (Unavailable, ValueError) as error:
+    except Unavailable as error:
         screen.gap()
         fail(str(error))
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if error.filename is None:
+            raise
         fail(f"Cannot use {error.filename}: {error.strerror}.")
     except KeyboardInterrupt:
         print()
@@ -65,6 +67,16 @@ def _run_alone(stack: ExitStack, settings: Settings, folder: Path) -> str:
         return stack.enter_context(in_background(settings.model_copy(update=own)))
     except CannotStart as error:
         fail(str(error))
+
+
+def _knock(url: str) -> About:
+    """A mistyped address should not be waited for, as a server that restarts in mid-game is."""
+    try:
+        client = Client(url, patience=_KNOCK_SECONDS)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--url") from None
+    with client:
+        return client.about()
 
 
 def _upload(author: Client, file: Path, shelf: Shelf, accept_splits: bool) -> str:

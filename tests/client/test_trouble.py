@@ -157,6 +157,16 @@ def test_a_server_that_is_away_is_named():
             client.about()
 
 
+def test_a_server_on_this_machine_is_not_sought_through_a_proxy(serve, relay, monkeypatch):
+    url = serve()
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", relay.url)
+    with Client(url) as client:
+        assert client.about().model is None
+    assert relay.requests == []
+
+
 def test_another_program_at_the_address_is_named(relay):
     relay.answer = lambda data: b"HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\n<html>"
     with Client(relay.url) as client, pytest.raises(Unavailable, match="as Fablewire does"):

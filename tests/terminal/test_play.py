@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from fablewire.cli.main import app
 from fablewire.client import Client
 from tests.support.game import FERRY
-from tests.support.model import Reply
+from tests.support.model import Hold, Reply
 from tests.support.product import EXAMPLE
 
 COMMAND = Path(sys.executable).with_name("fablewire")
@@ -155,4 +155,21 @@ def test_a_mistake_is_told_with_no_traceback(tmp_path):
     story.write_bytes(FERRY.read_bytes().replace(b"[purse, ford]", b"[purse, forde]"))
     assert re.search(r"broken\.yaml:\d+: error FW\d+: .*forde", play(story, exits=1))
     assert EXAMPLE in play("no-such-story", exits=1)
-    assert "is not an address" in play(EXAMPLE, "--url", "localhost:8000", exits=1)
+    assert "is not an address" in play(EXAMPLE, "--url", "localhost:8000", exits=2)
+
+
+def test_a_turn_cut_off_by_a_kill_is_finished_on_continuing(scripted_model, monkeypatch):
+    settings, hold = scripted_model.settings(), Hold()
+    monkeypatch.setenv("FABLEWIRE_NARRATOR_MODEL", settings.model)
+    monkeypatch.setenv("FABLEWIRE_MODEL_URL", settings.model_url)
+    monkeypatch.setenv("FABLEWIRE_MODEL_KEY", settings.model_key.get_secret_value())
+    monkeypatch.setenv("FABLEWIRE_PREFETCH", "0")
+    scripted_model.say("Mist.", Reply("Never read.", hold=hold), "The coins ring.")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen([COMMAND, "play", FERRY], text=True, **pipes) as game:
+        print("1", file=game.stdin, flush=True)
+        reached = hold.reached.wait(60)
+        game.kill()
+    hold.release()
+    assert reached
+    assert "The coins ring." in play(FERRY, "--continue")
