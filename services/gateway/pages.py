@@ -1,0 +1,59 @@
+"""The player and the studio: static files, under a policy that lets no text become code."""
+
+from pathlib import Path
+from typing import Final
+
+from fastapi import APIRouter, Request, Response
+from starlette.staticfiles import StaticFiles
+
+_POLICY: Final = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    # With no trusted types to be had, the browser refuses every way of turning a string into HTML.
+    "require-trusted-types-for 'script'",
+    "trusted-types 'none'",
+)
+_HEADERS: Final = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    # Asked for afresh each time, so that modules of two releases never meet in one page.
+    "Cache-Control": "no-cache",
+}
+# Python would ask the system, and Windows may call a script plain text, which browsers refuse.
+_MEDIA_TYPES: Final = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+
+def router() -> APIRouter:
+    routes = APIRouter(include_in_schema=False)
+    files = StaticFiles(directory=Path(__file__).parent / "web")
+
+    @routes.api_route("/web/{name:path}", methods=["GET", "HEAD"])
+    async def file(name: str, request: Request) -> Response:
+        response = await files.get_response(name, request.scope)
+        response.headers.update(_HEADERS)
+        media_type = _MEDIA_TYPES.get(Path(name).suffix, "text/plain")
+        response.headers["Content-Type"] = f"{media_type}; charset=utf-8"
+        return response
+
+    @routes.api_route("/", methods=["GET", "HEAD"])
+    async def player(request: Request) -> Response:
+        return await file("player.html", request)
+
+    @routes.api_route("/studio", methods=["GET", "HEAD"])
+    async def studio(request: Request) -> Response:
+        return await file("studio.html", request)
+
+    return routes

@@ -1,0 +1,218 @@
+// The JavaScript client of a Fablewire gateway. Bodies and replies are the API's own JSON.
+
+import { Watch } from "./client/watch.js";
+import { Wire, route, sleep } from "./client/wire.js";
+
+export { Refusal, Unavailable } from "./client/wire.js";
+
+const POLISH_POLL_MS = 300;
+
+export class Fablewire {
+  #wire;
+
+  /**
+   * @param url The gateway's address. By default, the one that served this file.
+   * @param key The API key. Never put it in a page that players can open.
+   * @param patience For how many seconds a request is tried again before it throws.
+   */
+  constructor(url = new URL("..", import.meta.url), { key = null, patience = 30 } = {}) {
+    this.#wire = new Wire(new URL(String(url).replace(/\/*$/, "/"), location.href), key, patience);
+  }
+
+  about() {
+    return this.#wire.json("GET", "about");
+  }
+
+  /** Begins a playthrough, which then plays with its own token. */
+  async start(storyId, fields = {}) {
+    const json = { story_id: storyId, ...fields };
+    const { id, token } = await this.#wire.json("POST", "v1/playthroughs", { json });
+    return this.resume(id, token);
+  }
+
+  /** With a token it sees what the player may see. With none, it acts as the author. */
+  resume(id, token = null) {
+    return new Playthrough(token ? this.#wire.as(token) : this.#wire, id, token);
+  }
+
+  /** One page: `{playthroughs, next}`. */
+  playthroughs(query = {}) {
+    return this.#wire.json("GET", "v1/playthroughs", { query });
+  }
+
+  async stories() {
+    return (await this.#wire.json("GET", "v1/stories")).stories;
+  }
+
+  story(id, { version, signal } = {}) {
+    return this.#wire.json("GET", route`v1/stories/${id}`, { query: { version }, signal });
+  }
+
+  /** Takes text or a file, as a new story or as a new version of the one that it is `replacing`. */
+  upload(body, { replacing, ...query } = {}) {
+    const [method, path] = replacing ? ["PUT", route`v1/stories/${replacing}`] : ["POST", "v1/stories"];
+    return this.#wire.json(method, path, { body, query });
+  }
+
+  /** The story, once it is no longer being polished. */
+  async polished(story, { onProgress = () => {}, signal } = {}) {
+    while (story.status === "polishing") {
+      onProgress(story.progress);
+      await sleep(POLISH_POLL_MS, signal);
+      story = await this.story(story.id, { version: story.version, signal });
+    }
+    return story;
+  }
+
+  /** A `Blob` of the file as it was uploaded. */
+  source(id, query = {}) {
+    return this.#wire.blob("GET", route`v1/stories/${id}/source`, { query });
+  }
+
+  playbook(id, query = {}) {
+    return this.#wire.json("GET", route`v1/stories/${id}/playbook`, { query });
+  }
+
+  review(id) {
+    return this.#wire.json("GET", route`v1/stories/${id}/review`);
+  }
+
+  decide(id, decision = {}) {
+    return this.#wire.json("POST", route`v1/stories/${id}/review`, { json: decision });
+  }
+
+  deleteStory(id) {
+    return this.#wire.json("DELETE", route`v1/stories/${id}`);
+  }
+}
+
+class Playthrough {
+  #wire;
+  #watches = new Set();
+
+  constructor(wire, id, token) {
+    [this.#wire, this.id, this.token] = [wire, id, token];
+  }
+
+  /**
+   * Calls `onChange({info, head, telling, failed, online})` now and after every change, until
+   * `signal` aborts. `telling` is `{turn, leadIn, chunks}` while a turn is open, and else null.
+   */
+  async watch(onChange, { signal } = {}) {
+    const watch = new Watch(this, onChange);
+    this.#watches.add(watch);
+    try {
+      await watch.run(signal);
+    } finally {
+      this.#watches.delete(watch);
+    }
+  }
+
+  /** An async iterator over the events after an id, which resumes by itself. */
+  events(options) {
+    return this.#wire.listen(this.#path("/events"), options);
+  }
+
+  // An action gives the turn as soon as it is accepted, or with `{wait: true}` once it is told.
+
+  choose(choiceId, options) {
+    return this.#act("/turns", { kind: "choice", choice_id: choiceId, ...options });
+  }
+
+  click(clickableId, options) {
+    return this.#act("/turns", { kind: "click", clickable_id: clickableId, ...options });
+  }
+
+  say(text, options) {
+    return this.#act("/turns", { kind: "text", text, ...options });
+  }
+
+  retry(options = {}) {
+    return this.#act("/retry", options);
+  }
+
+  async rewind(turnId) {
+    const head = await this.#ask("POST", "/rewind", { json: { turn_id: turnId } });
+    for (const watch of this.#watches) watch.moveTo(head);
+    return head;
+  }
+
+  async fork(turnId) {
+    const { id, token } = await this.#ask("POST", "/fork", { json: { turn_id: turnId } });
+    return new Playthrough(this.token ? this.#wire.as(token) : this.#wire, id, token);
+  }
+
+  upgrade() {
+    return this.#ask("POST", "/upgrade");
+  }
+
+  delete() {
+    return this.#ask("DELETE", "");
+  }
+
+  info({ signal } = {}) {
+    return this.#ask("GET", "", { signal });
+  }
+
+  world(query = {}) {
+    return this.#ask("GET", "/world", { query });
+  }
+
+  turn(id, { signal } = {}) {
+    return this.#ask("GET", route`/turns/${id}`, { signal });
+  }
+
+  /** The current branch, oldest first: all of it, or the `last` few turns. */
+  async turns({ last } = {}) {
+    let { turns, next } = await this.#ask("GET", "/turns", { query: { last } });
+    while (next) {
+      const page = await this.#ask("GET", "/turns", { query: { after: next } });
+      [turns, next] = [turns.concat(page.turns), page.next];
+    }
+    return turns;
+  }
+
+  // The rest are the author's.
+
+  tree() {
+    return this.#ask("GET", "/tree");
+  }
+
+  prompts(turnId) {
+    return this.#ask("GET", route`/turns/${turnId}/prompt`);
+  }
+
+  extract(turnId) {
+    return this.#ask("POST", route`/turns/${turnId}/extract`);
+  }
+
+  async history(entity) {
+    return (await this.#ask("GET", route`/world/${entity}/history`)).history;
+  }
+
+  edit(...effects) {
+    return this.#ask("PATCH", "/world", { json: { effects } });
+  }
+
+  inject(text, fields = {}) {
+    return this.#ask("POST", "/injections", { json: { text, ...fields } });
+  }
+
+  async newToken() {
+    return (await this.#ask("POST", "/token")).token;
+  }
+
+  async #act(door, { wait, ...json }) {
+    const turn = await this.#ask("POST", door, { json, query: { wait } });
+    for (const watch of this.#watches) watch.learn(turn);
+    return turn;
+  }
+
+  #ask(method, rest, options) {
+    return this.#wire.json(method, this.#path(rest), options);
+  }
+
+  #path(rest) {
+    return route`v1/playthroughs/${this.id}` + rest;
+  }
+}

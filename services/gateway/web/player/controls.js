@@ -1,0 +1,147 @@
+// What follows the prose: the choices or the ending, the line to type in, and undo, retry and fork.
+
+import { button, check, fill, form, h } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { thisTab } from "../common/storage.js";
+import { company } from "./news.js";
+
+const ACTION_CHARS = 4000;
+const RETRYABLE = ["opening", "choice", "click", "text"];
+
+export class Controls {
+  #deeds;
+  #state = null;
+  #looks = "";
+  #hasModel;
+  #draftName;
+
+  #outcome = h("div");
+  #words;
+  #to = h("select", { name: "to", "aria-label": "To whom", onchange: () => this.#showPrivacy() });
+  #privately = check("In private", { name: "private" });
+  #addressing = h("div.addressing", this.#to, this.#privately);
+  #speak;
+  #tools;
+
+  constructor(deeds, { about, path, signal }) {
+    [this.#deeds, this.#hasModel, this.#draftName] = [deeds, about.model !== null, `words.${path[1]}`];
+    this.#words = h("input", {
+      name: "text",
+      "aria-label": "Say or do something",
+      placeholder: this.#hasModel ? "Say or do anything…" : "Look, go, take, drop, give or wait…",
+      value: thisTab.get(this.#draftName),
+      maxlength: ACTION_CHARS,
+      autocomplete: "off",
+      enterkeyhint: "send",
+      dir: "auto",
+      oninput: () => this.#type(this.#words.value),
+    });
+    const line = h("div.line", this.#words, h("button.quiet", { "aria-label": "Send" }, icon("send")));
+    this.#speak = form(".speak", (values) => this.#send(values), line, this.#addressing);
+    const tool = (name, label, hint, run) => {
+      const press = () => element.getAttribute("aria-disabled") === "false" && run(this.#state.head);
+      const element = button(".quiet", press, { title: hint }, icon(name), label);
+      return element;
+    };
+    this.#tools = {
+      undo: tool("undo", "Undo", "Take back the last turn", (head) => deeds.rewind(head.parent_id)),
+      retry: tool("retry", "Retry", "Have the last turn told again", deeds.retry),
+      fork: tool("fork", "Fork", "Go on in a copy, and keep this one", (head) => deeds.fork(head.id)),
+    };
+    const tools = h("div.tools", Object.values(this.#tools));
+    this.element = h("section.controls", { "aria-label": "Your move", hidden: true }, this.#outcome, h("div.beneath", this.#speak, tools));
+    addEventListener("keydown", (event) => this.#shortcut(event), { signal });
+  }
+
+  draw(state, world) {
+    const { head, telling, failed, info } = (this.#state = state);
+    const people = this.#hasModel ? company(world).filter((person) => person.alive) : [];
+    const looks = JSON.stringify([head?.id, Boolean(telling), failed?.id, people.map(({ id }) => id)]);
+    if (looks === this.#looks) return;
+    this.#looks = looks;
+    this.element.hidden = false;
+    this.element.classList.toggle("waiting", Boolean(telling));
+    fill(this.#outcome, !telling && [this.#failure(), head?.ending ? this.#ending(head.ending) : this.#choices()]);
+    this.#speak.hidden = !head || (!telling && Boolean(head.ending)) || !info.input.includes("text");
+    this.#offer(people);
+    const possible = { undo: head?.parent_id, retry: RETRYABLE.includes(head?.action.kind), fork: head };
+    // Not `disabled`, which would throw the keyboard off the button that was just pressed.
+    for (const [name, tool] of Object.entries(this.#tools)) {
+      tool.setAttribute("aria-disabled", Boolean(telling || !possible[name]));
+    }
+  }
+
+  /** Gives back the words of a turn that failed. */
+  restore(action) {
+    if (action.kind === "text" && !this.#words.value) this.#type(action.text);
+  }
+
+  #type(text) {
+    if (this.#words.value !== text) this.#words.value = text;
+    thisTab.set(this.#draftName, text || null);
+  }
+
+  async #send({ text, to, private: privately }) {
+    if (!text.trim() || this.#state.telling) return;
+    this.#type("");
+    const accepted = await this.#deeds.say(text, to ? { to, private: Boolean(privately) } : {});
+    if (!accepted) this.restore({ kind: "text", text });
+  }
+
+  #failure() {
+    const { head, failed } = this.#state;
+    if (head && !failed) return null;
+    const detail = failed?.error?.detail ?? "The opening could not be told.";
+    return h("p.failure", { role: "alert" }, detail, !head && [" ", button("", this.#deeds.retry, "Try again")]);
+  }
+
+  #choices() {
+    const choices = this.#state.head?.choices ?? [];
+    const item = (choice, n) =>
+      h(
+        "li",
+        button(
+          ".choice",
+          () => this.#deeds.choose(choice),
+          { "aria-keyshortcuts": n < 9 && `${n + 1}` },
+          h("span.number", { "aria-hidden": true }, n + 1),
+          h("span", { dir: "auto" }, choice.label),
+        ),
+      );
+    return choices.length > 0 && h("ol.choices", { "aria-label": "Choices" }, choices.map(item));
+  }
+
+  #ending({ title }) {
+    return h(
+      "section.ending",
+      { "aria-label": "The end" },
+      h("span.ornament"),
+      h("p.eyebrow", "The end"),
+      h("h2", { dir: "auto" }, title),
+      h("div.row", button(".primary", this.#deeds.again, "Begin again"), h("a.button", { href: "#/" }, "Other stories")),
+    );
+  }
+
+  #offer(people) {
+    const chosen = this.#to.value;
+    const options = people.map(({ id, name }) => h("option", { value: id, selected: id === chosen }, `To ${name}`));
+    fill(this.#to, h("option", { value: "" }, "To no one in particular"), options);
+    this.#addressing.hidden = !people.length;
+    this.#showPrivacy();
+  }
+
+  #showPrivacy() {
+    this.#privately.hidden = !this.#to.value;
+  }
+
+  #shortcut(event) {
+    const typing = event.target.closest("input, select, dialog");
+    if (typing || event.repeat || event.altKey || event.ctrlKey || event.metaKey) return;
+    const choice = /^[1-9]$/.test(event.key) && this.#state?.head?.choices[event.key - 1];
+    if (choice) this.#deeds.choose(choice);
+    if (event.key === "/" && !this.#speak.hidden) {
+      event.preventDefault();
+      this.#words.focus();
+    }
+  }
+}

@@ -1,0 +1,15 @@
+// The player: a shelf of stories, and a reader for one playthrough.
+
+import { Fablewire } from "../client.js";
+import { applyTheme, greet, route } from "../common/shell.js";
+import { reader } from "./reader.js";
+import { shelf } from "./shelf.js";
+
+const server = new Fablewire();
+
+applyTheme();
+route(async (visit) => {
+  const [view, id] = visit.path;
+  const context = { ...visit, server, about: await greet(server) };
+  await (view === "read" ? reader(context, id) : shelf(context));
+});

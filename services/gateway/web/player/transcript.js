@@ -1,0 +1,104 @@
+// The story so far. A turn is drawn again only if it has changed, so a selection survives.
+
+import { button, fill, h } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { paragraphs } from "../common/prose.js";
+import { ENGINE_TURNS, ONWARD } from "../common/words.js";
+
+export class Transcript {
+  #deeds;
+  /** By turn id: `{article, prose, looks}`, in the order shown. */
+  #drawn = new Map();
+  #lastId = null;
+  #earlier;
+  #turns = h("div");
+
+  constructor(deeds) {
+    this.#deeds = deeds;
+    this.#earlier = button(".quiet.earlier", deeds.earlier, { hidden: true }, "Earlier pages");
+    this.element = h("div.transcript", this.#earlier, this.#turns);
+  }
+
+  get lastWords() {
+    const { article, prose } = this.#drawn.get(this.#lastId) ?? {};
+    return prose?.innerText || article?.innerText || "";
+  }
+
+  draw({ turns, telling, nameOf, clickables }) {
+    // An author's edit has no prose, and leaves the phrases of the turn before it open.
+    const clickable = turns.findLast((turn) => turn.dialogue_chunks.length);
+    const shown = turns.map((turn) => ({
+      turn,
+      chunks: turn.dialogue_chunks,
+      clickables: turn === clickable ? clickables : [],
+    }));
+    if (telling) shown.push({ ...telling, clickables: [] });
+
+    const drawn = new Map(shown.map((each) => [each.turn.id, this.#update(each, nameOf)]));
+    for (const [id, { article }] of this.#drawn) if (!drawn.has(id)) article.remove();
+    let next = this.#turns.firstChild;
+    for (const { article } of drawn.values()) {
+      if (article === next) next = next.nextSibling;
+      else this.#turns.insertBefore(article, next);
+    }
+    this.#drawn = drawn;
+    this.#earlier.hidden = !shown[0]?.turn.parent_id;
+    this.#turnTo(shown.at(-1)?.turn);
+  }
+
+  /** Brings a new last turn into view, once. The page never chases the words as they come. */
+  #turnTo(turn) {
+    if (!turn || turn.id === this.#lastId) return;
+    const { article } = this.#drawn.get(turn.id);
+    const behavior = this.#lastId && !matchMedia("(prefers-reduced-motion)").matches ? "smooth" : "instant";
+    if (turn.parent_id) article.scrollIntoView({ block: "start", behavior });
+    else scrollTo({ top: 0, behavior });
+    if (this.#lastId && !document.activeElement.closest(".speak, .tools")) article.focus({ preventScroll: true });
+    this.#lastId = turn.id;
+  }
+
+  #update({ turn, chunks, leadIn, clickables }, nameOf) {
+    const entry = this.#drawn.get(turn.id) ?? this.#frame(turn, nameOf);
+    const speakers = [...new Set(chunks.map((chunk) => chunk.speaker))].map(nameOf);
+    const length = chunks.reduce((sum, chunk) => sum + chunk.text.length, 0);
+    const looks = JSON.stringify([turn.status, length, leadIn, speakers, clickables]);
+    if (looks === entry.looks) return entry;
+    const open = turn.status === "open";
+    entry.article.setAttribute("aria-busy", open);
+    fill(
+      entry.prose,
+      paragraphs(chunks, { nameOf, clickables, onClick: this.#deeds.click }),
+      open && !length && h("p.lead-in", leadIn),
+      turn.degraded && h("p.aside", "The narrator could not be reached, so this is told in the author’s words."),
+    );
+    return { ...entry, looks };
+  }
+
+  #frame(turn, nameOf) {
+    const prose = h("div.prose");
+    const attributes = { tabindex: -1, "aria-label": `Turn ${turn.number}`, "data-kind": turn.action.kind };
+    return { prose, article: h("article.turn", attributes, this.#deed(turn, nameOf), prose) };
+  }
+
+  #deed({ action, parent_id: parentId, number }, nameOf) {
+    if (action.kind === "opening" || action.kind === "scene") return null;
+    if (action.kind in ENGINE_TURNS) return h("p.aside", `${ENGINE_TURNS[action.kind]}.`);
+    const tool = (name, label, onclick) =>
+      button(".quiet", onclick, { "aria-label": `${label} (turn ${number})`, title: label }, icon(name));
+    const addressed = action.kind === "text" && action.to;
+    const isPageTurn = action.kind === "choice" && action.text === ONWARD;
+    return h(
+      "header.deed",
+      h(
+        "p",
+        addressed && [h("span.speaker", `${action.private ? "Aside to" : "To"} ${nameOf(action.to)}`), " "],
+        isPageTurn ? h("span.ornament") : h("bdi", action.text),
+      ),
+      h(
+        "span.second-thoughts",
+        tool("undo", "Go back to before this", () => this.#deeds.rewind(parentId)),
+        tool("fork", "Fork before this", () => this.#deeds.fork(parentId)),
+      ),
+    );
+  }
+}

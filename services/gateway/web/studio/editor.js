@@ -1,0 +1,93 @@
+// A text area over a mirror of its lines. The mirror wraps as the text area does, and carries the
+// line numbers, the colours and the diagnostics; typing, undo and selection stay the browser's.
+
+import { fill, h } from "../common/dom.js";
+
+/** Past this, a mirror would make typing slow, and the text area is shown alone. */
+const MOST_LINES = 20_000;
+const KEY = /^(\s*(?:- )?)("[^"]*"|[\w-]+)(:)(?=\s|$)/;
+
+function coloured(text) {
+  if (text.trimStart().startsWith("#")) return h("span.comment", text);
+  const [whole, indent, key] = KEY.exec(text) ?? [];
+  return whole ? [indent, h("span.key", key), text.slice(whole.length - 1)] : text;
+}
+
+export class Editor {
+  #area;
+  #mirror = h("div.mirror", { "aria-hidden": true });
+  #lines = [];
+  /** The row of the mirror that each diagnostic was found at. */
+  #rows = new Map();
+
+  constructor(text, onEdit) {
+    const oninput = () => (this.#reflect(), onEdit(this.#area.value));
+    const attributes = { "aria-label": "Story file", spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
+    this.#area = h("textarea", { ...attributes, oninput, onkeydown: (event) => this.#keepIndent(event) });
+    this.#area.value = text;
+    this.element = h("div.editor", h("div.sheet", this.#mirror, this.#area));
+    this.#reflect();
+  }
+
+  /** A mark stays with its line as others are added, and goes when the line is edited. */
+  mark(diagnostics) {
+    for (const row of this.#mirror.querySelectorAll("[data-severity]")) {
+      delete row.dataset.severity;
+      delete row.dataset.message;
+    }
+    this.#rows = new Map(diagnostics.map((each) => [each, this.#mirror.children[this.#lineOf(each)]]));
+    for (const [{ severity, message }, row] of this.#rows) {
+      if (row && !row.dataset.severity) Object.assign(row.dataset, { severity, message });
+    }
+  }
+
+  reveal(diagnostic) {
+    this.#mirror.children[this.#placeOf(diagnostic)]?.scrollIntoView({ block: "center" });
+  }
+
+  goTo(diagnostic) {
+    const line = this.#placeOf(diagnostic);
+    if (line < 0) return;
+    const lines = this.#area.value.split("\n", line + 1);
+    const end = lines.join("\n").length;
+    this.#area.setSelectionRange(end - lines.at(-1).trimStart().length, end);
+    this.#area.focus({ preventScroll: this.#lines.length > 0 });
+    this.reveal(diagnostic);
+  }
+
+  #placeOf(diagnostic) {
+    const row = this.#rows.get(diagnostic);
+    return row?.isConnected ? [...this.#mirror.children].indexOf(row) : this.#lineOf(diagnostic);
+  }
+
+  /** From 0. A fault in a graph names a node, which is found by its key. */
+  #lineOf({ line, node }) {
+    if (line) return line - 1;
+    const at = node ? this.#area.value.indexOf(`${JSON.stringify(node)}:`) : -1;
+    return at < 0 ? -1 : this.#area.value.slice(0, at).split("\n").length - 1;
+  }
+
+  /** Replaces only the rows between the unchanged start and the unchanged end. */
+  #reflect() {
+    const all = this.#area.value.split("\n");
+    const [old, lines] = [this.#lines, all.length > MOST_LINES ? [] : all];
+    const shorter = Math.min(old.length, lines.length);
+    let [head, tail] = [0, 0];
+    while (head < shorter && old[head] === lines[head]) head++;
+    while (head + tail < shorter && old.at(-1 - tail) === lines.at(-1 - tail)) tail++;
+    const rows = [...this.#mirror.children];
+    for (const row of rows.slice(head, old.length - tail)) row.remove();
+    const fresh = lines.slice(head, lines.length - tail).map((line) => h("div", coloured(line)));
+    this.#mirror.insertBefore(fill(new DocumentFragment(), fresh), rows[old.length - tail] ?? null);
+    this.#lines = lines;
+    this.element.classList.toggle("bare", !lines.length);
+  }
+
+  #keepIndent(event) {
+    if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey) return;
+    const before = this.#area.value.slice(0, this.#area.selectionStart);
+    const [indent] = /^ *(- )?/.exec(before.slice(before.lastIndexOf("\n") + 1));
+    // Of the ways to insert text, only this one leaves the browser's undo working.
+    if (document.execCommand("insertText", false, `\n${" ".repeat(indent.length)}`)) event.preventDefault();
+  }
+}

@@ -1,0 +1,42 @@
+// The studio: stories to write, polish and map, and playthroughs to look into.
+
+import { Fablewire } from "../client.js";
+import { button, h } from "../common/dom.js";
+import { applyTheme, greet, reopen, route, themeButton } from "../common/shell.js";
+import { thisTab } from "../common/storage.js";
+import { inspector } from "./inspector.js";
+import { keyForm } from "./key.js";
+import { library } from "./library.js";
+import { newStory, story } from "./story.js";
+
+const VIEWS = new Map([
+  ["new", newStory],
+  ["stories", story],
+  ["playthroughs", inspector],
+]);
+
+function bar(hasKey) {
+  const lock = () => (thisTab.set("key", null), reopen());
+  return h(
+    "header.bar",
+    h("a.brand", { href: "#/" }, "Fablewire ", h("em", "Studio")),
+    h("nav", hasKey && button(".quiet", lock, "Forget key"), h("a.button.quiet", { href: "./" }, "Player"), themeButton()),
+  );
+}
+
+applyTheme();
+route(async (visit) => {
+  const about = await greet(new Fablewire());
+  const key = about.needs_key ? thisTab.get("key") : null;
+  const server = new Fablewire(undefined, { key });
+  const show = (title, ...content) => visit.show(title, bar(Boolean(key)), content);
+  const [name, ...rest] = visit.path;
+  if (about.needs_key && !key) return keyForm(show);
+  try {
+    await (VIEWS.get(name) ?? library)({ ...visit, server, about, show }, ...rest);
+  } catch (error) {
+    if (error.status !== 401 && error.code !== "forbidden") throw error;
+    thisTab.set("key", null);
+    keyForm((title, ...content) => visit.show(title, bar(false), content), "That is not this server’s key.");
+  }
+});

@@ -1,0 +1,61 @@
+// Pieces that several views of the studio share.
+
+import { remember } from "../common/bookmarks.js";
+import { button, h } from "../common/dom.js";
+import { href } from "../common/shell.js";
+import { spoken } from "../common/words.js";
+
+const STATUSES = {
+  polishing: ["Polishing", "plain"],
+  awaiting_review: ["Awaiting review", "warn"],
+  ready: ["Ready", "good"],
+  failed: ["Failed", "bad"],
+};
+
+export const badge = (text, tone = "plain") => h("span.badge", { "data-tone": tone }, text);
+
+export const statusBadge = ({ status }) => badge(...(STATUSES[status] ?? [spoken(status)]));
+
+/** Links, as `[address, label, isCurrent]`. */
+export const tabs = (label, links) =>
+  h(
+    "nav.tabs",
+    { "aria-label": label },
+    links.filter(Boolean).map(([address, text, current]) => h("a", { href: address, "aria-current": current && "page" }, text)),
+  );
+
+export function fileButton(label, onFile) {
+  const onchange = () => {
+    const [file] = input.files;
+    input.value = "";
+    if (file) onFile(file);
+  };
+  const input = h("input", { type: "file", hidden: true, onchange });
+  return [button("", () => input.click(), label), input];
+}
+
+/** `onPlace` makes each diagnostic's place a button that leads to it. */
+export function diagnosticList(diagnostics, onPlace) {
+  const item = (diagnostic) => {
+    const { severity, code, message, fix, line, node, route = [] } = diagnostic;
+    const place = line ? `Line ${line}` : node;
+    return h(
+      "li",
+      { "data-severity": severity },
+      h(
+        "p.row",
+        badge(`${severity} ${code}`, severity === "error" ? "bad" : "warn"),
+        place && (onPlace ? button(".link", () => onPlace(diagnostic), place) : h("span.soft", place)),
+      ),
+      h("p", message),
+      route.length > 0 && h("p.soft", `Route: ${route.join(", ")}`),
+      fix && h("p.soft", fix),
+    );
+  };
+  return h("ul.diagnostics", { "aria-label": "Diagnostics" }, diagnostics.map(item));
+}
+
+export function openInPlayer(ticket, title) {
+  remember(ticket, { title });
+  location.assign(href`./#/read/${ticket.id}`);
+}

@@ -1,0 +1,119 @@
+// Editing a story's file, sending it to be polished, and reading what polish says of it.
+
+import { Refusal } from "../client.js";
+import { button, check, fill, form, h } from "../common/dom.js";
+import { action, announce, confirmed, reopen } from "../common/shell.js";
+import { count } from "../common/words.js";
+import { draftOfFile, keepDraft, keptDraft } from "./drafts.js";
+import { Editor } from "./editor.js";
+import { diagnosticList, fileButton } from "./parts.js";
+import { STARTER } from "./starter.js";
+
+export async function sourceView({ server, signal }, frame) {
+  const id = () => frame.story?.id ?? null;
+  const stored = async () =>
+    frame.story ? draftOfFile(await server.source(id(), { version: frame.story.version })) : { text: STARTER };
+  let draft = keptDraft(id()) ?? (await stored());
+  let atRisk = false;
+
+  const standing = h("div.row.soft");
+  const verdict = h("aside.verdict", { "aria-label": "What polish says" });
+  const editor = new Editor(draft.text ?? "", (text) => change({ text }));
+
+  function change(next) {
+    draft = { ...next, basedOn: keptDraft(id())?.basedOn ?? frame.story?.version };
+    atRisk = !keepDraft(id(), draft);
+    drawStanding();
+  }
+
+  const mayDiscard = () =>
+    !keptDraft(id()) || confirmed("Discard your edits?", "Polish has not taken them, and they will be lost.", "Discard");
+
+  const discard = action(async () => (await mayDiscard()) && (keepDraft(id(), null), reopen()));
+
+  const load = action(async (file) => {
+    const loaded = await draftOfFile(file);
+    if (await mayDiscard()) change(loaded), reopen();
+  });
+
+  function drawStanding() {
+    const behind = draft.basedOn < frame.story?.version;
+    const words = behind ? `Your edits began from version ${draft.basedOn}, and the story has changed since.` : "Edits not yet polished.";
+    fill(standing, keptDraft(id()) && [h(behind ? "span.complaint" : "span", words), button(".link", discard, "Discard")]);
+  }
+
+  function report(diagnostics, headline) {
+    const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+    const warnings = diagnostics.length - errors;
+    const tally = [errors && count(errors, "error"), warnings && count(warnings, "warning")].filter(Boolean).join(", ");
+    editor.mark(diagnostics);
+    const list = diagnosticList(diagnostics, draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic));
+    fill(verdict, h("h2", tally || "Nothing to mend"), h("p.soft", headline), list);
+    return tally;
+  }
+
+  function reportStory({ status, diagnostics }) {
+    const headlines = {
+      ready: "Every route is proved to reach an ending.",
+      failed: "Polish could not finish this version.",
+      awaiting_review: "This version is waiting for your review.",
+    };
+    report(diagnostics, headlines[status]);
+  }
+
+  const polish = action(async ({ review, accept_splits }) => {
+    const [sent, replacing] = [draft, id()];
+    const options = { replacing, review: Boolean(review), accept_splits: Boolean(accept_splits) };
+    let accepted;
+    try {
+      accepted = await server.upload(sent.file ?? sent.text, options);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.diagnostics.length)) throw error;
+      announce(report(error.diagnostics, "The story was not taken. Mend it, and polish again."));
+      return editor.reveal(error.diagnostics[0]);
+    }
+    keepDraft(replacing, null);
+    // Whatever was typed while the file was on its way is still an edit.
+    atRisk = draft !== sent && !keepDraft(accepted.id, { ...draft, basedOn: accepted.version });
+    draft = { ...draft, basedOn: accepted.version };
+    const following = frame.follow(accepted);
+    drawStanding();
+    editor.mark([]);
+    fill(verdict);
+    const story = await following;
+    if (story.status === "awaiting_review") frame.open("review");
+    else reportStory(story);
+  });
+
+  const toolbar = form(
+    ".toolbar",
+    polish,
+    h("button.primary", { title: "Ctrl+Enter or Ctrl+S" }, "Polish"),
+    check("Stop for review", { name: "review" }),
+    check("Accept structural splits", { name: "accept_splits" }),
+    standing,
+    h("div.row.actions", fileButton("Open a file", load), button("", () => download(draft, id() ?? "story"), "Download")),
+  );
+  const notText = h("p.empty.not-text", "This file is not text that can be edited here. It can still be polished as it is.");
+  frame.show(toolbar, h("div.desk", draft.text === null ? notText : editor.element, verdict));
+  drawStanding();
+
+  const onkeydown = (event) => {
+    if (!(event.ctrlKey || event.metaKey) || !["Enter", "s"].includes(event.key)) return;
+    event.preventDefault();
+    toolbar.requestSubmit();
+  };
+  addEventListener("keydown", onkeydown, { signal });
+  addEventListener("beforeunload", (event) => atRisk && event.preventDefault(), { signal });
+
+  const story = frame.story?.status === "polishing" ? await frame.follow(frame.story) : frame.story;
+  if (story && !keptDraft(id())) reportStory(story);
+  else fill(verdict, h("h2", "Not yet polished"), h("p.soft", "Polish checks the story, proves every route and makes it playable."));
+}
+
+function download({ file, text }, name) {
+  const ending = text === null ? "db" : text.trimStart().startsWith("{") ? "json" : "yaml";
+  const address = URL.createObjectURL(file ?? new Blob([text]));
+  h("a", { href: address, download: file?.name ?? `${name}.${ending}` }).click();
+  URL.revokeObjectURL(address);
+}

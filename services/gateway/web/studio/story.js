@@ -1,0 +1,107 @@
+// One story: the heading, tabs and progress of polish that frame each of its views.
+
+import { button, fill, h, refill } from "../common/dom.js";
+import { action, announce, confirmed, go, href, reopen } from "../common/shell.js";
+import { capital } from "../common/words.js";
+import { keepDraft } from "./drafts.js";
+import { mapView } from "./map.js";
+import { badge, openInPlayer, statusBadge, tabs } from "./parts.js";
+import { playthroughList } from "./playthroughs.js";
+import { reviewView } from "./review.js";
+import { sourceView } from "./source.js";
+
+async function playthroughsView({ server }, frame) {
+  frame.show(h("div.column", await playthroughList(server, { story_id: frame.story.id, limit: 50 })));
+}
+
+const TABS = new Map([
+  ["source", { view: sourceView, exists: () => true }],
+  ["review", { view: reviewView, exists: (story) => story.status === "awaiting_review" }],
+  ["map", { view: mapView, exists: (story) => story.ready_version }],
+  ["playthroughs", { view: playthroughsView, exists: (story) => story.ready_version }],
+]);
+
+export const newStory = (context) => sourceView(context, new Frame(context, null, "source"));
+
+export async function story(context, id, asked) {
+  const info = await context.server.story(id);
+  const wanted = [asked, "review", info.status === "ready" && "map", "source"];
+  const tab = wanted.find((name) => TABS.get(name)?.exists(info));
+  const frame = new Frame(context, info, tab);
+  await TABS.get(tab).view(context, frame);
+  // The editor follows polish itself, so as to keep its place in the text.
+  if (info.status === "polishing" && tab !== "source") await frame.follow(info).then(reopen);
+}
+
+class Frame {
+  #context;
+  #tab;
+  #title = h("h1", { dir: "auto" });
+  #standing = h("div.row");
+  #actions = h("div.row.actions");
+  #tabs = h("div");
+  #phase = h("span");
+  #meter = h("progress", { "aria-label": "Polish" });
+  #progress = h("div.progress", { hidden: true }, this.#phase, this.#meter);
+
+  /** `story` is null until a new one has been accepted. */
+  constructor(context, story, tab) {
+    [this.#context, this.#tab] = [context, tab];
+    this.#draw(story);
+  }
+
+  show(...content) {
+    const heading = h("header.masthead", h("div.heading", this.#title, this.#standing, this.#actions), this.#tabs);
+    this.#context.show(this.#title.textContent, h("main.workbench", heading, this.#progress, content));
+  }
+
+  open(tab) {
+    go(href`#/stories/${this.story.id}/${tab}`);
+  }
+
+  /** Shows how polish is getting on, and gives the story once it has stopped. */
+  async follow(story) {
+    const { server, signal } = this.#context;
+    signal.throwIfAborted();
+    if (!this.story) history.replaceState(null, "", href`#/stories/${story.id}/source`);
+    this.#draw(story);
+    const onProgress = ({ phase, done, total }) => {
+      this.#progress.hidden = false;
+      fill(this.#phase, `Polishing: ${phase}`, total > 0 && `, ${done} of ${total}`);
+      if (total) this.#meter.value = done / total;
+      else this.#meter.removeAttribute("value");
+    };
+    this.#draw(await server.polished(story, { onProgress, signal }).finally(() => (this.#progress.hidden = true)));
+    announce(statusBadge(this.story).textContent);
+    return this.story;
+  }
+
+  #draw(story) {
+    this.story = story;
+    fill(this.#title, story?.title ?? "A new story");
+    if (!story) return;
+    const { id, title, version, ready_version: serving } = story;
+    const { server } = this.#context;
+    const play = action(async () => openInPlayer(await server.start(id), title));
+    const remove = action(async () => {
+      const detail = `Every version of “${title}” will be gone for good. Playthroughs that have begun will play on.`;
+      if (!(await confirmed("Delete this story?", detail, "Delete"))) return;
+      await server.deleteStory(id);
+      keepDraft(id, null);
+      go("#/");
+    });
+    fill(
+      this.#standing,
+      statusBadge(story),
+      story.public && badge("Public"),
+      h("span.soft", `Version ${version}`, serving && serving !== version && `. Players get version ${serving}.`),
+    );
+    refill(
+      this.#actions,
+      button(".quiet", remove, { "data-key": "delete" }, "Delete"),
+      serving && button("", play, { "data-key": "play" }, "Play"),
+    );
+    const link = ([name, { exists }]) => exists(story) && [href`#/stories/${id}/${name}`, capital(name), name === this.#tab];
+    fill(this.#tabs, tabs("Views of the story", [...TABS].map(link)));
+  }
+}

@@ -1,0 +1,98 @@
+// One turn in full: its prose, what it changed, its findings and its prompts.
+
+import { button, h } from "../common/dom.js";
+import { paragraphs } from "../common/prose.js";
+import { action } from "../common/shell.js";
+import { capital, count, duration, spoken } from "../common/words.js";
+import { badge } from "./parts.js";
+import { deedOf, treeList } from "./tree.js";
+
+export async function turnsView(scope) {
+  const { play, nameOf } = scope;
+  const tree = await play.tree();
+  const id = scope.chosen ?? tree.head_id ?? tree.turns.at(-1).id;
+  const [turn, { prompts, usage }] = await Promise.all([play.turn(id), play.prompts(id)]);
+  const { extraction, metadata } = turn;
+  const changes = [...turn.mutation_batch.mutations, ...extraction.changes];
+  const isComplete = turn.status === "complete";
+  const tools = [
+    isComplete && id !== tree.head_id && button("", action(() => play.rewind(id)), { "data-key": "head" }, "Make this the head"),
+    isComplete && extraction.status === "skipped" && button("", action(() => play.extract(id)), "Read it again"),
+  ];
+  const detail = h(
+    "article.detail",
+    { "aria-label": `Turn ${turn.number}` },
+    h("header.heading", h("div", h("p.eyebrow", `Turn ${turn.number} · ${turn.action.kind}`), h("h2", { dir: "auto" }, deedOf(turn.action))), h("div.row", tools)),
+    h(
+      "p.row",
+      isComplete && badge(metadata.mode + (metadata.time_elapsed ? `, ${duration(metadata.time_elapsed)}` : "")),
+      isComplete && badge(`facts ${extraction.status}`, { applied: "good", skipped: "warn" }[extraction.status]),
+      turn.degraded && badge("told without the model", "warn"),
+      turn.prepared && badge("prepared ahead"),
+      turn.action.private && badge("private"),
+      turn.ending && badge(`ending: ${turn.ending.title}`, "accent"),
+      turn.beats.map((beat) => badge(`beat: ${beat}`)),
+      turn.granted.map((flag) => badge(`grants: ${flag}`)),
+      turn.tags.map((tag) => badge(`tag: ${tag}`)),
+    ),
+    turn.error && h("p.complaint", `${turn.error.detail} (${turn.error.code})`),
+    isComplete && extraction.reason && h("p.soft", extraction.reason),
+    h("div.reading", paragraphs(turn.dialogue_chunks, { nameOf })),
+    extraction.findings.length > 0 && [h("h3", "Findings"), h("ul.findings", extraction.findings.map((each) => finding(each)))],
+    h("h3", "Changes to canon"),
+    changes.length ? h("ul.changes", changes.map((each) => change(each, scope))) : h("p.soft", "None."),
+    extraction.stats.dropped > 0 && h("p.soft", `${count(extraction.stats.dropped, "proposed change")} did not pass the checks.`),
+    h("h3", "Prompts"),
+    prompts.length ? prompts.map((each, n) => prompt(each, `${id} ${n}`)) : h("p.soft", "No model was asked to tell this turn."),
+    h("p.row", Object.entries(usage).map(([purpose, cost]) => badge(`${spoken(purpose)}: ${tokens(cost)}`))),
+  );
+  return [treeList(tree, id, scope.choose), detail];
+}
+
+export async function findingsView({ play, linkTo }) {
+  const found = (await play.turns()).flatMap(({ id, number, extraction }) =>
+    extraction.findings.map((each) => finding(each, h("a", { href: linkTo("turns", id) }, `Turn ${number}`))),
+  );
+  return found.length
+    ? h("ul.findings", { "aria-label": "Findings" }, found)
+    : h("p.empty", "On this branch, the prose and canon have not been found to disagree.");
+}
+
+const tokens = (usage) => (usage.estimated ? "about " : "") + count(usage.total_tokens, "token");
+
+const finding = ({ code, message, sentence, fact }, link) =>
+  h(
+    "li",
+    h("p.row", badge(spoken(code), "warn"), link),
+    h("p", message),
+    h("blockquote", { dir: "auto" }, sentence),
+    h("p.soft", `Canon: ${fact}`),
+  );
+
+function change({ op, entity_id: id, other_id: other, field, value, source, evidence }, { nameOf, linkTo }) {
+  const said = {
+    create: () => `appears, as a new ${field}`,
+    set: () => `${spoken(field)}: ${value}`,
+    add: () => `${field} gain “${value}”`,
+    remove: () => `${field} lose “${value}”`,
+    move: () => (value ? `goes to ${nameOf(value)}` : "goes nobody knows where"),
+    use_up: () => "is used up",
+    relate: () => `with ${nameOf(other)}, ${spoken(field)}: ${value}`,
+    disclose: () => `has the secret “${value}” disclosed`,
+    open_loop: () => `opens: ${value}`,
+    resolve_loop: () => `is resolved${value && `: ${value}`}`,
+  };
+  const subject = op === "happen" ? "An event" : h("a", { href: linkTo("world", id) }, op.endsWith("loop") ? "A thread" : capital(nameOf(id)));
+  return h(
+    "li",
+    h("p", subject, " ", said[op]?.() ?? `${spoken(op)}: ${value}`, " ", badge(source)),
+    source !== "authored" && evidence && h("blockquote", { dir: "auto" }, evidence),
+  );
+}
+
+const prompt = ({ purpose, messages, usage }, key) =>
+  h(
+    "details.prompt",
+    h("summary", { "data-key": key }, capital(spoken(purpose)), h("span.soft", ` · ${count(messages.length, "message")}, ${tokens(usage)}`)),
+    messages.map(({ role, content }) => [h("p.eyebrow", role), h("pre", content)]),
+  );
