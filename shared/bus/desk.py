@@ -8,8 +8,8 @@
 import asyncio
 import inspect
 import time
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Final, NamedTuple, get_type_hints
 
 import structlog
@@ -88,6 +88,9 @@ class Desk:
         self._waits = metrics.histogram(
             "queue_wait_seconds", "From a message's sending to its handling.", "service", "lane"
         ).labels(*address)
+        self._in_hand = metrics.gauge(
+            "messages_in_hand", "Messages being handled now.", "service", "lane"
+        ).labels(*address)
         self._outcomes = metrics.counter(
             "messages", "Tries at handling a message.", "service", "type", "outcome"
         )
@@ -95,12 +98,12 @@ class Desk:
     async def answer(self, payload: bytes) -> bytes:
         try:
             envelope = read_envelope(payload)
-            query = self._read(payload, envelope)
+            query = read_message(payload, envelope, self._kinds)
         except Unreadable as error:
             log.error("a query could not be read", queue=self.address.queue, reason=str(error))
             return seal_failure(Refusal(500, "unreadable_message", str(error)))
         assert isinstance(query, Query)
-        with traced(envelope.trace_id, service=self.address.service):
+        with self._handling(envelope):
             try:
                 answer = seal_value(query, await self._handlers[type(query)](query))
             except (Refusal, Unavailable) as error:
@@ -119,11 +122,11 @@ class Desk:
         envelope = None
         try:
             envelope = read_envelope(payload)
-            command = self._read(payload, envelope)
+            command = read_message(payload, envelope, self._kinds)
         except Unreadable as error:
             return await self._give_up(payload, envelope, None, str(error))
         assert isinstance(command, Command)
-        with traced(envelope.trace_id, service=self.address.service):
+        with self._handling(envelope):
             if deliveries > DELIVERIES:
                 reason = f"It was delivered {DELIVERIES} times, and no replica lived to finish it."
                 return await self._give_up(payload, envelope, command, reason)
@@ -190,9 +193,14 @@ class Desk:
                 await self._leaving.wait()
         return not self._leaving.is_set()
 
-    def _read(self, payload: bytes, envelope: Envelope) -> Message:
+    @contextmanager
+    def _handling(self, envelope: Envelope) -> Iterator[None]:
         self._waits.observe(max(0, time.time() - envelope.sent_at))
-        return read_message(payload, envelope, self._kinds)
+        with (
+            traced(envelope.trace_id, service=self.address.service),
+            self._in_hand.track_inprogress(),
+        ):
+            yield
 
     def _note(self, kind: str, outcome: str) -> None:
         self._outcomes.labels(self.address.service, kind, outcome).inc()

@@ -121,6 +121,13 @@ class Process:
     def terminate(self):
         self._child.terminate()
 
+    def freeze(self):
+        """As when a machine vanishes: its connections stay open, and fall silent."""
+        self._child.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self._child.send_signal(signal.SIGCONT)
+
     def wait(self, seconds=60):
         status = self._child.wait(seconds)
         self._dismiss_warden()
@@ -129,7 +136,7 @@ class Process:
     def kill(self):
         if self.running:
             # PostgreSQL's children leave its process group, so they are found by descent.
-            self._child.send_signal(signal.SIGSTOP)
+            self.freeze()
             for pid in _family(self._child.pid):
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
@@ -171,6 +178,12 @@ class Container:
 
     def terminate(self):
         self._container.kill("SIGTERM")
+
+    def freeze(self):
+        self._container.pause()
+
+    def thaw(self):
+        self._container.unpause()
 
     def wait(self, seconds=60):
         return self._container.wait(timeout=seconds)["StatusCode"]

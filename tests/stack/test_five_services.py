@@ -1,0 +1,282 @@
+"""Five services on RabbitMQ, Redis and PostgreSQL, as docker-compose.yml deploys them."""
+
+import asyncio
+import json
+import os
+import random
+import secrets
+import time
+from collections import Counter
+from typing import NamedTuple
+
+import aio_pika
+import pytest
+
+from tests.stack.omens import check_canon, long_river, omen_script
+from tests.stack.players import Player
+from tests.support.game import FERRY, Game, Play, body, cross_the_river, eventually, prose
+from tests.support.model import Hold, Reply, ScriptedModel, until
+from tests.support.stack import SERVERS, SERVICES, fetch, open_stack
+
+
+async def kill(parts):
+    await asyncio.gather(*(asyncio.to_thread(part.kill) for part in parts))
+    await asyncio.sleep(1)
+    for part in parts:
+        part.start()
+
+
+async def terminate(parts):
+    for part in parts:
+        part.terminate()
+    for part in parts:
+        assert await asyncio.to_thread(part.wait) == 0
+        part.start()
+
+
+async def freeze(parts):
+    for part in parts:
+        part.freeze()
+    await asyncio.sleep(50)
+    for part in parts:
+        part.thaw()
+
+
+class Ordeal(NamedTuple):
+    players: int
+    turns: int
+    think_seconds: float
+    lease_seconds: float
+    blows: list
+    """Each is what to do, and the parts that it is done to at once, by name and replica."""
+
+
+KILL_ONE_OF_EACH = [(kill, [(name, 0)]) for name in (*SERVICES, *SERVERS)]
+WORSE = [
+    *((kill, [(name, 0), (name, 1)]) for name in SERVICES),
+    (terminate, [(name, 1) for name in SERVICES]),
+    (freeze, [(name, 0) for name in ("narrator", "extractor", "memory")]),
+    (kill, [(name, n) for name in SERVICES for n in (0, 1)] + [(name, 0) for name in SERVERS]),
+]
+ORDEAL = {
+    "short": Ordeal(8, 100, 1.5, 4, KILL_ONE_OF_EACH),
+    "full": Ordeal(50, 1000, 8, 10, KILL_ONE_OF_EACH + WORSE),
+}[os.environ.get("FABLEWIRE_TEST_FAULTS", "short")]
+
+
+@pytest.fixture(scope="module")
+def stack():
+    with open_stack() as stack:
+        yield stack
+
+
+@pytest.fixture(scope="module")
+def model(stack):
+    with ScriptedModel(omen_script(delay=0.3, interval=0.05), host=stack.model_host) as model:
+        yield model
+
+
+@pytest.fixture
+async def alone(stack):
+    """One replica of each service, with no model."""
+    stack.deploy()
+    async with Game(stack.gateways[0], stack.api_key) as game:
+        yield game
+
+
+@pytest.fixture
+async def paired(stack, model):
+    """Two replicas of each service."""
+    told_by = {"model": "scripted", "model_url": model.url}
+    stack.deploy(dict.fromkeys(SERVICES, 2), lease_seconds=ORDEAL.lease_seconds, **told_by)
+    async with Game(stack.gateways[0], stack.api_key) as game:
+        yield game
+
+
+def dead_letters(stack):
+    listed = stack.run("dead-letters", "list", "--json")
+    assert listed.returncode == 0, listed.stderr
+    return [json.loads(line) for line in listed.stdout.splitlines()]
+
+
+async def test_a_story_is_played_from_file_to_ending(alone):
+    await cross_the_river(alone)
+
+
+async def test_one_trace_id_runs_through_the_logs_of_all_five(stack, alone):
+    trace = secrets.token_hex(16)
+    alone.http.headers["traceparent"] = f"00-{trace}-00f067aa0ba902b7-01"
+    story_id = await alone.upload(FERRY.read_text().replace("Ferry Toll", "Traced Toll"))
+    await until(lambda: any(line.get("trace_id") == trace for line in stack.log("polish")))
+    play = await alone.start(story_id)
+    await play.scene("Wren gives the sealed letter to Ilse.")
+
+    def traced(trace_id):
+        return {s for s in SERVICES if any(x.get("trace_id") == trace_id for x in stack.log(s))}
+
+    await play.choose()
+    await until(lambda: traced(trace) == set(SERVICES))
+
+    # A request that brings no trace is given its own.
+    del alone.http.headers["traceparent"]
+    play = await alone.start(story_id)
+    action = {"kind": "choice", "choice_id": play.turn["choices"][0]["id"]}
+    own = (await play.request("POST", "/turns", action)).headers["X-Trace-Id"]
+    await until(lambda: traced(own) == set(SERVICES) - {"polish"})
+
+
+async def test_no_secret_is_logged(stack, alone):
+    play = (await alone.start(await alone.upload(FERRY))).as_player()
+    await play.choose()
+    await play.events(token=play.token)
+    written = "".join(part.output() for service in SERVICES for part in stack.parts[service])
+    assert play.id in written
+    assert not [secret for secret in (play.token, *stack.secrets.values()) if secret in written]
+
+
+async def test_each_service_passes_its_health_check_and_serves_metrics(stack, alone):
+    await (await alone.start(await alone.upload(FERRY))).settled()
+    for service in SERVICES:
+        [replica] = stack.parts[service]
+        assert stack.passes_health_check(replica)
+        wanted = "process_" if service == "gateway" else f'handled",service="{service}"'
+        await until(lambda url=replica.url, wanted=wanted: wanted in fetch(f"{url}/metrics"))
+
+
+async def test_the_doctor_finds_every_server_and_replica(stack, alone):
+    examined = stack.run("doctor")
+    assert examined.returncode == 0, examined.stdout
+    assert "memory 1, narrator 1, extractor 1, polish 1" in examined.stdout
+    assert "up to date" in examined.stdout and "It takes events" in examined.stdout
+
+
+async def test_a_poison_message_is_dead_lettered_and_play_goes_on(stack, alone):
+    play = await alone.start(await alone.upload(FERRY))
+    async with await aio_pika.connect(stack.amqp_url) as connection:
+        exchange = (await connection.channel()).default_exchange
+        await exchange.publish(aio_pika.Message(b"\xff\x00"), "fablewire.narrator.live")
+    await play.to_an_ending()
+
+    [letter] = dead_letters(stack)
+    assert letter["queue"] == "fablewire.narrator.live" and "no envelope" in letter["reason"]
+    replayed = stack.run("dead-letters", "replay", letter["id"], "msg_nonesuch")
+    assert (replayed.returncode, replayed.stdout) == (1, "Replayed 1.\n")
+    assert "no dead letter msg_nonesuch" in replayed.stderr
+    assert stack.run("dead-letters", "discard", "--all").stdout == "Discarded 1.\n"
+
+
+async def held_in_mid_sentence(game, model):
+    """A playthrough, its turn in the telling, and the hold on the model's reply to that turn."""
+    play = await game.start(await game.upload(FERRY))
+    await play.settled()
+    hold, script = Hold(), model.script
+    held = Reply(chunks=["The tide ", hold, "turns."])
+    model.script = lambda r: held if "whistle" in r.text and not r.wants_json else script(r)
+    try:
+        telling = asyncio.create_task(play.say("I whistle."))
+        await hold.wait_until_reached()
+    finally:
+        model.script = script
+    return play, telling, hold
+
+
+async def test_on_sigterm_a_narrator_finishes_the_turn_in_hand(stack, model, paired):
+    play, telling, hold = await held_in_mid_sentence(paired, model)
+    narrators = stack.parts["narrator"]
+    for narrator in narrators:
+        narrator.terminate()
+    await until(lambda: sum(narrator.running for narrator in narrators) == 1)
+    hold.release()
+
+    assert prose(await telling) == "The tide turns."
+    assert "turn.restarted" not in [event["type"] for event in await play.events()]
+    for narrator in narrators:
+        assert await asyncio.to_thread(narrator.wait) == 0
+        narrator.start()
+
+
+async def test_a_narrator_that_comes_back_from_silence_is_fenced_off(stack, model, paired):
+    play, telling, hold = await held_in_mid_sentence(paired, model)
+    narrators = stack.parts["narrator"]
+    busy = 'fablewire_messages_in_hand{lane="live",service="narrator"} 1.0'
+    [silent] = [narrator for narrator in narrators if busy in fetch(f"{narrator.url}/metrics")]
+    silent.freeze()
+    try:
+        hold.release()
+        turn = await telling
+    finally:
+        silent.thaw()
+    await until(lambda: busy.replace("1.0", "0.0") in fetch(f"{silent.url}/metrics"))
+
+    assert "omen" in prose(turn)
+    assert prose(await play.settled()) == prose(turn)
+    events = [event["type"] for event in await play.events() if event["turn_id"] == turn["id"]]
+    assert (events.count("turn.restarted"), events.count("turn.completed")) == (1, 1)
+
+
+@pytest.mark.timeout(1500)
+async def test_nothing_is_lost_or_doubled_when_each_part_is_killed(stack, model, paired):
+    story_id, chance, began = await paired.upload(long_river()), random.Random(6), time.monotonic()
+    players = [Player(paired.http, lambda: stack.gateways, n) for n in range(ORDEAL.players)]
+
+    def played():
+        return sum(len(player.outcomes) for player in players)
+
+    async def strike_each_part():
+        for blow, targets in ORDEAL.blows:
+            enough = played() + ORDEAL.players
+            await until(lambda enough=enough: played() >= enough and model.in_flight, 180)
+            # A story is in the making too, so that polish has something to lose.
+            story = json.dumps(long_river(8) | {"title": f"River {secrets.token_hex(4)}"})
+            uploads.append(await players[0].request("POST", "/v1/stories", 202, content=story))
+            await blow([stack.parts[name][replica] for name, replica in targets])
+            await asyncio.to_thread(stack.wait_until_ready)
+            names = ", ".join(f"{name} {replica}" for name, replica in targets)
+            print(f"{time.monotonic() - began:4.0f} s, {played():4} turns: {blow.__name__} {names}")
+        enough = max(ORDEAL.turns, played() + ORDEAL.players)
+        await until(lambda: played() >= enough, 600)
+
+    uploads = []
+    async with asyncio.TaskGroup() as tasks:
+        striking = tasks.create_task(strike_each_part())
+        for player in players:
+            tasks.create_task(
+                player.play(
+                    story_id,
+                    goes_on=lambda: not striking.done(),
+                    think_seconds=lambda: chance.uniform(0, ORDEAL.think_seconds),
+                )
+            )
+
+    facts = 0
+    async with (
+        Game(stack.gateways[0], stack.api_key) as one,
+        Game(stack.gateways[1], stack.api_key) as other,
+    ):
+        for player in players:
+            play = Play(one, player.id)
+            stored = {turn["id"]: turn["status"] for turn in (await play.get("/tree"))["turns"]}
+            assert stored == player.outcomes and sorted(stored) == sorted(player.accepted)
+            assert set(player.ends.values()) <= {1}
+            for gateway in (one, other):
+                told = await Play(gateway, player.id).transcript()
+                assert [(t["id"], prose(t)) for t in told] == list(player.transcript.items())
+            facts += await check_canon(play, story_id)
+
+        async def all_polished():
+            stories = [body(await one.http.get(f"/v1/stories/{each['id']}")) for each in uploads]
+            assert "failed" not in [story["status"] for story in stories]
+            return all(story["status"] == "ready" for story in stories)
+
+        await eventually(all_polished, 90)
+
+    outcomes = Counter(status for player in players for status in player.outcomes.values())
+    seen = sum((player.seen for player in players), Counter())
+    print(f"On {stack.kind}: {dict(outcomes)}, {facts} facts; clients saw {dict(seen)}")
+    assert outcomes.total() >= ORDEAL.turns
+    assert outcomes["complete"] >= 0.99 * outcomes.total()
+    assert facts >= outcomes["complete"], "most turns were meant to leave two facts"
+    assert seen["reconnections"] and seen["resync"], "the faults were meant to be felt"
+    assert dead_letters(stack) == []
+    bugs = [line for service in SERVICES for line in stack.log(service) if "exception" in line]
+    assert bugs == []
