@@ -68,11 +68,12 @@ def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
             keeper = world.entities.get(entity.place_id or "")
             near = keeper and world.location_of(entity.id) == world.player.location_id
             traits.append("used up" if entity.gone else "" if near or not keeper else "not here")
+    # A line that began "Name:" would look like a speech, and be copied as one.
     if state := "; ".join(filter(None, traits)):
-        yield max(VITAL, rank - 1), sentence(f"{name}: {state}")
+        yield max(VITAL, rank - 1), f"About {name}, now: {state}"
     # The player's own description is in the system prompt, where it is cached.
     if entity.description and entity.id != world.player_id:
-        yield rank, f"{name}: {entity.description}"
+        yield rank, f"About {name}: {entity.description}"
     if isinstance(entity, Character) and entity.alive and (entity.id == listener or not away):
         yield from _mind(entity, rank)
 

@@ -1,5 +1,6 @@
 """How a model's window is shared out. Every count is of estimated tokens."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final
@@ -42,8 +43,8 @@ def clip(text: str, tokens: int) -> str:
         return text
     half = max(0, tokens - estimate_tokens(_GAP) - 1) * 3 // 2
     data = text.encode()
-    start, end = data[:half], data[len(data) - half :]
-    return start.decode(errors="ignore") + _GAP + end.decode(errors="ignore")
+    start, end = (part.decode(errors="ignore") for part in (data[:half], data[len(data) - half :]))
+    return re.sub(r" \S{0,20}$", "", start) + _GAP + re.sub(r"^\S{0,20} ", "", end)
 
 
 def pick(ranked: Sequence[tuple[int, str]], room: int) -> list[str]:

@@ -89,10 +89,7 @@ def _one_sided(bond: Relationship, listener: str) -> Relationship:
 
 def _bare(plot: Plot) -> Plot:
     """Beats and past decisions are the player's story, which the listener may never have seen."""
-    readings = tuple(
-        reading.but(beats=(), passage=reading.passage.but(summary="", colour=""))
-        for reading in plot.readings
-    )
+    readings = tuple(reading.but(beats=()) for reading in plot.readings)
     return plot.but(readings=readings, arcs=(), decisions=())
 
 

@@ -135,7 +135,7 @@ class Prompter:
         wished = window.share(scene_share + _RECALL + 2 * _NOTES)
         scale = max(0, min(1, spare / wished))
         facts = scene_facts(context, subject, window.share(scene_share * scale))
-        said = "\n".join(["", *self._lore, *facts])
+        said = "\n".join([*self._lore, *facts])
         in_view = {each.turn.id for each in latest(self._thread, spare - wished)}
         recalled = [each for each in context.recalled if not _repeats(each, said, in_view)]
         notes = window.share(_NOTES * scale)
@@ -159,7 +159,7 @@ class Prompter:
             for arc in plot.arcs
             if arc.entity_id in context.world.entities
             for stage, text in (
-                ("at the start of the story", arc.start),
+                ("as first met", arc.start),
                 *(("who turns here", pivot) for pivot in arc.pivots),
                 ("by the end", arc.end),
             )
@@ -184,14 +184,12 @@ class Prompter:
         spoken = Action(kind="text", text=context.action.text)
         elapsed = classify_turn(context).time_elapsed
         needed = [item for item in world.items_at(world.player_id) if item.essential]
-        readings = context.plot.readings
+        read = [beat.summary for reading in context.plot.readings for beat in reading.beats]
         return _fill(
             context.manner,
             "free_play",
             **self._direction(cues),
-            situation=clip(readings[-1].passage.summary, self._window.share(_NOTES / 2))
-            if readings
-            else "",
+            situation=clip(read[-1], self._window.share(_NOTES / 2)) if read else "",
             listener=the(listener) if listener and listener.alive else "",
             private=context.action.private,
             looking=intent_of(spoken).verb == "look",
@@ -220,19 +218,25 @@ class Prompter:
             ],
             "choices": self._notes([offer.label for offer in choices]) if len(choices) > 1 else [],
             "must_survive": self._notes([the(world.entities[key]) for key in survivors]),
-            # About half of the limit, since models overshoot and the limit cuts them off.
-            "words": max(10, self._window.reply * 2 // 5 // 10 * 10),
+            "words": _words(cues, self._window),
         }
 
     def _notes(self, lines: Sequence[str]) -> list[str]:
         return pick([(0, line) for line in lines], self._window.share(_NOTES))
 
 
+def _words(cues: Sequence[Cue], window: Window) -> int:
+    """The length to ask for. It stays well under the token limit, since models overshoot."""
+    briefed = sum(len(cue.text.split()) for cue in cues)
+    words = max(window.reply * 0.4, min(briefed * 1.3, window.reply * 0.55))
+    return max(10, int(words) // 10 * 10)
+
+
 def _repeats(recollection: Recollection, said: str, turn_ids: set[str]) -> bool:
     """Whether the prompt holds it already."""
     if recollection.kind == "entity":
         name = recollection.text.partition(":")[0]
-        return f"\n{name}:".casefold() in said.casefold()
+        return f"About {name}:" in said or f"About {name}, now:" in said
     return recollection.text in said or recollection.turn_id in turn_ids
 
 
