@@ -157,7 +157,7 @@ def _decision(line: str) -> ReviewDecision:
         case "say" | "add" as verb:
             words = shlex.shlex(rest, posix=True)
             words.whitespace_split = True
-            beat, text = words.get_token() or "", words.instream.read()
+            beat, text = words.get_token() or "", words.instream.read(len(rest))
             if verb == "say":
                 return edit.but(summaries={beat: text})
             return edit.but(add=(MicroBeat(after=beat, summary=text),))

@@ -25,7 +25,7 @@ _LARGEST_FACTOR: Final = 10_000
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    """Jinja works out `9 ** 9 ** 9` while it compiles, and would hold the whole process to do it."""
+    """Jinja works out `9 ** 9 ** 9` while it compiles, holding the whole process meanwhile."""
 
     intercepted_binops = frozenset({"*", "**"})
 

@@ -16,6 +16,8 @@ class ChoiceSpec:
     requires: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
     """The paths that it chooses. With none, it only goes on."""
+    label: str = ""
+    """The author's, for going on."""
 
     @property
     def id(self) -> str:
@@ -34,5 +36,6 @@ def derive_choices(plot: Plot, passages: Sequence[PassageSpec]) -> Iterator[Choi
             offered_to = step.when
             for path in step.takes:
                 offered_to = arcs.sets.forget(offered_to, arcs.fork_of[path])
-            for requires in gates(routes, last, offered_to):
-                yield ChoiceSpec(passage.id, starting_with[step.target], requires, step.takes)
+            target, label = starting_with[step.target], plot.beats[step.target].choice
+            for requires in gates(plot, last, offered_to):
+                yield ChoiceSpec(passage.id, target, requires, step.takes, label)

@@ -91,8 +91,8 @@ class Code(Enum):
         )
 
 
-class Unreadable(Exception):
-    """Nothing more can be learnt from this file."""
+class Fatal(Exception):
+    """A fault past which nothing more can be learnt about the story."""
 
     def __init__(self, code: Code, where: Where, message: str, fix: str = "") -> None:
         super().__init__(message)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fablewire.polish.codes import Code, Report, Unreadable, refuse
+from fablewire.polish.codes import Code, Fatal, Report, refuse
 from fablewire.polish.conditions import TooTangled
 from fablewire.polish.entry import admit
 from fablewire.polish.phases import PHASES, Draft, made
@@ -49,7 +49,7 @@ def refusing(name: str, report: Report) -> Iterator[None]:
     """Turns a fault that stops the work into a refusal, with whatever was found before it."""
     try:
         yield
-    except Unreadable as fault:
+    except Fatal as fault:
         refuse([*report.diagnostics, fault.diagnostic], name)
     except TooTangled:
         message = "the routes depend on too many dilemmas at once to be proved."

@@ -57,7 +57,7 @@ def questions(plot: Plot, plan: PolishPlan) -> Iterator[AnyQuestion]:
         wanted = f'the {template.replace("_", " ")} at "{first.id}"'
         return Question(template, shape, subject, first.where, wanted, values)
 
-    going_on = {choice.source for choice in plan.choice_specs if not choice.takes}
+    going_on = {choice.source for choice in plan.choice_specs if not (choice.takes or choice.label)}
     for passage in plan.passage_specs:
         if passage.id in going_on:
             yield about(passage, "onward_label", OnwardLabel, passage.id)
@@ -109,7 +109,7 @@ class Wording:
         if choice.takes:
             return "; ".join(self.paths[path].label for path in choice.takes)
         reply = self._answers.get(OnwardLabel, choice.source)
-        return reply.label if reply else CONTINUE
+        return choice.label or (reply.label if reply else CONTINUE)
 
     def residue(self, spec: ResidueSpec) -> str:
         reply = self._answers.get(ResidueLine, spec.id)

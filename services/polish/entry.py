@@ -54,7 +54,7 @@ def _check_labels(story: Story, report: Report) -> None:
 
 def _check_membership(story: Story, report: Report) -> bool:
     dilemma_of = {path.id: d.id for d in story.frame.dilemmas for path in d.paths}
-    mixed = [b for b in story.beats.values() if len({dilemma_of[path] for path in b.paths}) > 1]
+    mixed = [b for b in story.beats.values() if len({*map(dilemma_of.get, b.paths)}) > 1]
     for beat in mixed:
         message = f'beat "{beat.id}" is on paths of different dilemmas: {quoted(beat.paths)}.'
         report.add(Code.MIXED_PATHS, beat.where, message)
@@ -188,8 +188,8 @@ def _check_commits(plot: Plot, report: Report) -> None:
 def _with_roles(plot: Plot, report: Report) -> Plot:
     """Checks each stated role against what the paths do, and fills in the others."""
     rejoins: dict[str, str] = {}
-    for beat in plot.beats:
-        for variable in plot.routes.rejoining(beat):
+    for beat, variables in plot.routes.rejoins.items():
+        for variable in variables:
             rejoins.setdefault(plot.arcs.forks[variable].id, beat)
     story, hard = plot.story, set()
     for fork in story.forks:

@@ -28,7 +28,7 @@ class RouteCost(Record):
 
 
 def typical_cost(playbook: Playbook, settings: Settings) -> RouteCost:
-    """The median of a few routes, each taken by a player who chooses at random and types nothing."""
+    """The median of a few routes, each of a player who chooses at random and types nothing."""
     chance = Random(0)
     costs = [_cost(playbook, list(_route(playbook, chance)), settings) for _ in range(_ROUTES)]
     return sorted(costs, key=lambda cost: cost.prompt_tokens)[_ROUTES // 2]

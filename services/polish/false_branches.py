@@ -67,7 +67,8 @@ def find_candidates(
 
     def splittable(passage: PassageSpec) -> bool:
         fixed = any(plot.beats[key].effects or plot.beats[key].text for key in passage.beats)
-        return passage.id in onward and passage.id not in coloured and not fixed
+        labelled = plot.beats[passage.beats[0]].choice
+        return passage.id in onward and passage.id not in coloured and not (fixed or labelled)
 
     chains: list[list[str]] = []
     leading_to: dict[str, list[str]] = {}
@@ -103,11 +104,12 @@ def questions(
                 "splittable": splittable,
                 "pacing": sorted({complaints[beat] for beat in beats if beat in complaints}),
             },
-            partial(_check, len(stretch), splittable),
+            partial(_check, [plot.beats[p.beats[0]].choice for p in stretch], splittable),
         )
 
 
-def _check(count: int, splittable: Sequence[int], reply: FalseBranch) -> None:
+def _check(own_labels: Sequence[str], splittable: Sequence[int], reply: FalseBranch) -> None:
+    count = len(own_labels)
     if reply.kind == "skip":
         return
     if reply.kind == "diamond" and (reply.passage not in splittable or len(set(reply.lines)) != 2):
@@ -116,8 +118,9 @@ def _check(count: int, splittable: Sequence[int], reply: FalseBranch) -> None:
         raise ValueError(f"a sidetrack needs a line or two, and a passage from 2 to {count}")
     if any(len(one_line(line)) > 500 for line in reply.lines):
         raise ValueError("a line must be one short sentence")
-    if label_key(one_line(reply.main_label)) == label_key(one_line(reply.other_label)):
-        raise ValueError("the two labels must differ")
+    main_label = own_labels[reply.passage - 1] or one_line(reply.main_label)
+    if label_key(main_label) == label_key(one_line(reply.other_label)):
+        raise ValueError(f'`other_label` must differ from "{main_label}"')
 
 
 def decide(
@@ -127,11 +130,12 @@ def decide(
         reply = answers.get(FalseBranch, candidate.id)
         if reply and reply.kind != "skip":
             source, target = candidate.passages[reply.passage - 2 : reply.passage]
+            own_label = plot.beats[target.beats[0]].choice
             yield FalseBranchSpec(
                 reply.kind,
                 source,
                 target,
-                (one_line(reply.main_label), one_line(reply.other_label)),
+                (own_label or one_line(reply.main_label), one_line(reply.other_label)),
                 tuple(map(one_line, reply.lines)),
                 plot.story.among(source.entities, reply.entities),
             )

@@ -11,8 +11,8 @@ from functools import cache
 from itertools import product
 from typing import Final
 
-from fablewire.polish.conditions import NEVER, Condition, TooTangled
-from fablewire.polish.gates import MOST_GATES, gates
+from fablewire.polish.conditions import NEVER, Condition
+from fablewire.polish.gates import MOST_GATES, gates, too_many_cases
 from fablewire.polish.grouping import PassageSpec
 from fablewire.polish.plot import Plot
 
@@ -80,7 +80,7 @@ def audit(
     audits = []
     for passage in passages:
         open_forks = open_at(passage.head)
-        pivotal = set(routes.rejoining(passage.beats[0]))
+        pivotal = set(routes.rejoins.get(passage.beats[0], ()))
         touched = {f for key in (*passage.entities, passage.location) for f in shows_in[key or ""]}
         if passage.ending:
             pivotal |= {fork for fork in open_forks if arcs.forks[fork].ending == "high"}
@@ -121,13 +121,14 @@ def variants(plot: Plot, audits: Sequence[Audit]) -> Iterator[VariantSpec]:
             news = tuple(
                 path
                 for path in paths
-                if plot.arcs.fork_of[path] in each.pivotal or not sets.implies(readers, heard[path])
+                if not sets.implies(readers, heard[path])
+                or (each.passage.ending and plot.arcs.fork_of[path] in each.pivotal)
             )
             for path in news:
                 heard[path] = sets.either(heard[path], readers)
-            yield VariantSpec(each.passage, paths, news, gates(routes, head, readers, paths))
+            yield VariantSpec(each.passage, paths, news, gates(plot, head, readers, paths))
             if (made := made + 1) > MOST_GATES:
-                raise TooTangled
+                raise too_many_cases(plot, each.passage.beats[0])
 
 
 def residue(plot: Plot, audits: Sequence[Audit], *, every_time: bool) -> Iterator[ResidueSpec]:
@@ -140,4 +141,4 @@ def residue(plot: Plot, audits: Sequence[Audit], *, every_time: bool) -> Iterato
             takers = sets.both(routes.told[head], routes.took(path, head))
             if readers := takers if every_time else sets.without(takers, heard[path]):
                 heard[path] = sets.either(heard[path], readers)
-                yield ResidueSpec(each.passage, path, gates(routes, head, readers, (path,)))
+                yield ResidueSpec(each.passage, path, gates(plot, head, readers, (path,)))

@@ -9,20 +9,22 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Final
 
-from fablewire.polish.conditions import Condition, TooTangled
+from fablewire.polish.codes import Code, Fatal
+from fablewire.polish.conditions import Condition
+from fablewire.polish.plot import Plot
 from fablewire.polish.routes import Routes
 
 MOST_GATES: Final = 256
 
 
 def gates(
-    routes: Routes, beat: str, wanted: Condition, holding: tuple[str, ...] = ()
+    plot: Plot, beat: str, wanted: Condition, holding: tuple[str, ...] = ()
 ) -> list[tuple[str, ...]]:
     """Lists of paths, such that a wanted reader of the beat holds exactly one, and others none.
 
     Each list starts with `holding`, which every wanted reader must have taken.
     """
-    sets = routes.arcs.sets
+    routes, sets = plot.routes, plot.arcs.sets
     readers = sets.all_of([routes.told[beat], *(routes.took(path, beat) for path in holding)])
     found, pending = [], [(holding, readers)]
     while pending:
@@ -36,8 +38,13 @@ def gates(
                 if narrower := sets.both(holders, routes.arcs.on[path.id]):
                     pending.append(((*paths, path.id), narrower))
         if len(found) > MOST_GATES:
-            raise TooTangled
+            raise too_many_cases(plot, beat)
     return found
+
+
+def too_many_cases(plot: Plot, beat: str) -> Fatal:
+    message = f'what a player gets at beat "{beat}" divides into more than {MOST_GATES} cases.'
+    return Fatal(Code.TANGLED, plot.beats[beat].where, message)
 
 
 def _dividing(routes: Routes, beat: str, holders: Condition, admitted: Condition) -> Iterator[int]:

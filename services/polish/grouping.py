@@ -55,6 +55,7 @@ def _collapse(plot: Plot, scenes: Sequence[list[str]], most_beats: int) -> Itera
         entering = {entity for beat in scene for entity in plot.beats[beat].entities}
         if beats and (
             len(beats) + len(scene) > most_beats
+            or plot.beats[scene[0]].choice
             or not plot.moves.isdisjoint(scene)
             or len(entering - cast) > _MOST_NEWCOMERS
         ):

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from fablewire.polish.arcs import Arcs, BeatGraph
-from fablewire.polish.conditions import Condition
+from fablewire.polish.conditions import ALWAYS, Condition
 from fablewire.polish.story import MOST_PATHS, Story
 
 
@@ -24,6 +24,11 @@ def reading_order(
     scenes = [g for g in story.intersections if len({lies_on[beat] for beat in g}) == 1]
     scene_of = {beat: n for n, scene in enumerate(scenes) for beat in scene}
     waits = _waits(story, arcs, graph, any_order, scenes)
+    # A story can open only on a beat that everyone reads.
+    roots = [key for key, beat in story.beats.items() if not beat.after]
+    openings = [key for key in roots if lies_on[key] == ALWAYS][:1]
+    for key in (key for key in roots if lies_on[key] != ALWAYS):
+        waits[key].update(openings)
     awaited = defaultdict(list)
     for beat, others in waits.items():
         for other in others:

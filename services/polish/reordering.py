@@ -36,7 +36,7 @@ def _movable(plot: Plot, key: str) -> bool:
         beat.after == (routes.entries[key][0].source,)
         and plot.children[key] == [routes.only_next(key)]
         and plot.lies_on[key] == plot.lies_on[beat.after[0]]
-        and not (beat.requires or beat.effects or beat.text)
+        and not (beat.requires or beat.effects or beat.text or beat.choice)
         and key not in plot.scene_of
         and key not in plot.moves
     )

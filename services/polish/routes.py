@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 
 from fablewire.polish.arcs import Arcs
@@ -95,19 +96,26 @@ class Routes:
             self._arrivals[beat] = found
         return self._arrivals[beat]
 
-    def rejoining(self, beat: str) -> list[int]:
-        """The forks whose paths come together at this beat, having been apart before it."""
-        sources = {step.source for step in self.entries[beat] if step.source}
-        if len(sources) < 2:
-            return []
-        before = [self.arrivals(source) for source in sources]
-        return [
-            fork
-            for fork, paths in self.arrivals(beat).items()
-            if len(paths) > 1
-            and any(fork in each for each in before)
-            and not any(set(paths).issubset(each.get(fork, ())) for each in before)
-        ]
+    @cached_property
+    def rejoins(self) -> dict[str, list[int]]:
+        """The forks whose paths come together at each beat, having been apart before it."""
+        sets, rejoins = self.arcs.sets, defaultdict(list)
+        reunited: dict[tuple[str, ...], Condition] = {}
+        for beat, steps in self.entries.items():
+            if len(steps) < 2:
+                continue
+            before = [(step, self.arrivals(step.source)) for step in steps if step.source]
+            for fork, paths in self.arrivals(beat).items():
+                ways = [(step, came[fork]) for step, came in before if fork in came]
+                apart = [step.when for step, own in ways if not set(own).issuperset(paths)]
+                if len(paths) < 2 or not apart:
+                    continue
+                # Where others rejoined at an optional beat, those who skipped it do so here.
+                so_far = reunited.get(paths, NEVER)
+                if len(apart) == len(ways) or not all(sets.implies(who, so_far) for who in apart):
+                    rejoins[beat].append(fork)
+                    reunited[paths] = sets.either(so_far, self.told[beat])
+        return dict(rejoins)
 
     def route(self, when: Condition, beat: str | None) -> list[str]:
         """The paths, in turn, that one of these players takes to come to a beat."""

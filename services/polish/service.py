@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Final
 
+import structlog
+
 from fablewire.polish.asking import Asker
 from fablewire.polish.codes import in_file
 from fablewire.polish.compiler import enter
@@ -35,6 +37,8 @@ from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.stories import Progress, StoryInfo
 from fablewire.shared.usage import Account
+
+log = structlog.get_logger()
 
 STEP_CALLS: Final = 64
 """Few enough that the day's budget, which memory checks between steps, is not far overshot."""
@@ -124,6 +128,10 @@ class PolishService:
                     diagnostics=in_file(playbook.warnings, _NAME),
                 )
         await self._bus.ask(outcome, seconds=60)
+        step = job.step
+        log.info(
+            "polish step ended", story_id=step.story_id, step=step.number, status=outcome.status
+        )
 
     async def _paused(
         self, job: Job, draft: Draft, state: JobState, at_gate: bool, progress: Progress

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Final, Literal
 
-from fablewire.polish.codes import Code, Unreadable, Where
+from fablewire.polish.codes import Code, Fatal, Where
 from fablewire.shared.changes import Change
 from fablewire.shared.playbook import Dilemma, Ending, Playbook
 from fablewire.shared.world import Character, Entity, World
@@ -35,6 +35,8 @@ class StoryBeat:
     scene_type: str | None = None
     role: str = "beat"
     text: str | None = None
+    choice: str = ""
+    """The label of the step into it, where that step takes no path."""
     effects: tuple[Change, ...] = ()
     tags: tuple[str, ...] = ()
     ending: Ending | None = None
@@ -105,7 +107,7 @@ def starting_world(
 
 def within_limit(count: int, most: int, what: str, where: Where) -> None:
     if count > most:
-        raise Unreadable(Code.LIMIT, where, f"there are {count:,} {what}; the limit is {most:,}.")
+        raise Fatal(Code.LIMIT, where, f"there are {count:,} {what}; the limit is {most:,}.")
 
 
 def distinct(ids: Iterable[str]) -> tuple[str, ...]:

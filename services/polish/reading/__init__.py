@@ -1,6 +1,6 @@
 """From a file's bytes to a story. The format is told from the content."""
 
-from fablewire.polish.codes import Code, Report, Unreadable
+from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.graph import is_graph, read_graph
 from fablewire.polish.reading.graph_db import SQLITE_MAGIC, load_graph_db
 from fablewire.polish.reading.json_text import json_tree, load_json
@@ -13,9 +13,9 @@ from fablewire.shared.stories import STORY_BYTES
 
 
 def read_story(source: bytes, report: Report) -> Story:
-    """Reports the faults that it can read past, and raises `Unreadable` at one that it cannot."""
+    """Reports the faults that it can read past, and raises `Fatal` at one that it cannot."""
     if len(source) > STORY_BYTES:
-        raise Unreadable(Code.LIMIT, 1, f"the file is over the limit of {STORY_BYTES >> 20} MiB.")
+        raise Fatal(Code.LIMIT, 1, f"the file is over the limit of {STORY_BYTES >> 20} MiB.")
     if source.startswith(SQLITE_MAGIC):
         return read_graph(load_graph_db(source), report)
     text = decode(source)
@@ -24,13 +24,13 @@ def read_story(source: bytes, report: Report) -> Story:
     else:
         try:
             document, has_twins = load_json(text)
-        except Unreadable as not_json:
+        except Fatal as not_json:
             if not_json.diagnostic.code != Code.SYNTAX.number:
                 raise
             # YAML may open with a brace too, and forgives a trailing comma.
             try:
                 tree = yaml_tree(text, report)
-            except Unreadable as not_yaml:
+            except Fatal as not_yaml:
                 raise (
                     not_json if not_yaml.diagnostic.code == Code.SYNTAX.number else not_yaml
                 ) from None
@@ -41,7 +41,7 @@ def read_story(source: bytes, report: Report) -> Story:
             tree = json_tree(text, report)
     if not isinstance(tree, Table):
         what = "is empty" if tree is None else "holds no keys, such as `title` and `beats`"
-        raise Unreadable(Code.NOT_A_STORY, tree.line if tree else 1, f"the file {what}.")
+        raise Fatal(Code.NOT_A_STORY, tree.line if tree else 1, f"the file {what}.")
     if is_graph(tree.entries):
         return read_graph(plain(tree), report)
     return read_story_file(tree, report)

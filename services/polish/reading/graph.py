@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from fablewire.polish.codes import Code, Report, Unreadable, Where
+from fablewire.polish.codes import Code, Fatal, Report, Where
 from fablewire.polish.reading.fields import canonical
 from fablewire.polish.story import (
     IMPACTS,
@@ -56,7 +56,7 @@ def is_graph(document: object) -> bool:
 def read_graph(document: object, report: Report) -> Story:
     top = _data(document)
     if not isinstance(top.get("nodes"), dict):
-        raise Unreadable(Code.NOT_A_STORY, "nodes", '"nodes" must hold each node under its id.')
+        raise Fatal(Code.NOT_A_STORY, "nodes", '"nodes" must hold each node under its id.')
     graph = _Graph(top, report)
     within_limit(len(graph.nodes["beat"]), MOST_BEATS, "beats", "nodes")
     within_limit(len(graph.nodes["dilemma"]), MOST_DILEMMAS, "dilemmas", "nodes")

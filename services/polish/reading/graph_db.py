@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from typing import Final
 
-from fablewire.polish.codes import Code, Unreadable
+from fablewire.polish.codes import Code, Fatal
 from fablewire.polish.reading.json_text import load_json
 from fablewire.polish.reading.text import UNSAFE, unsafe
 from fablewire.polish.reading.tree import MOST_VALUES, too_many
@@ -24,7 +24,7 @@ def load_graph_db(source: bytes) -> dict[str, object]:
         rows = _rows(source)
     except (sqlite3.Error, UnicodeDecodeError) as error:
         message = f"this database is not a QuestFoundry graph: {UNSAFE.sub('', str(error))}."
-        raise Unreadable(Code.NOT_A_STORY, "nodes", message) from None
+        raise Fatal(Code.NOT_A_STORY, "nodes", message) from None
     if sum(data.count(",") + data.count("[") for *_, data in rows["nodes"]) > 2 * MOST_VALUES:
         raise too_many(1)
     nodes = {}
@@ -65,6 +65,6 @@ def _rows(source: bytes) -> dict[str, list[list[str]]]:
 def _cell(text: str, key: str) -> object:
     try:
         return load_json(text)[0]
-    except Unreadable as error:
+    except Fatal as error:
         error.diagnostic = error.diagnostic.but(line=None, node=key)
         raise

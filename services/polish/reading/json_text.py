@@ -3,7 +3,7 @@
 import json
 import re
 
-from fablewire.polish.codes import Code, Report, Unreadable
+from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.text import UNSAFE, unsafe
 from fablewire.polish.reading.tree import (
     DEEPEST,
@@ -38,7 +38,7 @@ def load_json(text: str) -> tuple[object, bool]:
     except json.JSONDecodeError as error:
         message = f"this is not valid JSON at column {error.colno}: {error.msg.lower()}."
         fix = "Look for a missing comma, quote or bracket just before it."
-        raise Unreadable(Code.SYNTAX, error.lineno, message, fix) from None
+        raise Fatal(Code.SYNTAX, error.lineno, message, fix) from None
     if _SUSPECT_ESCAPE.search(text):
         for string in re.finditer(_STRING, text):
             if "\\" in string.group() and (found := UNSAFE.search(json.loads(string.group()))):

@@ -6,7 +6,7 @@ from typing import get_args
 
 import networkx as nx
 
-from fablewire.polish.codes import Code, Report, Unreadable, Where
+from fablewire.polish.codes import Code, Fatal, Report, Where
 from fablewire.polish.reading.cast import SECTIONS, claim, directory, read_cast, slug
 from fablewire.polish.reading.effects import Effects
 from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
@@ -43,7 +43,7 @@ _STORY = (
 _DILEMMA = ("question", "role", "residue", "ending", "about", "paths")
 _PATH = ("choice", "consequence", "overlays", "requires")
 _BEAT = (
-    *("summary", "text", "after", "path", "requires", "with", "at", "kind", *IMPACTS),
+    *("summary", "text", "choice", "after", "path", "requires", "with", "at", "kind", *IMPACTS),
     *("same_scene_as", "effects", "discloses", "tags", "ending"),
 )
 _INJECTION = (
@@ -68,7 +68,7 @@ class _Known:
 def read_story_file(tree: Table, report: Report) -> Story:
     if "passages" in tree.entries and "format" in tree.entries:
         message = "this is a playbook, which has been polished already."
-        raise Unreadable(Code.NOT_A_STORY, tree.line, message, "Give the story that it came from.")
+        raise Fatal(Code.NOT_A_STORY, tree.line, message, "Give the story that it came from.")
     top = Fields(tree, "the story", _STORY, report)
     places: _Places = {}
     _check_counts(top)
@@ -155,6 +155,7 @@ def _beat(key: str, fields: Fields, above: str | None, known: _Known) -> StoryBe
         where=fields.line,
         summary=fields.text("summary", text) if text else fields.required("summary"),
         text=text or None,
+        choice=fields.text("choice"),
         after=after,
         paths=fields.references("path", known.paths, "is on"),
         requires=fields.references("requires", known.paths, "requires"),

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from fablewire.polish.codes import Code, Unreadable
+from fablewire.polish.codes import Code, Fatal
 
 # UTF-32's marks start with UTF-16's, so they are tried first.
 _MARKS = (
@@ -24,16 +24,16 @@ def decode(source: bytes) -> str:
         # An older encoding cannot be told from its neighbours, and a wrong guess garbles names.
         line = source[: error.start].decode(encoding, "replace").count("\n") + 1
         message = f"the file is not {encoding.upper()} text: it has the byte "
-        raise Unreadable(Code.ENCODING, line, f"{message}0x{source[error.start]:02X}.") from None
+        raise Fatal(Code.ENCODING, line, f"{message}0x{source[error.start]:02X}.") from None
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if found := UNSAFE.search(text):
         raise unsafe(found.group(), text.count("\n", 0, found.start()) + 1)
     return text
 
 
-def unsafe(character: str, where: int | str) -> Unreadable:
+def unsafe(character: str, where: int | str) -> Fatal:
     message = f"the text holds U+{ord(character):04X}, which is not a printable character."
-    return Unreadable(Code.CHARACTER, where, message)
+    return Fatal(Code.CHARACTER, where, message)
 
 
 def _encoding(source: bytes) -> str:

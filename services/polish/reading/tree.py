@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Final
 
-from fablewire.polish.codes import Code, Report, Unreadable
+from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.text import UNSAFE, unsafe
 from fablewire.shared.stories import STORY_BYTES
 
@@ -43,13 +43,13 @@ class Table:
 Node = Word | Series | Table
 
 
-def too_deep(line: int) -> Unreadable:
-    return Unreadable(Code.LIMIT, line, f"the file is nested more than {DEEPEST} deep.")
+def too_deep(line: int) -> Fatal:
+    return Fatal(Code.LIMIT, line, f"the file is nested more than {DEEPEST} deep.")
 
 
-def too_many(line: int) -> Unreadable:
+def too_many(line: int) -> Fatal:
     message = f"the file holds over {MOST_VALUES:,} values or {STORY_BYTES >> 20} MiB of text, "
-    return Unreadable(Code.LIMIT, line, f"{message}counting each alias as what it stands for.")
+    return Fatal(Code.LIMIT, line, f"{message}counting each alias as what it stands for.")
 
 
 def plain(node: Node) -> object:
@@ -108,7 +108,7 @@ class TreeBuilder:
     def alias(self, line: int, anchor: str) -> None:
         if anchor not in self._anchors:
             message = f'"*{anchor}" stands for an anchor, and there is no "&{anchor}" before it.'
-            raise Unreadable(Code.SYNTAX, line, message, "Put text that starts with * in quotes.")
+            raise Fatal(Code.SYNTAX, line, message, "Put text that starts with * in quotes.")
         node, values, characters, height = self._anchors[anchor]
         if len(self._open) + height > DEEPEST:
             raise too_deep(line)
@@ -125,7 +125,7 @@ class TreeBuilder:
         if not self._open:
             if self.root is not None and not (isinstance(node, Word) and node.null):
                 fix = "Remove the --- line above it."
-                raise Unreadable(Code.SYNTAX, node.line, "a second document starts here.", fix)
+                raise Fatal(Code.SYNTAX, node.line, "a second document starts here.", fix)
             self.root = self.root or (None if isinstance(node, Word) and node.null else node)
             return
         parent = self._open[-1]
@@ -139,7 +139,7 @@ class TreeBuilder:
             parent.key = node
         else:
             fix = "Put text that starts with { or [ in quotes."
-            raise Unreadable(Code.SYNTAX, node.line, "a key must be plain text.", fix)
+            raise Fatal(Code.SYNTAX, node.line, "a key must be plain text.", fix)
 
     def _enter(self, table: Table, key: Word, value: Node) -> None:
         name = key.text.strip()
@@ -147,7 +147,7 @@ class TreeBuilder:
             # In {summary: You pay, and go.} YAML sees a key "and go." that has no value.
             last = next(reversed(table.entries))
             before = table.entries[last]
-            if isinstance(before, Word) and before.bare and before.text and not name.isidentifier():
+            if isinstance(before, Word) and before.bare and before.text and _is_prose(name):
                 table.entries[last] = Word(before.line, f"{before.text}, {name}", bare=True)
                 self._count(key.line, 0, len(before.text))
                 return
@@ -158,12 +158,17 @@ class TreeBuilder:
         table.entries[name], table.lines[name] = value, key.line
 
 
+def _is_prose(key: str) -> bool:
+    """One bare word might be a key whose value was left out."""
+    return not key.replace("-", "_").isidentifier()
+
+
 def _merge(table: Table) -> None:
     """YAML's `<<: *defaults`."""
     merged, line = table.entries.pop("<<"), table.lines.pop("<<")
     for source in merged.items if isinstance(merged, Series) else [merged]:
         if not isinstance(source, Table):
-            raise Unreadable(Code.SYNTAX, line, '"<<" can only merge keys.', "Remove it.")
+            raise Fatal(Code.SYNTAX, line, '"<<" can only merge keys.', "Remove it.")
         for key, value in source.entries.items():
             table.entries.setdefault(key, value)
             table.lines.setdefault(key, source.lines[key])

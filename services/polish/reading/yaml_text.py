@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 import yaml
 
-from fablewire.polish.codes import Code, Report, Unreadable
-from fablewire.polish.reading.tree import Node, Series, Table, TreeBuilder
+from fablewire.polish.codes import Code, Fatal, Report
+from fablewire.polish.reading.tree import Node, Series, Table, TreeBuilder, too_deep
 
 _INDENT = re.compile(r"^[ \t\xa0]*(?:-[ \t\xa0]+)*", re.MULTILINE)
 _PROSE = re.compile(
@@ -36,7 +36,7 @@ def yaml_tree(text: str, report: Report) -> Node | None:
     if any(other != tree for other, _ in readings):
         line = text.count("\n", 0, text.index("\t")) + 1
         message = "tabs and spaces are mixed, so the meaning depends on the width of a tab."
-        raise Unreadable(Code.SYNTAX, line, message, "Indent with spaces alone.")
+        raise Fatal(Code.SYNTAX, line, message, "Indent with spaces alone.")
     report.extend(faults.diagnostics)
     return tree
 
@@ -62,7 +62,7 @@ def _parse(text: str) -> tuple[Node | None, Report]:
         if isinstance(event, yaml.ScalarEvent):
             if event.tag and not event.tag.startswith("tag:yaml.org"):
                 fix = "Put text that starts with ! in quotes."
-                raise Unreadable(Code.SYNTAX, line, f'"{event.tag}" is read as a YAML tag.', fix)
+                raise Fatal(Code.SYNTAX, line, f'"{event.tag}" is read as a YAML tag.', fix)
             builder.word(line, event.value, bare=not event.style, anchor=event.anchor)
         elif isinstance(event, yaml.MappingStartEvent):
             builder.begin(Table(line, inline=bool(event.flow_style)), event.anchor)
@@ -117,8 +117,10 @@ def _line(error: yaml.MarkedYAMLError) -> int:
     return error.problem_mark.line + 1 if error.problem_mark else 1
 
 
-def _explained(error: yaml.MarkedYAMLError, text: str) -> Unreadable:
+def _explained(error: yaml.MarkedYAMLError, text: str) -> Fatal:
     line, problem, fix = _line(error), error.problem, ""
+    if "nesting depth" in (problem or ""):
+        return too_deep(line)
     lines = text.rstrip("\n").split("\n")
     opened = error.context_mark.line + 1 if error.context_mark else line
     if "\t" in "".join(_INDENT.findall("\n".join(lines[line - 1 : line]))):
@@ -128,6 +130,4 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> Unreadable:
     elif "flow" in (error.context or ""):
         problem = f"{problem}, in the brackets opened on line {opened}"
         fix = "Close the brackets. Inside them, put text that has : ? [ or { in it in quotes."
-    return Unreadable(
-        Code.SYNTAX, min(line, len(lines)), f"this is not valid YAML: {problem}.", fix
-    )
+    return Fatal(Code.SYNTAX, min(line, len(lines)), f"this is not valid YAML: {problem}.", fix)

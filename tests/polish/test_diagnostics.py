@@ -1,0 +1,90 @@
+"""docs/diagnostics.md and docs/story-file.md say what polish does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from fablewire.polish.codes import Code
+from fablewire.polish.compiler import compile_story
+from fablewire.polish.reading import cast, story_file
+from fablewire.shared.effects import VERBS
+from fablewire.shared.errors import Refusal
+from fablewire.shared.prompts import TEMPLATE_NAMES
+from tests.polish.stories import beat, chain, compiled, faults, in_series
+
+ROOT = Path(__file__).parent.parent.parent
+PAGE = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
+REFERENCE = (ROOT / "docs" / "story-file.md").read_text(encoding="utf-8")
+EXAMPLES = {
+    code: (story, output)
+    for code, story, output in re.findall(
+        r"^### (FW\d+)(?:(?!^###).)*?```yaml\n(.*?)```\n```text\n(.*?)\n```", PAGE, re.S | re.M
+    )
+}
+TESTED_BY_NAME = {"FW001", "FW209", "FW302", "FW303"}
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_an_example_gives_the_output_shown(code):
+    story, output = EXAMPLES[code]
+    try:
+        found = compile_story(story.encode()).warnings
+    except Refusal as refusal:
+        found = refusal.problem.diagnostics
+    diagnostic = next(each for each in found if each.code == code)
+    assert str(diagnostic.but(file="story.yaml")) == output
+    assert diagnostic.line
+    assert diagnostic.fix
+
+
+def test_every_code_is_documented_and_has_an_example():
+    codes = {code.number for code in Code}
+    assert set(re.findall(r"^(?:###|\|) (FW\d+)", PAGE, re.M)) == codes | {"FW000"}
+    assert {code for code in codes if code < "FW400"} == EXAMPLES.keys() | TESTED_BY_NAME
+
+
+def test_an_older_encoding_is_refused_with_its_line():
+    (fault,) = faults("title: Ferry\nopening: Zoë waits.\n".encode("cp1252"))
+    assert (fault.code, fault.line) == ("FW001", 2)
+
+
+def test_ten_optional_beats_of_three_way_dilemmas_are_too_tangled():
+    story = in_series(10, sides="abc")
+    story["beats"] += [beat(f"slide{n}", requires=f"a{n}") for n in range(10)] + [beat("fin")]
+    (fault,) = faults(story)
+    assert fault.code == "FW209"
+    assert '"end"' in fault.message
+    story["beats"].insert(-6, beat("breather"))
+    assert compiled(story).start
+
+
+def test_faults_of_every_kind_are_reported_in_one_run():
+    story = chain(2)
+    story["beats"] += [
+        beat("c", "b0", kind="odd", at="nowhere", effects=[{"give": "moon", "to": "me"}]),
+        {"id": "d"},
+    ]
+    assert {fault.code for fault in faults(story)} == {"FW101", "FW102", "FW104", "FW106", "FW206"}
+
+
+def test_a_flood_of_faults_is_cut_short():
+    assert len(faults(chain(500, at="nowhere"))) == 50
+
+
+def test_each_step_of_the_tutorial_compiles():
+    tutorial = REFERENCE.partition("## Tutorial")[2].partition("\n## ")[0]
+    steps = [compiled(story) for story in re.findall(r"```yaml\n(.*?)```", tutorial, re.S)]
+    assert [sum(p.ending for p in step.passages) for step in steps] == [1, 2, 2]
+    assert not any(step.warnings for step in steps)
+
+
+def test_the_reference_has_every_key():
+    keys = [*story_file._STORY, *story_file._DILEMMA, *story_file._PATH, *story_file._BEAT]
+    keys += [*story_file._INJECTION, *(key for _, own in cast.SECTIONS.values() for key in own)]
+    assert [key for key in [*keys, *TEMPLATE_NAMES] if f"`{key}`" not in REFERENCE] == []
+    assert [verb for verb in VERBS if f"`{{{verb}: " not in REFERENCE] == []
+
+
+def test_every_template_of_every_service_can_be_replaced():
+    assert {path.stem for path in ROOT.glob("services/*/templates/*.jinja")} == set(TEMPLATE_NAMES)
