@@ -3,6 +3,9 @@
 Commands import what they need when they run, so that `--help` answers at once.
 """
 
+import io
+import sys
+
 import typer
 
 from fablewire.cli import authoring, canon, dead_letters, doctor, export, play, serving
@@ -29,4 +32,8 @@ app.add_typer(dead_letters.app, name="dead-letters")
 
 
 def main() -> None:
+    # A name that the terminal's encoding lacks is no reason to stop.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     app()

@@ -7,6 +7,7 @@ from hypothesis import settings
 from fablewire.shared.settings import Settings
 
 pytest_plugins = [
+    "tests.support.browser",
     "tests.support.game",
     "tests.support.stagehand",
     "tests.support.model",

@@ -46,7 +46,12 @@ async def test_every_call_is_counted_by_story_owner_purpose_and_turn(
 
 async def test_an_owners_budget_holds_across_playthroughs_forks_and_retries(launch, scripted_model):
     scripted_model.script = tell
-    game = await launch(scripted_model.settings(), tokens_per_owner_per_day=1, prefetch=0)
+    game = await launch(
+        scripted_model.settings(),
+        tokens_per_owner_per_day=1,
+        prefetch=0,
+        enable_fact_extraction=False,
+    )
     story_id = await game.upload(INN)
     first = await game.start(story_id, owner="ada")
     await first.act(**SING)

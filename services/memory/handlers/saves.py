@@ -7,6 +7,7 @@ from fablewire.memory.handlers.reading import whole_tree
 from fablewire.memory.rules import saves
 from fablewire.memory.rules.saves import Save, SavedInjection, SavedTurn
 from fablewire.memory.store import tree
+from fablewire.memory.store.database import take_time
 from fablewire.memory.store.tables import injections
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
@@ -18,6 +19,7 @@ from fablewire.shared.schema import new_id
 
 
 def export_save(work: Work, query: ExportSave) -> Parcel:
+    take_time(work.connection)
     playthrough = work.playthrough(query.playthrough_id)
     if playthrough.head_id is None:
         raise Refusal(409, "not_begun", "There is nothing to save until the opening is told.")
@@ -48,6 +50,7 @@ def export_save(work: Work, query: ExportSave) -> Parcel:
 
 def import_save(work: Work, query: ImportSave) -> str:
     def act() -> str:
+        take_time(work.connection)
         save = saves.read(work.unpack(query.save))
         title = save.playbooks[-1].title
         playthrough = found_family(work, save.story_id, title, query.owner or save.owner)

@@ -15,6 +15,7 @@ from typing import Any, Final, TypeVar
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from fablewire.shared.errors import Unavailable
 
@@ -22,6 +23,13 @@ Result = TypeVar("Result")
 
 _POSTGRES_CONNECTIONS: Final = 8
 _SQLITE_READERS: Final = 2
+_NOTICE_A_DEAD_SERVER: Final = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 class Database:
@@ -34,8 +42,9 @@ class Database:
                 address.set(drivername="postgresql+psycopg"),
                 pool_size=_POSTGRES_CONNECTIONS,
                 hide_parameters=True,
-                connect_args={"connect_timeout": 5},
+                connect_args=_NOTICE_A_DEAD_SERVER,
             )
+            event.listen(self._engine, "connect", _tune_postgres)
             self._readers = self._writers = ThreadPoolExecutor(_POSTGRES_CONNECTIONS, "database")
         else:
             self._engine = create_engine(
@@ -95,6 +104,13 @@ def _address(url: str | Path) -> URL:
     raise ValueError("FABLEWIRE_DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME.")
 
 
+def _tune_postgres(connection: DBAPIConnection, _record: Any) -> None:
+    """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
+    cursor = connection.cursor()
+    cursor.execute("SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '2s'")
+    connection.commit()
+
+
 def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None
     for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
@@ -104,6 +120,13 @@ def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)  # type: ignore[no-any-return]
+
+
+def take_time(connection: Connection) -> None:
+    """Lets this transaction wait and think for minutes, where others get seconds."""
+    if connection.dialect.name == "postgresql":
+        for limit in ("idle_in_transaction_session_timeout", "lock_timeout"):
+            connection.exec_driver_sql(f"SET LOCAL {limit} = '5min'")
 
 
 def lock(connection: Connection, name: str) -> None:

@@ -8,12 +8,13 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from fablewire.memory.store.database import lock
+from fablewire.memory.store.database import lock, take_time
 from fablewire.shared.errors import Refusal
 
 
 def migrate(connection: Connection) -> None:
     """Safe to run from any number of replicas at once: they take turns."""
+    take_time(connection)
     lock(connection, "migrations")
     config = Config(attributes={"connection": connection})
     folder = Path(__file__).parent.parent / "migrations"
