@@ -61,5 +61,7 @@ def intent_of(action: Action) -> Intent:
         command = bare_command(action.text)
         for verb, form in _FORMS:
             if match := re.fullmatch(form, command, re.IGNORECASE):
-                return Intent(verb, **match.groupdict(default=""))
+                # "Wait here" and "take it", said to someone, are theirs to do.
+                ones_own = action.to is None or verb in ("give", "look")
+                return Intent(verb, **match.groupdict(default="")) if ones_own else Intent("other")
     return Intent("other")

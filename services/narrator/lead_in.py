@@ -2,12 +2,12 @@
 
 import zlib
 
-from fablewire.narrator.classify import ActionClassification
+from fablewire.narrator.classify import classify_action
 from fablewire.shared.messages.narration import NarrateTurn
 from fablewire.shared.prompts import render
 
 
-def lead_in(command: NarrateTurn, classification: ActionClassification) -> str:
+def lead_in(command: NarrateTurn) -> str:
     """One line of the template, the same one for every delivery of a turn."""
     lines = render(
         "fablewire.narrator",
@@ -15,7 +15,7 @@ def lead_in(command: NarrateTurn, classification: ActionClassification) -> str:
         {"lead_in": command.lead_in} if command.lead_in else {},
         kind=command.action.kind,
         addressed=command.action.to is not None,
-        mode=classification.mode,
+        mode=classify_action(command.action).mode,
         tone=" ".join((command.voice, *command.tone)).casefold(),
     ).splitlines()
     lines = [line.strip() for line in lines if line.strip()] or ["…"]

@@ -13,6 +13,7 @@ from typing import Final, TypeVar
 
 import structlog
 
+from fablewire.narrator.lead_in import lead_in
 from fablewire.narrator.outlet import Outlet
 from fablewire.narrator.outline import outline
 from fablewire.narrator.plain import tell_plainly
@@ -31,6 +32,7 @@ from fablewire.shared.messages.narration import (
     ClaimTurn,
     CommitTurn,
     FailTurn,
+    NarrateTurn,
     RenewClaim,
     RestartTurn,
     Wanted,
@@ -41,7 +43,6 @@ from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 from fablewire.shared.turns import Failure
 
-TRIES: Final = 2
 _OUT_OF_TOKENS: Final = Failure(
     code="budget_exhausted",
     detail="Today's token budget is spent, so free text must wait. Choices and clicks still work.",
@@ -56,20 +57,23 @@ class TurnOver(Exception):
 
 
 class LiveTurn:
-    def __init__(self, bus: Bus, stream: EventStream, settings: Settings, attempt: Attempt) -> None:
+    def __init__(
+        self, bus: Bus, stream: EventStream, settings: Settings, command: NarrateTurn
+    ) -> None:
         self._bus = bus
         self._stream = stream
         self._settings = settings
         self._claimant = new_id("narrator")
-        self._outlet = Outlet(stream, attempt)
+        self._outlet = Outlet(stream, command.attempt)
+        self._lead_in = lead_in(command)
         self._silent_since: float | None = time.monotonic()
 
     @property
     def _attempt(self) -> Attempt:
         return self._outlet.attempt
 
-    async def begin(self, lead_in: str, wanted: Wanted) -> TurnContext:
-        await self._outlet.lead_in(lead_in)
+    async def begin(self, wanted: Wanted) -> TurnContext:
+        await self._outlet.lead_in(self._lead_in)
         claim = ClaimTurn(attempt=self._attempt, claimant=self._claimant, wanted=wanted)
         context = await self._through_outage(partial(self._bus.ask, claim))
         if context is None:
@@ -85,10 +89,11 @@ class LiveTurn:
         outcome: Telling | Failure = _OUT_OF_TOKENS
         if context.may_spend or not needs_writing(outline(context)):
             outcome = await self._try(teller)
-            for _ in range(TRIES - 1):
-                if isinstance(outcome, Failure):
-                    await self._restart(outcome.detail)
-                    outcome = await self._try(teller)
+            if isinstance(outcome, Failure):
+                await self._restart(outcome.detail)
+                # The client has just cleared the page, and the model may be slow again.
+                await self._outlet.lead_in(self._lead_in)
+                outcome = await self._try(teller)
         if isinstance(outcome, Telling):
             await self._commit(outcome, context, teller.bill)
         elif context.action.kind == "text":

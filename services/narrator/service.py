@@ -8,7 +8,6 @@ import structlog
 
 from fablewire.narrator.budget import Window
 from fablewire.narrator.classify import classify_action
-from fablewire.narrator.lead_in import lead_in
 from fablewire.narrator.live import LiveTurn, TurnOver
 from fablewire.narrator.prompts import Prompter, wanted
 from fablewire.narrator.screen import Blocked
@@ -64,10 +63,9 @@ class NarratorService:
 
     async def narrate_turn(self, command: NarrateTurn) -> None:
         playthrough_id = command.attempt.playthrough_id
-        turn = LiveTurn(self._bus, self._stream, self._settings, command.attempt)
+        turn = LiveTurn(self._bus, self._stream, self._settings, command)
         with suppress(TurnOver):
-            first_words = lead_in(command, classify_action(command.action))
-            context = await turn.begin(first_words, self._wanted(command.action))
+            context = await turn.begin(self._wanted(command.action))
             # The player has moved on, and a local model may have room for only one call.
             for work in self._preparing.get(playthrough_id, ()):
                 work.cancel()

@@ -10,7 +10,7 @@ from fablewire.shared.model import Bill
 from fablewire.shared.playbook import Beat, Ending, Injection
 from fablewire.shared.turns import Action, Offer
 from fablewire.shared.world import Secret
-from tests.narrator.scenes import CHOICE, click, context, entering, reading, world
+from tests.narrator.scenes import CHOICE, click, context, entering, reading, typed, world
 
 
 def told(action, **fields):
@@ -84,6 +84,11 @@ def test_simple_verbs_are_carried_out(text, moved):
 def test_an_answer_that_changes_nothing(text, answer):
     take = told(text)
     assert (take.prose, moves(take)) == (answer, [])
+
+
+def test_words_said_to_someone_are_not_the_players_own_deed():
+    assert moves(told(typed("Take the brass key.", to="bram"))) == []
+    assert moves(told(typed("give the coin", to="bram"))) == [("coin", "bram")]
 
 
 def test_going_somewhere_describes_it_and_the_scene_tree_follows():

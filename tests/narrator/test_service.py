@@ -261,6 +261,7 @@ async def test_a_failed_try_is_taken_back_and_told_again(staged, scripted_model,
     take = await stage.tell("push the door", manner=NO_GORE)
     assert (take.prose, take.degraded, take.usage.calls) == ("The door holds.", False, 2)
     assert len(stage.restarts) == 1
+    assert [chunk["attempt"] for chunk in await stage.chunks() if chunk["pending"]] == [1, 2]
     assert "gor" not in await stage.streamed() + stage.restarts[0]
 
 
