@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import Any, Final, get_type_hints
@@ -140,6 +141,8 @@ class MemoryService:
         if self._sweeper:
             self._sweeper.cancel()
             await asyncio.wait([self._sweeper])
+        with suppress(Unavailable):
+            await self._outbox.strike_published()
         await self._index.close()
 
     async def _claim_turn(self, query: ClaimTurn) -> TurnContext | None:

@@ -29,7 +29,7 @@ async def edit_world(id: str, edit: WorldEdit, once: Idempotent, stage: Stage) -
     return (await stage.bus.ask(GetWorld(playthrough_id=id, at=turn.id))).world
 
 
-@router.get("/world/{entity}/history", dependencies=AUTHOR_ONLY)
+@router.get("/world/{entity:path}/history", dependencies=AUTHOR_ONLY)
 async def get_history(id: str, entity: str, stage: Stage) -> History:
     return await stage.bus.ask(GetHistory(playthrough_id=id, entity=entity), seconds=SLOW_SECONDS)
 

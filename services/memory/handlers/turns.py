@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from sqlalchemy import insert
+from sqlalchemy import insert, select
 
 from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
@@ -154,9 +154,14 @@ def inject(work: Work, query: Inject) -> Injection:
         playthrough = work.change(playthrough, revision=playthrough.revision + 1)
         prefetch.take_out(work, playthrough)
         lifecycle.prepare_replies(work, playthrough, last)
-        return injection.model_dump_json()
+        return injection.id
 
-    return Injection.model_validate_json(work.once(query.once, act))
+    this = injections.c.id == work.once(query.once, act)
+    mine = injections.c.playthrough_id == work.playthrough(query.playthrough_id).id
+    stored: Injection = work.connection.execute(
+        select(injections.c.injection).where(mine, this)
+    ).scalar_one()
+    return stored
 
 
 def open_opening(
