@@ -109,7 +109,7 @@ def _parts(kind: EntityKind, name: str) -> tuple[Words, ...]:
         return tuple(_folded(piece) for piece in pieces + given if len(piece) > 1)
     head = _head(name_words(" ".join(pieces)))
     # Ilse's brother must not take Ilse's name from her.
-    if kind != "character" or name[:1].islower() or regex.search(r"['’]s? ", name):
+    if kind != "character" or name[:1].islower() or regex.match(r"[^'‘’]*(?:['’]s|s['’]) ", name):
         return tuple(head[n:] for n in range(len(head)))
     own = tuple(word for word in head if word not in TITLES)
     # Of "The lame pedlar", only the last word names him.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fablewire.shared.turns import Extraction
-from fablewire.shared.views import WorldView
+from fablewire.shared.views import ItemView, WorldView
 
 # Each of these repeats another field, or is not the reader's business.
 _UNSHOWN = {"inventory_ids", "holder_id", "secrets", "witnesses", "resolved_in_scene"}
@@ -42,7 +42,7 @@ def _records(
     records: dict[tuple[str, ...], tuple[str, dict[str, Any]]] = {}
     for entity in (*world.characters, *world.locations, *world.objects, *world.factions):
         fields = entity.model_dump(exclude={"id", "kind", "name", "details", "facts"})
-        if entity.kind == "object":
+        if isinstance(entity, ItemView):
             del fields["location_id"]
         places = {k: names.get(v) for k, v in fields.items() if k in ("location_id", "place_id")}
         records["entity", entity.id] = entity.name, entity.details | entity.facts | fields | places

@@ -24,6 +24,7 @@ PEOPLE = {
     "obrien": "Pat O'Brien",
     "smith1": "Jo Marsh",
     "smith2": "Kit Marsh",
+    "bess": "Eliza 'Bess' Thorne",
     "groom": "Varn's groom",
     "pedlar": "the lame pedlar",
 }
@@ -52,6 +53,7 @@ ILSE = "entity::ilse"
         ("O’Brien", "obrien"),
         ("pedlar", "pedlar"),
         ("the groom", "groom"),
+        *((name, "bess") for name in ("Eliza", "Bess", "Thorne")),
         ("key", "key"),
         ("tower key", "tower_key"),
         *((name, None) for name in ("Marsh", "Old", "Captain", "Captain Holt", "sealed", "lame")),
