@@ -18,6 +18,8 @@ from fablewire.shared.schema import Record
 from fablewire.shared.world import Importance
 
 NEW_IDS = tuple(f"new:{n}" for n in range(1, 9))
+_CHANGES_A_SENTENCE = 6
+_MOST_CHANGES = 100
 
 Ids = Literal["new", "character", "location", "object", "holder", "entity", "loop"]
 """The sets of ids that a field may be held to. A field names its set in its annotation."""
@@ -145,7 +147,9 @@ def reply_schema(ids: Mapping[Ids, Sequence[str]], first: int, last: int) -> dic
         kind: {"type": "string", "enum": list(listed)} for kind, listed in ids.items() if listed
     }
     definitions["sentence"] = {"type": "integer", "minimum": first, "maximum": last}
-    changes = {"type": "array", "items": {"anyOf": shapes}}
+    # A small model may repeat itself until it runs out of tokens, unless the schema stops it.
+    most = min(_CHANGES_A_SENTENCE * (last - first + 1), _MOST_CHANGES)
+    changes = {"type": "array", "items": {"anyOf": shapes}, "maxItems": most}
     return {**_object({"changes": changes}), "$defs": definitions}
 
 

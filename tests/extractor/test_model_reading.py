@@ -257,6 +257,7 @@ async def test_the_model_is_shown_numbered_sentences_and_held_to_the_worlds_ids(
     assert "steams" not in request.text
     assert request.max_tokens == 777
     assert request.body["response_format"]["json_schema"]["strict"]
+    assert request.schema["properties"]["changes"]["maxItems"] == 12
     ids = request.schema["$defs"]
     assert {key for key in ids["character"]["enum"] if ":" not in key} == {
         "wren",
