@@ -155,9 +155,9 @@ def _decision(line: str) -> ReviewDecision:
         case "order":
             return edit.but(orders=(tuple(shlex.split(rest)),))
         case "say" | "add" as verb:
-            words = shlex.shlex(rest, posix=True)
-            words.whitespace_split = True
-            beat, text = words.get_token() or "", words.instream.read(len(rest))
+            rest = rest.strip()
+            # An id with a space in it is given in quotes.
+            beat, _, text = rest[1:].partition('"') if rest[:1] == '"' else rest.partition(" ")
             if verb == "say":
                 return edit.but(summaries={beat: text})
             return edit.but(add=(MicroBeat(after=beat, summary=text),))

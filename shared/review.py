@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.playbook import CharacterArc
@@ -18,6 +18,8 @@ class ReviewBeat(Record):
     scene_type: str | None = None
     entities: tuple[str, ...] = ()
     location: str | None = None
+    has_room_after: bool = False
+    """Whether a micro-beat may be added after it."""
 
 
 class Section(Record):
@@ -54,6 +56,9 @@ class ReviewDecision(Record):
 
     `rerun` throws away the model's work and all edits, and asks it again.
     """
+
+    # An approval cannot be taken back, so a misspelt edit must not be passed over.
+    model_config = ConfigDict(extra="forbid")
 
     action: Literal["approve", "edit", "rerun"] = "approve"
     accept_splits: bool = False

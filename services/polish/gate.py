@@ -22,13 +22,15 @@ from fablewire.shared.review import MicroBeat, Review, ReviewBeat, ReviewDecisio
 def review_of(entered: Draft, state: JobState) -> Review:
     draft = resumed(entered, state)
     place = draft.plot.routes.position.__getitem__
+    roomy = {key for key in draft.written.beats if has_room_after(draft.written, key)}
+    roomy -= {micro.after for micro in draft.shaping.micro_beats}
     splits = undecided_splits(draft.written, draft.options)
     found = [*splits, *draft.diagnostics, *state.warnings, *pacing_warnings(draft.plot)]
     return Review(
         title=draft.plot.story.frame.title,
         beats=tuple(
-            ReviewBeat.model_validate(beat, from_attributes=True)
-            for beat in draft.plot.beats.values()
+            ReviewBeat.model_validate(beat, from_attributes=True).but(has_room_after=key in roomy)
+            for key, beat in draft.plot.beats.items()
         ),
         sections=tuple(
             Section(written=section, order=tuple(sorted(section, key=place)))

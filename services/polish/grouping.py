@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from fablewire.polish.codes import Code, quoted
+from fablewire.polish.pacing import MICRO_BEAT
 from fablewire.polish.plot import Plot
 from fablewire.polish.story import distinct
 from fablewire.polish.stretches import cut
@@ -38,14 +39,18 @@ def group(plot: Plot, most_beats: int) -> list[PassageSpec]:
 
 
 def _scenes(plot: Plot, run: Sequence[str]) -> dict[str, list[str]]:
-    """Each beat alone, but for those of an intersection that are side by side. By first beat."""
+    """What no cap may part, by first beat: an intersection, or a beat and its micro-beat."""
     scenes: list[list[str]] = []
     for beat in run:
-        if scenes and plot.same_scene(scenes[-1][-1], beat):
+        if scenes and (plot.same_scene(scenes[-1][-1], beat) or _trails(plot, scenes[-1], beat)):
             scenes[-1].append(beat)
         else:
             scenes.append([beat])
     return {scene[0]: scene for scene in scenes}
+
+
+def _trails(plot: Plot, scene: Sequence[str], beat: str) -> bool:
+    return plot.beats[beat].role == MICRO_BEAT != plot.beats[scene[-1]].role
 
 
 def _collapse(plot: Plot, scenes: Sequence[list[str]], most_beats: int) -> Iterator[list[str]]:

@@ -12,6 +12,7 @@ from fablewire.shared.playbook import Dilemma, Ending, Playbook
 from fablewire.shared.world import Character, Entity, World
 
 MOST_BEATS: Final = 10_000
+MOST_ENTITIES: Final = 10_000
 MOST_DILEMMAS: Final = 500
 MOST_PATHS: Final = 50
 LONGEST_ID: Final = 200

@@ -40,7 +40,7 @@ def endings_of(story):
 
 
 def play(book, arc, chance=None):
-    """The passages read and the flags held, taking the arc's paths. `stopped` if one is not open."""
+    """The passages read and flags held, taking the arc's paths. `stopped` if one is not open."""
     every_path = {path["id"] for dilemma in book["dilemmas"] for path in dilemma["paths"]}
     at, flags, read = book["start"], set(), []
     while True:

@@ -155,7 +155,7 @@ def tangle(seed):
 
 
 def from_graph(graph):
-    """What the brute-force player needs of a QuestFoundry graph that files no trunk under a path."""
+    """What the brute-force player needs of a graph that files no trunk under one path."""
     nodes, dilemmas = graph["nodes"], {}
 
     def targets(kind, key):

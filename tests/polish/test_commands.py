@@ -75,7 +75,7 @@ def test_a_failed_run_leaves_the_earlier_playbook(run, monkeypatch):
         patch.setattr(os, "fsync", disk_full)
         assert "No space" in run("polish story.json -o out.json --accept-splits", 1).stderr
     assert Path("out.json").read_bytes() == before
-    assert sorted(os.listdir()) == ["out.json", "story.json"]
+    assert sorted(path.name for path in Path().iterdir()) == ["out.json", "story.json"]
     run("polish story.json -o out.json --accept-splits")
     assert written().title == "Series"
 

@@ -39,6 +39,8 @@ async def test_edits_are_shown_and_then_frozen():
     pauses = [{"after": key, "summary": "Hush."} for key in ("ask0-2", "yes0")]
     review = answer(job, action="edit", orders=[order], add=pauses, summaries={"ask0-0": "Dawn."})
     assert job.at_gate
+    roomy = {each.id for each in review.beats if each.has_room_after}
+    assert roomy == {"ask0-0", "ask0-1", "ask0-3", "no0"}
     assert list(review.sections[0].order) == order
     assert review.character_arcs[0].start == "Dawn."
     assert {each.id: each.after for each in review.beats} == {

@@ -79,6 +79,7 @@ async def test_a_sensible_model_enriches_a_story_in_every_way(scripted_model, po
     assert {passage.kind for passage in playbook.passages} == kinds
     roles = {"beat", "micro_beat", "residue_beat", "sidetrack_beat"}
     assert {each.role for each in playbook.beats} == roles
+    assert all(playbook.beat(p.beats[0]).role != "micro_beat" for p in playbook.passages)
     written = [each["id"] for each in story["beats"] if each["id"].startswith("ask0")]
     assert [key for key in told(playbook, "no0", "no1", "no2") if key in written] != written
     labels = [path.label for dilemma in playbook.dilemmas[:2] for path in dilemma.paths]

@@ -95,6 +95,7 @@ async def test_a_review_survives_a_restart_and_can_be_run_again(scripted_model, 
         assert info["status"] == "awaiting_review"
         assert "Slower." in scripted_model.requests[-1].text
         refused(await game.http.post(gate, json={"drop": ["b1"]}), 422, "invalid_edit")
+        body(await game.http.post(gate, json={"sumaries": {"b0": "Dawn."}}), 422)
         edit = {"action": "edit", "summaries": {"b0": "Dawn."}}
         body(await game.http.post(f"{gate}?wait=true", json=edit))
         before = body(await game.http.get(gate))

@@ -284,6 +284,8 @@ PAST_LIMITS = {
     "bytes": lambda: b"title: T\n#" + b"x" * (8 << 20),
     "beats": lambda: "title: T\nbeats:\n" + "- a\n" * 10_001,
     "beats of a graph": lambda: {"nodes": {f"b{n}": {"type": "beat"} for n in range(10_001)}},
+    "lines": lambda: "title: T" + "\n" * 1_000_000 + "x: [",
+    "entities": lambda: "title: T\nobjects:\n" + "- a\n" * 10_001,
     "dilemmas": lambda: in_series(501),
     "depth": lambda: "lore: " + "[" * 1_000_000,
     "depth in JSON": lambda: '{"nodes": ' + "[" * 1_000_000,

@@ -95,6 +95,10 @@ class Fields:
     def has(self, key: str) -> bool:
         return not is_null(self.values.get(key))
 
+    def count(self, key: str) -> int:
+        node = self.values.get(key)
+        return len(node.entries if isinstance(node, Table) else listed(node))
+
     def line_of(self, key: str) -> int:
         return self.values[key].line if key in self.values else self.line
 

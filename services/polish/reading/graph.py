@@ -10,6 +10,7 @@ from fablewire.polish.story import (
     IMPACTS,
     MOST_BEATS,
     MOST_DILEMMAS,
+    MOST_ENTITIES,
     MOST_PATHS,
     Impact,
     Story,
@@ -60,6 +61,7 @@ def read_graph(document: object, report: Report) -> Story:
     graph = _Graph(top, report)
     within_limit(len(graph.nodes["beat"]), MOST_BEATS, "beats", "nodes")
     within_limit(len(graph.nodes["dilemma"]), MOST_DILEMMAS, "dilemmas", "nodes")
+    within_limit(len(graph.nodes["entity"]), MOST_ENTITIES, "entities", "nodes")
     if not graph.nodes["beat"]:
         fix = "Run QuestFoundry as far as its GROW stage."
         report.add(Code.MISSING, "nodes", "the graph has no beats.", fix)

@@ -9,13 +9,14 @@ import networkx as nx
 from fablewire.polish.codes import Code, Fatal, Report, Where
 from fablewire.polish.reading.cast import SECTIONS, claim, directory, read_cast, slug
 from fablewire.polish.reading.effects import Effects
-from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
+from fablewire.polish.reading.fields import Directory, Fields, canonical
 from fablewire.polish.reading.manner import read_manner
 from fablewire.polish.reading.tree import Series, Table, Word
 from fablewire.polish.story import (
     IMPACTS,
     MOST_BEATS,
     MOST_DILEMMAS,
+    MOST_ENTITIES,
     MOST_PATHS,
     Story,
     StoryBeat,
@@ -74,6 +75,8 @@ def read_story_file(tree: Table, report: Report) -> Story:
     _check_counts(top)
     entities = read_cast(top, places)
     dilemmas = _declared(top, "dilemmas", "dilemma", _DILEMMA, "question", places)
+    for fields in dilemmas.values():
+        within_limit(fields.count("paths"), MOST_PATHS, f"paths in {fields.what}", fields.line)
     paths = {k: _declared(d, "paths", "path", _PATH, "choice", places) for k, d in dilemmas.items()}
     every_path = {key: fields for own in paths.values() for key, fields in own.items()}
     beats = _declared(top, "beats", "beat", _BEAT, "summary", places)
@@ -124,10 +127,11 @@ def read_story_file(tree: Table, report: Report) -> Story:
 
 
 def _check_counts(top: Fields) -> None:
-    for key, most in (("beats", MOST_BEATS), ("dilemmas", MOST_DILEMMAS)):
-        node = top.values.get(key)
-        count = len(node.entries if isinstance(node, Table) else listed(node))
-        within_limit(count, most, key, top.line_of(key))
+    limits = {"beats": MOST_BEATS, "schedule": MOST_BEATS, "dilemmas": MOST_DILEMMAS}
+    for key, most in (limits | dict.fromkeys(SECTIONS, MOST_ENTITIES)).items():
+        within_limit(
+            top.count(key), most, "injections" if key == "schedule" else key, top.line_of(key)
+        )
 
 
 def _declared(
@@ -188,7 +192,6 @@ def _ending(beat: str, fields: Fields) -> Ending | None:
 
 
 def _dilemma(key: str, fields: Fields, paths: Mapping[str, Fields], known: _Known) -> Dilemma:
-    within_limit(len(paths), MOST_PATHS, f"paths in {fields.what}", fields.line)
     if not paths:
         fields.report.add(Code.MISSING, fields.line, f"{fields.what} has no paths.", "Add `paths`.")
     return Dilemma(

@@ -12,6 +12,7 @@ import yaml
 
 from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.tree import Node, Series, Table, TreeBuilder, too_deep
+from fablewire.polish.story import within_limit
 
 _INDENT = re.compile(r"^[ \t\xa0]*(?:-[ \t\xa0]+)*", re.MULTILINE)
 _PROSE = re.compile(
@@ -21,17 +22,19 @@ _PROSE = re.compile(
 )
 _BLOCK = re.compile(r"( *(?:- +)*)(?:.*: +)?[|>][-+\d]* *(?:#.*)?")
 _QUOTED = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+') *(?P<rest>.*)""")
+_MOST_LINES = 300_000
 _TAB_WIDTHS = (2, 4, 8)
 
 
 def yaml_tree(text: str, report: Report) -> Node | None:
+    within_limit(text.count("\n"), _MOST_LINES, "lines", _MOST_LINES)
     # Word processors indent with no-break spaces, which YAML would take for part of a key.
     if "\xa0" in text:
         text = _INDENT.sub(lambda indent: indent.group().replace("\xa0", " "), text)
     try:
         readings = [_parse(text)]
     except yaml.MarkedYAMLError as error:
-        readings = _mended_readings(text, error)
+        readings = _mended_readings(text, error.with_traceback(None))
     tree, faults = readings[0]
     if any(other != tree for other, _ in readings):
         line = text.count("\n", 0, text.index("\t")) + 1
@@ -48,7 +51,7 @@ def _mended_readings(text: str, error: yaml.MarkedYAMLError) -> list[tuple[Node 
             if mended != text:
                 readings.append(_parse(mended))
         except yaml.MarkedYAMLError as later:
-            errors.append(later)
+            errors.append(later.with_traceback(None))
     if not readings:
         raise _explained(max(errors or [error], key=_line), text)
     return readings
