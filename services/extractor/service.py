@@ -86,4 +86,6 @@ class ExtractorService:
     async def _recall(
         self, turn_id: str, query: str, witness: str | None
     ) -> Sequence[Recollection]:
-        return await self._bus.ask(RecallBefore(turn_id=turn_id, query=query, witness=witness))
+        # Memory may first wait 45 s for its embedding model, or for its index to catch up.
+        asked = RecallBefore(turn_id=turn_id, query=query, witness=witness)
+        return await self._bus.ask(asked, seconds=60)
