@@ -55,7 +55,12 @@ def test_a_cache_forgets_what_was_used_least_lately():
     cache.get("a")
     cache.keep({"d": np.zeros(10_000, np.uint8)})
     assert list(cache) == ["d", "a", "c"]
+
+
+def test_what_is_larger_than_the_budget_outlasts_small_things():
+    cache = Bounded(1000)
     cache.keep({"huge": np.zeros(99_000, np.uint8)})
-    assert list(cache) == ["huge"]
-    cache.keep({"e": np.zeros(1, np.uint8)})
-    assert list(cache) == ["e"]
+    for number in range(1000):
+        cache.keep({number: np.zeros(10_000, np.uint8)})
+        assert cache.get("huge") is not None
+    assert len(list(cache)) == 10

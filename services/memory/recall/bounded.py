@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Generic, Protocol, TypeVar
+from typing import Final, Generic, Protocol, TypeVar
 
 
 class _Sized(Protocol):
@@ -13,7 +13,7 @@ class _Sized(Protocol):
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value", bound=_Sized)
 
-_OVERHEAD = 400
+_OVERHEAD: Final = 400
 """Roughly what Python spends on an entry beside its data."""
 
 
@@ -21,7 +21,7 @@ class Bounded(Generic[Key, Value]):
     """Forgets what was used least lately. For one thread."""
 
     def __init__(self, budget: int) -> None:
-        self._room = budget
+        self._budget, self._used = budget, 0
         self._kept: OrderedDict[Key, Value] = OrderedDict()
 
     def __iter__(self) -> Iterator[Key]:
@@ -35,14 +35,18 @@ class Bounded(Generic[Key, Value]):
         return value
 
     def keep(self, values: Mapping[Key, Value]) -> None:
-        """These stay even if they alone exceed the budget, or each use would build them anew."""
-        for key, value in values.items():
+        """The budget rises to twice the most that was ever kept at once.
+
+        Otherwise what is largest, and dearest to build, would be pushed out by anything at all.
+        """
+        for key in values:
             self._forget(key)
-            self._kept[key] = value
-            self._room -= value.nbytes + _OVERHEAD
-        while self._room < 0 and len(self._kept) > len(values):
+        self._kept.update(values)
+        size = sum(value.nbytes + _OVERHEAD for value in values.values())
+        self._budget, self._used = max(self._budget, 2 * size), self._used + size
+        while self._used > self._budget:
             self._forget(next(iter(self._kept)))
 
     def _forget(self, key: Key) -> None:
         if key in self._kept:
-            self._room += self._kept.pop(key).nbytes + _OVERHEAD
+            self._used -= self._kept.pop(key).nbytes + _OVERHEAD

@@ -7,8 +7,13 @@ from typing import Final
 
 import structlog
 from httpx2 import HTTPError
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import RemoteEntryNotFoundError, XetDownloadError
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
+from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError, XetDownloadError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 _WEIGHTS: Final = (
@@ -27,10 +32,8 @@ def locate(name: str) -> tuple[Path, Path]:
         files = _both(partial(_in_folder, folder))
     elif folder.is_absolute() or name.startswith("."):
         raise FileNotFoundError("There is no such folder.")
-    elif not (files := _both(partial(_in_cache, name))):
-        structlog.get_logger().info("downloading the embedding model", model=name)
-        disable_progress_bars()
-        files = _both(partial(_on_hub, name))
+    else:
+        files = _both(partial(_in_cache, name)) or _both(partial(_on_hub, name))
     if not files:
         raise FileNotFoundError(f"It needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}.")
     return files
@@ -53,8 +56,14 @@ def _in_cache(name: str, file: str) -> Path | None:
 
 def _on_hub(name: str, file: str) -> Path | None:
     try:
+        # With no network this fails at once. A download would retry noisily for half a minute.
+        size = get_hf_file_metadata(hf_hub_url(name, file)).size
+        structlog.get_logger().info("downloading", model=name, file=file, bytes=size)
+        disable_progress_bars()
         return Path(hf_hub_download(name, file))
-    except RemoteEntryNotFoundError:
-        return None
+    except RepositoryNotFoundError:
+        raise FileNotFoundError("The model hub has no such model, or it is private.") from None
     except (HTTPError, XetDownloadError, RuntimeError) as error:
+        if isinstance(error, HfHubHTTPError) and error.response.status_code == 404:
+            return None
         raise ConnectionError(f"The model hub did not deliver it: {error}") from error

@@ -1,7 +1,8 @@
 """What the index holds of a turn: its prose and its facts, in pieces short enough to embed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Final, Literal, NamedTuple
 
 from fablewire.memory.recall.statements import statement, trait_of
@@ -110,9 +111,10 @@ def _prose(stored: StoredTurn, world: World) -> list[Piece]:
 def _facts(changes: Iterable[Change], world: World, moments: dict[str, str]) -> Iterator[Piece]:
     """Facts share a piece if they are of one moment, and the same characters saw them."""
     groups = defaultdict(list)
+    words_of = cache(lambda moment: set(keywords(moments[moment])))
     for change in changes:
         if said := statement(change, world):
-            moment = _moment(change, said, moments)
+            moment = _quoted_in(change, moments) or _told_in(said, moments, words_of)
             groups[moment, tuple(sorted(change.witnesses))].append((change, said))
     for (moment, witnesses), facts in groups.items():
         quoted = [change.evidence for change, said in facts if _adds_to(said, change)]
@@ -133,11 +135,12 @@ def _adds_to(said: str, change: Change) -> bool:
     )
 
 
-def _moment(change: Change, said: str, moments: dict[str, str]) -> str | None:
-    """The piece that holds a fact's evidence, or else the first with all of its words."""
-    if change.source == "extracted" and (evidence := change.evidence.strip()[:100]):
-        for moment, text in moments.items():
-            if evidence in text:
-                return moment
+def _quoted_in(change: Change, moments: dict[str, str]) -> str | None:
+    # Its opening is enough, and a very long sentence lies in several pieces.
+    evidence = change.evidence.strip()[:100] if change.source == "extracted" else ""
+    return next((moment for moment, text in moments.items() if evidence and evidence in text), None)
+
+
+def _told_in(said: str, moments: Iterable[str], words_of: Callable[[str], set[str]]) -> str | None:
     words = set(keywords(said))
-    return next((moment for moment, text in moments.items() if words <= set(keywords(text))), None)
+    return next((moment for moment in moments if words <= words_of(moment)), None)

@@ -44,7 +44,7 @@ def portraits_for_witness(
     for (key, trait), was_seen in zip(new, seen, strict=True):
         if was_seen:
             continue
-        if trait[0] == "name" and key in first:
+        if trait is now[key][0] and key in first:
             now[key][0] = "name", start.entities[key].name
         else:
             now[key].remove(trait)
