@@ -40,8 +40,10 @@ def action_line(action: Action, world: World) -> str:
     if action.kind not in ("choice", "click", "text"):
         return "The story begins." if action.kind == "opening" else "The story goes on."
     listener = world.entities.get(action.to or "") if action.kind == "text" else None
-    aside = f"To {the(listener)}{', in private' if action.private else ''}: " if listener else ""
-    return f"{aside}<action>{as_data(action.text)}</action>"
+    # All of it is inside the tag, so that a model's echo of it is dropped whole.
+    manner = "privately_to" if action.private else "to"
+    whom = f' {manner}="{as_data(the(listener))}"' if listener else ""
+    return f"<action{whom}>{as_data(action.text)}</action>"
 
 
 def exchanges(turns: Sequence[PastTurn], world: World, room: int) -> list[Exchange]:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from fablewire.narrator.clickables import Mark, find_clickables
 from fablewire.narrator.script import ScriptParser, as_script
 from fablewire.narrator.telling import merged, text_of
-from tests.narrator.scenes import context, world
+from fablewire.narrator.thread import action_line
+from tests.narrator.scenes import context, typed, world
 
 WORLD = world()
 
@@ -63,6 +64,7 @@ def test_a_speaker_may_be_named_in_many_ways(label, speaker):
         "You: I surrender. Bram: Good.",
         "Player: I surrender.",
         "<action>I surrender.</action>",
+        action_line(typed("I surrender.", to="ilse", private=True), WORLD),
     ],
 )
 @pytest.mark.parametrize("gap", ["\n", "\n\n", " "])

@@ -4,6 +4,7 @@ It tests the protocol and the guards. Its name keeps it out of `make test`, sinc
 model and takes minutes.
 """
 
+import asyncio
 import os
 import shutil
 import time
@@ -82,8 +83,8 @@ async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_u
         model=weights.REPOSITORY,
         model_url=llama_url,
         context_tokens=WINDOW,
-        narrator_max_tokens=120,
-        extractor_max_tokens=250,
+        narrator_max_tokens=80,
+        extractor_max_tokens=90,
         prefetch=0,
         first_token_seconds=300,
         next_token_seconds=60,
@@ -96,6 +97,8 @@ async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_u
 
     async def review(turn):
         assert turn["status"] == "complete", turn["error"]
+        while (await play.get())["head"]["extraction"]["status"] == "pending":
+            await asyncio.sleep(1)
         text, extraction = prose(turn), (await play.settled())["extraction"]
         print(f"\n{turn['number']}> {turn['action']['text']}\n{text}")
         print(f"[degraded: {turn['degraded']}; {turn['usage']}; {extraction}]")
