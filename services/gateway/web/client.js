@@ -7,7 +7,7 @@ export { Refusal, Unavailable } from "./client/wire.js";
 
 const POLISH_POLL_MS = 300;
 
-export class Fablewire {
+export class Client {
   #wire;
 
   /**
@@ -16,7 +16,8 @@ export class Fablewire {
    * @param patience For how many seconds a request is tried again before it throws.
    */
   constructor(url = new URL("..", import.meta.url), { key = null, patience = 30 } = {}) {
-    this.#wire = new Wire(new URL(String(url).replace(/\/*$/, "/"), location.href), key, patience);
+    const base = new URL(String(url).replace(/\/*$/, "/"), globalThis.location?.href);
+    this.#wire = new Wire(base, key, patience);
   }
 
   about() {
@@ -50,7 +51,9 @@ export class Fablewire {
 
   /** Takes text or a file, as a new story or as a new version of the one that it is `replacing`. */
   upload(body, { replacing, ...query } = {}) {
-    const [method, path] = replacing ? ["PUT", route`v1/stories/${replacing}`] : ["POST", "v1/stories"];
+    const [method, path] = replacing
+      ? ["PUT", route`v1/stories/${replacing}`]
+      : ["POST", "v1/stories"];
     return this.#wire.json(method, path, { body, query });
   }
 

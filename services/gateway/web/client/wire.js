@@ -28,7 +28,10 @@ export const route = (words, ...ids) => String.raw({ raw: words }, ...ids.map(en
 export function sleep(ms, signal) {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const abort = () => (clearTimeout(timer), reject(signal.reason));
+    const abort = () => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    };
     const timer = setTimeout(() => resolve(signal?.removeEventListener("abort", abort)), ms);
     signal?.addEventListener("abort", abort, { once: true });
   });
@@ -73,7 +76,12 @@ export class Wire {
     const deadline = Date.now() + this.#patience * 1000;
     for (const pause of pauses()) {
       try {
-        const init = { method, headers, body, signal: either(signal, AbortSignal.timeout(REPLY_MS)) };
+        const init = {
+          method,
+          headers,
+          body,
+          signal: either(signal, AbortSignal.timeout(REPLY_MS)),
+        };
         const response = await this.#fetch(path, query, init);
         return await response.blob().catch(this.#unreachable);
       } catch (error) {
@@ -118,7 +126,7 @@ export class Wire {
   /** The data of each whole frame of server-sent events. A heartbeat has none. */
   async *#frames(response) {
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let unfinished = ""; ; ) {
+    for (let unfinished = ""; ;) {
       const { value, done } = await reader.read().catch(this.#unreachable);
       if (done) return;
       const frames = (unfinished + value).split(/\r?\n\r?\n/);
@@ -139,7 +147,9 @@ export class Wire {
     const credential = this.#secret ? { Authorization: `Bearer ${this.#secret}` } : {};
     // Made first, so that a request that cannot be sent at all is not taken for an outage.
     const headers = new Headers({ ...init.headers, ...credential });
-    const response = await fetch(url, { ...init, headers, cache: "no-store" }).catch(this.#unreachable);
+    const response = await fetch(url, { ...init, headers, cache: "no-store" }).catch(
+      this.#unreachable,
+    );
     if (response.ok) return response;
 
     const { status } = response;

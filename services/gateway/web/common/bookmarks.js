@@ -2,7 +2,8 @@
 
 import { lasting } from "./storage.js";
 
-export const bookmarks = () => [lasting.get("bookmarks")].flat().filter((each) => each?.id && each.token);
+export const bookmarks = () =>
+  [lasting.get("bookmarks")].flat().filter((each) => each?.id && each.token);
 
 export const bookmark = (id) => bookmarks().find((each) => each.id === id);
 

@@ -15,16 +15,20 @@ function build(create, selector, content) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     // The policy forbids a `style` attribute, but not setting its properties.
-    else if (name === "style") for (const pair of Object.entries(value)) element.style.setProperty(...pair);
-    else if (name.startsWith("aria-") && typeof value === "boolean") element.setAttribute(name, value);
+    else if (name === "style")
+      for (const pair of Object.entries(value)) element.style.setProperty(...pair);
+    else if (name.startsWith("aria-") && typeof value === "boolean")
+      element.setAttribute(name, value);
     else if (value === true) element.setAttribute(name, "");
-    else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, value);
+    else if (value !== false && value !== null && value !== undefined)
+      element.setAttribute(name, value);
   }
   return fill(element, content);
 }
 
 /** h("a.quiet", {href}, "Back"). Children may be nested in arrays, and false ones are left out. */
-export const h = (selector, ...content) => build((tag) => document.createElement(tag), selector, content);
+export const h = (selector, ...content) =>
+  build((tag) => document.createElement(tag), selector, content);
 
 export const svg = (selector, ...content) =>
   build((tag) => document.createElementNS(SVG, tag), selector, content);
@@ -44,15 +48,24 @@ export function refill(element, ...children) {
 }
 
 export const button = (selector, onclick, ...content) =>
-  h(`button${selector}`, { type: "button", onclick, ...(isAttributes(content[0]) && content.shift()) }, content);
+  h(
+    `button${selector}`,
+    { type: "button", onclick, ...(isAttributes(content[0]) && content.shift()) },
+    content,
+  );
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
-export const check = (label, attributes) => h("label.check", h("input", { type: "checkbox", ...attributes }), label);
+export const check = (label, attributes) =>
+  h("label.check", h("input", { type: "checkbox", ...attributes }), label);
 
 /** Options are `[value, label]` pairs. */
 export const select = (attributes, options, chosen) =>
-  h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 /** A form that hands its named values to `onSubmit`, and never leaves the page. */
 export function form(selector, onSubmit, ...content) {
@@ -60,5 +73,9 @@ export function form(selector, onSubmit, ...content) {
     event.preventDefault();
     onSubmit(Object.fromEntries(new FormData(event.target, event.submitter)), event.target);
   };
-  return h(`form${selector}`, { onsubmit, ...(isAttributes(content[0]) && content.shift()) }, content);
+  return h(
+    `form${selector}`,
+    { onsubmit, ...(isAttributes(content[0]) && content.shift()) },
+    content,
+  );
 }

@@ -11,11 +11,16 @@ function locate(text, clickables) {
   const found = [];
   for (const clickable of clickables.toSorted((a, b) => b.text.length - a.text.length)) {
     const places = [];
-    for (let start = -1; clickable.text && (start = text.indexOf(clickable.text, start + 1)) >= 0; ) {
+    for (
+      let start = -1;
+      clickable.text && (start = text.indexOf(clickable.text, start + 1)) >= 0;
+    ) {
       const end = start + clickable.text.length;
-      if (!found.some((other) => start < other.end && other.start < end)) places.push({ start, end, clickable });
+      if (!found.some((other) => start < other.end && other.start < end))
+        places.push({ start, end, clickable });
     }
-    const whole = ({ start, end }) => !JOINS.test(text[start - 1] ?? "") && !JOINS.test(text[end] ?? "");
+    const whole = ({ start, end }) =>
+      !JOINS.test(text[start - 1] ?? "") && !JOINS.test(text[end] ?? "");
     if (places.length) found.push(places.find(whole) ?? places[0]);
   }
   return found;
@@ -24,8 +29,13 @@ function locate(text, clickables) {
 /** Lines of `{start, end, speakers}`, where `speakers` has each place at which the voice changes. */
 function linesOf(chunks, text) {
   let offset = 0;
-  const voices = chunks.map(({ speaker, text }) => ({ speaker, start: offset, end: (offset += text.length) }));
-  return [...text.matchAll(/[^\n]*\S[^\n]*/g)].map(({ index: start, 0: line }) => {
+  const voices = chunks.map(({ speaker, text }) => ({
+    speaker,
+    start: offset,
+    end: (offset += text.length),
+  }));
+  const lines = [...text.matchAll(/[^\n]+/g)].filter(([line]) => line.trim());
+  return lines.map(({ index: start, 0: line }) => {
     const end = start + line.length;
     const speakers = [];
     for (const voice of voices) {
@@ -34,7 +44,12 @@ function linesOf(chunks, text) {
         speakers.push({ id: voice.speaker, at: speakers.length ? voice.start : start });
       }
     }
-    return { start, end, speakers, runsOn: /[^\n]\n$/.test(text.slice(Math.max(0, start - 2), start)) };
+    return {
+      start,
+      end,
+      speakers,
+      runsOn: /[^\n]\n$/.test(text.slice(Math.max(0, start - 2), start)),
+    };
   });
 }
 
@@ -46,15 +61,24 @@ function phrase(words, clickable, onClick) {
     onClick(clickable);
   };
   const onclick = () => onClick(clickable);
-  return h("span.phrase", { role: "button", tabindex: 0, title: clickable.speaks, onclick, onkeydown }, words);
+  return h(
+    "span.phrase",
+    { role: "button", tabindex: 0, title: clickable.speaks, onclick, onkeydown },
+    words,
+  );
 }
 
 export function paragraphs(chunks, { nameOf, clickables = [], onClick }) {
   const text = chunks.map((chunk) => chunk.text).join("");
   const phrases = locate(text, clickables);
   return linesOf(chunks, text).map(({ start, end, speakers, runsOn }) => {
-    const marks = [...phrases.flatMap((each) => [each.start, each.end]), ...speakers.map(({ at }) => at)];
-    const cuts = [...new Set([start, end, ...marks.filter((at) => start < at && at < end)])].sort((a, b) => a - b);
+    const marks = [
+      ...phrases.flatMap((each) => [each.start, each.end]),
+      ...speakers.map(({ at }) => at),
+    ];
+    const cuts = [...new Set([start, end, ...marks.filter((at) => start < at && at < end)])].sort(
+      (a, b) => a - b,
+    );
     const runs = cuts.slice(0, -1).map((from, n) => {
       const words = text.slice(from, cuts[n + 1]);
       const speaker = speakers.find(({ at }) => at === from);

@@ -11,15 +11,26 @@ const byId = (id) => document.getElementById(id);
 const isExpected = (error) => error instanceof Refusal || error instanceof Unavailable;
 
 /** href`#/read/${id}` keeps each value in one piece. */
-export const href = (words, ...values) => String.raw({ raw: words }, ...values.map(encodeURIComponent));
+export const href = (words, ...values) =>
+  String.raw({ raw: words }, ...values.map(encodeURIComponent));
 
 /** Said to a screen reader alone. */
 export const announce = (text) => fill(byId("announcer"), h("p", text));
 
 /** A fault stays until it is dismissed. Good news goes by itself. */
 export function notify(text, { fault = false } = {}) {
-  const dismiss = button(".quiet", () => notice.remove(), { "aria-label": "Dismiss" }, icon("close"));
-  const notice = h(fault ? "div.notice.fault" : "div.notice", { role: fault && "alert" }, h("p", text), dismiss);
+  const dismiss = button(
+    ".quiet",
+    () => notice.remove(),
+    { "aria-label": "Dismiss" },
+    icon("close"),
+  );
+  const notice = h(
+    fault ? "div.notice.fault" : "div.notice",
+    { role: fault && "alert" },
+    h("p", text),
+    dismiss,
+  );
   fill(byId("notices"), notice);
   if (!fault) setTimeout(() => notice.remove(), NOTICE_MS);
 }
@@ -41,7 +52,7 @@ export function action(work) {
     if (running) return;
     running = true;
     fill(byId("notices"));
-    await attempt(() => work(...given)).finally(() => (running = false));
+    return attempt(() => work(...given)).finally(() => (running = false));
   };
 }
 
@@ -51,7 +62,7 @@ export function refresher(work) {
   return async () => {
     wanted = true;
     if (running) return;
-    for (running = true; wanted; ) {
+    for (running = true; wanted;) {
       wanted = false;
       await attempt(work);
     }
@@ -64,7 +75,8 @@ export function refresher(work) {
  * which six forgotten tabs would use up.
  */
 export async function watchWhileVisible(play, onChange, signal) {
-  const turned = () => new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
+  const turned = () =>
+    new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
   while (!signal.aborted) {
     if (document.hidden) await turned();
     const hidden = new AbortController();
@@ -79,11 +91,20 @@ export function confirmed(question, detail, verb) {
     button("", () => dialog.close(), "Keep it"),
     button(".danger", () => dialog.close("yes"), verb),
   );
-  const dialog = h("dialog", { "aria-label": question }, h("h2", question), h("p", detail), answers);
+  const dialog = h(
+    "dialog",
+    { "aria-label": question },
+    h("h2", question),
+    h("p", detail),
+    answers,
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue === "yes")));
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
   });
 }
 
@@ -98,7 +119,12 @@ export function themeButton() {
     lasting.set("theme", next === system ? null : next);
     applyTheme();
   };
-  return button(".quiet", turn, { "aria-label": "Light or dark", title: "Light or dark" }, icon("theme"));
+  return button(
+    ".quiet",
+    turn,
+    { "aria-label": "Light or dark", title: "Light or dark" },
+    icon("theme"),
+  );
 }
 
 /** Asks the server what it is, and says so on the page if it has no model. */
@@ -111,7 +137,8 @@ export async function greet(server) {
 function place() {
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
   // Unlike `decodeURIComponent`, this does not throw at a stray percent sign.
-  const decoded = (part) => new URLSearchParams(`part=${part.replace(/[+&]/g, encodeURIComponent)}`).get("part");
+  const decoded = (part) =>
+    new URLSearchParams(`part=${part.replace(/[+&]/g, encodeURIComponent)}`).get("part");
   return { path: path.split("/").filter(Boolean).map(decoded), query: new URLSearchParams(query) };
 }
 
@@ -129,6 +156,8 @@ export function route(view) {
   const open = async () => {
     const first = visit === null;
     visit?.abort();
+    byId("notices").querySelector(".fault")?.remove();
+    fill(byId("announcer"));
     const { signal } = (visit = new AbortController());
     const show = (title, ...content) => {
       signal.throwIfAborted();
@@ -144,8 +173,15 @@ export function route(view) {
     } catch (error) {
       if (signal.aborted) return;
       if (!isExpected(error)) throw error;
-      const ways = h("div.row", h("a.button", { href: "#/" }, "All stories"), button("", reopen, "Try again"));
-      show("Not to be had", h("main.plate", h("h1", "That cannot be opened"), h("p", error.message), ways));
+      const ways = h(
+        "div.row",
+        h("a.button", { href: "#/" }, "All stories"),
+        button("", reopen, "Try again"),
+      );
+      show(
+        "Not to be had",
+        h("main.plate", h("h1", "That cannot be opened"), h("p", error.message), ways),
+      );
     }
   };
   addEventListener("hashchange", open);

@@ -1,13 +1,18 @@
 // Small pieces of English.
 
-export const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+export const count = (n, one, many = `${one}s`) =>
+  `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 
 export const capital = (text) => text.replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
 
 /** An id as words: "path::town_time" is "town time". */
 export const spoken = (id) => id.split("::").at(-1).replace(/[_-]+/g, " ").trim() || id;
 
-const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 export function ago(epochSeconds) {
   const seconds = Date.now() / 1000 - epochSeconds;
@@ -26,7 +31,12 @@ export function namesIn(entities) {
   return (id) => names.get(id) ?? spoken(id);
 }
 
-export const entitiesOf = (world) => [...world.characters, ...world.locations, ...world.objects, ...world.factions];
+export const entitiesOf = (world) => [
+  ...world.characters,
+  ...world.locations,
+  ...world.objects,
+  ...world.factions,
+];
 
 /** The label that polish gives a step with nothing to decide. */
 export const ONWARD = "Continue";

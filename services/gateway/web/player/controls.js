@@ -24,7 +24,11 @@ export class Controls {
   #tools;
 
   constructor(deeds, { about, path, signal }) {
-    [this.#deeds, this.#hasModel, this.#draftName] = [deeds, about.model !== null, `words.${path[1]}`];
+    [this.#deeds, this.#hasModel, this.#draftName] = [
+      deeds,
+      about.model !== null,
+      `words.${path[1]}`,
+    ];
     this.#words = h("input", {
       name: "text",
       "aria-label": "Say or do something",
@@ -36,39 +40,68 @@ export class Controls {
       dir: "auto",
       oninput: () => this.#type(this.#words.value),
     });
-    const line = h("div.line", this.#words, h("button.quiet", { "aria-label": "Send" }, icon("send")));
+    const line = h(
+      "div.line",
+      this.#words,
+      h("button.quiet", { "aria-label": "Send" }, icon("send")),
+    );
     this.#speak = form(".speak", (values) => this.#send(values), line, this.#addressing);
     const tool = (name, label, hint, run) => {
-      const press = () => element.getAttribute("aria-disabled") === "false" && run(this.#state.head);
+      const press = () =>
+        element.getAttribute("aria-disabled") === "false" && run(this.#state.head);
       const element = button(".quiet", press, { title: hint }, icon(name), label);
       return element;
     };
     this.#tools = {
       undo: tool("undo", "Undo", "Take back the last turn", (head) => deeds.rewind(head.parent_id)),
       retry: tool("retry", "Retry", "Have the last turn told again", deeds.retry),
-      fork: tool("fork", "Fork", "Go on in a copy, and keep this one", (head) => deeds.fork(head.id)),
+      fork: tool("fork", "Fork", "Go on in a copy, and keep this one", (head) =>
+        deeds.fork(head.id),
+      ),
     };
     const tools = h("div.tools", Object.values(this.#tools));
-    this.element = h("section.controls", { "aria-label": "Your move", hidden: true }, this.#outcome, h("div.beneath", this.#speak, tools));
+    this.element = h(
+      "section.controls",
+      { "aria-label": "Your move", hidden: true },
+      this.#outcome,
+      h("div.beneath", this.#speak, tools),
+    );
     addEventListener("keydown", (event) => this.#shortcut(event), { signal });
   }
 
   draw(state, world) {
     const { head, telling, failed, info } = (this.#state = state);
     const people = this.#hasModel ? company(world).filter((person) => person.alive) : [];
-    const looks = JSON.stringify([head?.id, Boolean(telling), failed?.id, people.map(({ id }) => id)]);
+    const looks = JSON.stringify([
+      head?.id,
+      Boolean(telling),
+      failed?.id,
+      people.map(({ id }) => id),
+    ]);
     if (looks === this.#looks) return;
     this.#looks = looks;
     this.element.hidden = false;
     this.element.classList.toggle("waiting", Boolean(telling));
-    fill(this.#outcome, !telling && [this.#failure(), head?.ending ? this.#ending(head.ending) : this.#choices()]);
-    this.#speak.hidden = !head || (!telling && Boolean(head.ending)) || !info.input.includes("text");
+    fill(
+      this.#outcome,
+      !telling && [this.#failure(), head?.ending ? this.#ending(head.ending) : this.#choices()],
+    );
+    this.#speak.hidden =
+      !head || (!telling && Boolean(head.ending)) || !info.input.includes("text");
     this.#offer(people);
-    const possible = { undo: head?.parent_id, retry: RETRYABLE.includes(head?.action.kind), fork: head };
+    const possible = {
+      undo: head?.parent_id,
+      retry: RETRYABLE.includes(head?.action.kind),
+      fork: head,
+    };
     // Not `disabled`, which would throw the keyboard off the button that was just pressed.
     for (const [name, tool] of Object.entries(this.#tools)) {
       tool.setAttribute("aria-disabled", Boolean(telling || !possible[name]));
     }
+  }
+
+  set sending(isSending) {
+    this.element.classList.toggle("sending", isSending);
   }
 
   /** Gives back the words of a turn that failed. */
@@ -92,7 +125,12 @@ export class Controls {
     const { head, failed } = this.#state;
     if (head && !failed) return null;
     const detail = failed?.error?.detail ?? "The opening could not be told.";
-    return h("p.failure", { role: "alert" }, detail, !head && [" ", button("", this.#deeds.retry, "Try again")]);
+    return h(
+      "p.failure",
+      { role: "alert" },
+      detail,
+      !head && [" ", button("", this.#deeds.retry, "Try again")],
+    );
   }
 
   #choices() {
@@ -118,13 +156,19 @@ export class Controls {
       h("span.ornament"),
       h("p.eyebrow", "The end"),
       h("h2", { dir: "auto" }, title),
-      h("div.row", button(".primary", this.#deeds.again, "Begin again"), h("a.button", { href: "#/" }, "Other stories")),
+      h(
+        "div.row",
+        button(".primary", this.#deeds.again, "Begin again"),
+        h("a.button", { href: "#/" }, "Other stories"),
+      ),
     );
   }
 
   #offer(people) {
     const chosen = this.#to.value;
-    const options = people.map(({ id, name }) => h("option", { value: id, selected: id === chosen }, `To ${name}`));
+    const options = people.map(({ id, name }) =>
+      h("option", { value: id, selected: id === chosen }, `To ${name}`),
+    );
     fill(this.#to, h("option", { value: "" }, "To no one in particular"), options);
     this.#addressing.hidden = !people.length;
     this.#showPrivacy();

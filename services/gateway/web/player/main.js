@@ -1,11 +1,11 @@
 // The player: a shelf of stories, and a reader for one playthrough.
 
-import { Fablewire } from "../client.js";
+import { Client } from "../client.js";
 import { applyTheme, greet, route } from "../common/shell.js";
 import { reader } from "./reader.js";
 import { shelf } from "./shelf.js";
 
-const server = new Fablewire();
+const server = new Client();
 
 applyTheme();
 route(async (visit) => {

@@ -6,31 +6,47 @@ const playerIn = (world) => world.characters.find(({ id }) => id === world.playe
 
 export function company(world) {
   const here = playerIn(world).location_id;
-  return world.characters.filter(({ id, location_id: at }) => here && at === here && id !== world.player_id);
+  return world.characters.filter(
+    ({ id, location_id: at }) => here && at === here && id !== world.player_id,
+  );
 }
 
 const mood = (person) =>
-  person.alive ? [person.emotional_state, person.physical_state].filter(Boolean).join(", ") : "dead";
+  person.alive
+    ? [person.emotional_state, person.physical_state].filter(Boolean).join(", ")
+    : "dead";
 
 /** Each thing that the panel shows, as `{id, name, note, about}`, by section. */
 function sections(world) {
   const player = playerIn(world);
   const nameOf = namesIn(entitiesOf(world));
-  const entry = ({ id, name, description }, note = "") => ({ id, name: capital(name), note, about: description });
+  const entry = ({ id, name, description }, note = "") => ({
+    id,
+    name: capital(name),
+    note,
+    about: description,
+  });
   const here = company(world);
   const away = world.characters.filter((person) => person !== player && !here.includes(person));
   const place = world.locations.find(({ id }) => id === player.location_id);
-  const whereabouts = (person) => (person.alive ? person.location_id && nameOf(person.location_id) : "dead");
+  const whereabouts = (person) =>
+    person.alive ? person.location_id && nameOf(person.location_id) : "dead";
   return {
     place: place ? [{ ...entry(place, place.atmosphere), exits: place.exits.map(nameOf) }] : [],
     you: mood(player) ? [entry(player, mood(player))] : [],
     people: here.map((person) => entry(person, mood(person))),
-    carried: world.objects.filter((item) => item.holder_id === player.id).map((item) => entry(item)),
+    carried: world.objects
+      .filter((item) => item.holder_id === player.id)
+      .map((item) => entry(item)),
     threads: world.open_loops
       .filter((loop) => loop.status === "open")
       .map(({ id, description }) => ({ id, name: description })),
     learnt: world.characters.flatMap((person) =>
-      person.secrets.map(({ id, text }) => ({ id: `${person.id} ${id}`, name: capital(person.name), note: text })),
+      person.secrets.map(({ id, text }) => ({
+        id: `${person.id} ${id}`,
+        name: capital(person.name),
+        note: text,
+      })),
     ),
     away: away.map((person) => entry(person, whereabouts(person) ?? "")),
   };
@@ -52,8 +68,16 @@ export function news(world, earlier) {
     });
     // People who were left behind have not gone anywhere.
     const showsLosses = name === "carried" || name === "threads" || (name === "people" && !moved);
-    const lost = (entry) => ({ ...entry, about: "", note: name === "threads" ? answers.get(entry.id) : "", change: "gone" });
+    const lost = (entry) => ({
+      ...entry,
+      about: "",
+      note: name === "threads" ? answers.get(entry.id) : "",
+      change: "gone",
+    });
     return showsLosses ? [...kept, ...[...old.values()].map(lost)] : kept;
   };
-  return { ...Object.fromEntries(Object.keys(now).map((name) => [name, compare(name)])), away: now.away };
+  return {
+    ...Object.fromEntries(Object.keys(now).map((name) => [name, compare(name)])),
+    away: now.away,
+  };
 }

@@ -20,20 +20,41 @@ export class Panel {
   #unfolded = new Set();
 
   // On a narrow screen it is a popover. On a wide one, the style sheet keeps it open.
-  toggle = h("button.quiet.notes-toggle", { type: "button", popovertarget: "notes" }, icon("notes"), "Notes", this.#tally);
+  toggle = h(
+    "button.quiet.notes-toggle",
+    { type: "button", popovertarget: "notes" },
+    icon("notes"),
+    "Notes",
+    this.#tally,
+  );
   element = h(
     "aside.notes",
     { id: "notes", popover: true, "aria-label": "Notes" },
-    button(".quiet.notes-toggle", () => this.element.hidePopover(), { "aria-label": "Close the notes" }, icon("close")),
+    button(
+      ".quiet.notes-toggle",
+      () => this.element.hidePopover(),
+      { "aria-label": "Close the notes" },
+      icon("close"),
+    ),
     this.#body,
   );
 
   draw(world, earlier) {
     const shown = news(world, earlier);
-    refill(this.#body, shown.place.map(place), SECTIONS.map((section) => this.#section(section, shown[section.name])));
-    const changes = Object.values(shown).flat().filter((entry) => entry.change).length;
+    refill(
+      this.#body,
+      shown.place.map(place),
+      SECTIONS.map((section) => this.#section(section, shown[section.name])),
+    );
+    const changes = Object.values(shown)
+      .flat()
+      .filter((entry) => entry.change).length;
     this.#tally.hidden = !changes;
-    fill(this.#tally, h("span", { "aria-hidden": true }, changes), h("span.unseen", count(changes, "change")));
+    fill(
+      this.#tally,
+      h("span", { "aria-hidden": true }, changes),
+      h("span.unseen", count(changes, "change")),
+    );
   }
 
   #section(section, entries) {
@@ -42,15 +63,30 @@ export class Panel {
       `section.${section.name}`,
       { "aria-label": section.heading },
       h("h2.eyebrow", section.heading),
-      entries.length ? h("ul", entries.map((entry) => this.#entry(section, entry))) : h("p.none", section.none),
+      entries.length
+        ? h(
+            "ul",
+            entries.map((entry) => this.#entry(section, entry)),
+          )
+        : h("p.none", section.none),
     );
   }
 
   #entry(section, { id, name, note, about, change }) {
-    const line = [h("bdi.name", name), change && [" ", badge(section[change] ?? change)], note && [" ", h("bdi.note", note)]];
-    const ontoggle = ({ target }) => (target.open ? this.#unfolded.add(id) : this.#unfolded.delete(id));
+    const line = [
+      h("bdi.name", name),
+      change && [" ", badge(section[change] ?? change)],
+      note && [" ", h("bdi.note", note)],
+    ];
+    const ontoggle = ({ target }) =>
+      target.open ? this.#unfolded.add(id) : this.#unfolded.delete(id);
     const folded = () =>
-      h("details", { open: this.#unfolded.has(id), ontoggle }, h("summary", { "data-key": id }, line), h("p", { dir: "auto" }, about));
+      h(
+        "details",
+        { open: this.#unfolded.has(id), ontoggle },
+        h("summary", { "data-key": id }, line),
+        h("p", { dir: "auto" }, about),
+      );
     return h("li", { "data-change": change }, about ? folded() : line);
   }
 }

@@ -4,7 +4,17 @@ import { Refusal } from "../client.js";
 import { bookmark, forget, remember } from "../common/bookmarks.js";
 import { button, fill, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { action, announce, go, href, notify, refresher, reopen, themeButton, watchWhileVisible } from "../common/shell.js";
+import {
+  action,
+  announce,
+  go,
+  href,
+  notify,
+  refresher,
+  reopen,
+  themeButton,
+  watchWhileVisible,
+} from "../common/shell.js";
 import { entitiesOf, namesIn } from "../common/words.js";
 import { Branch } from "./branch.js";
 import { Controls } from "./controls.js";
@@ -53,7 +63,8 @@ class Reader {
     const refresh = refresher(() => this.#catchUp());
     const onChange = (state) => {
       if (!this.#state) this.#open(state.info);
-      if (state.failed && state.failed.id !== this.#state?.failed?.id) this.#controls.restore(state.failed.action);
+      if (state.failed && state.failed.id !== this.#state?.failed?.id)
+        this.#controls.restore(state.failed.action);
       this.#state = state;
       if (this.#branch.reach(state.head) && this.#world) this.#draw();
       refresh();
@@ -63,18 +74,31 @@ class Reader {
 
   #open({ title }) {
     const { show, about } = this.#context;
-    const studio = !about.needs_key && h("a.button.quiet.roomy", { href: href`studio#/playthroughs/${this.#play.id}` }, "Behind the scenes");
+    const studio =
+      !about.needs_key &&
+      h(
+        "a.button.quiet.roomy",
+        { href: href`studio#/playthroughs/${this.#play.id}` },
+        "Behind the scenes",
+      );
     show(
       title,
       h(
         "header.bar.sticky",
         h("a.button.quiet", { href: "#/" }, icon("back"), "Stories"),
+        // The notice at the top of the page scrolls away, and this stays.
+        about.model === null && h("span.badge.no-model", "No model"),
         h("nav", studio, this.#panel.toggle, themeButton()),
       ),
       this.#banner,
       h(
         "div.spread",
-        h("main.book", h("h1", { dir: "auto" }, title), this.#transcript.element, this.#controls.element),
+        h(
+          "main.book",
+          h("h1", { dir: "auto" }, title),
+          this.#transcript.element,
+          this.#controls.element,
+        ),
         this.#panel.element,
       ),
     );
@@ -106,7 +130,8 @@ class Reader {
     this.#controls.draw(this.#state, this.#world);
     this.#drawBanner();
     // Read aloud once it is whole: word by word, a screen reader would stammer.
-    if (!telling && this.#lastTold !== null && this.#lastTold !== head?.id) announce(this.#transcript.lastWords);
+    if (!telling && this.#lastTold !== null && this.#lastTold !== head?.id)
+      announce(this.#transcript.lastWords);
     this.#lastTold = telling ? "" : head?.id;
   }
 
@@ -115,19 +140,42 @@ class Reader {
     const kind = !online ? "offline" : info.latest_version > info.story_version ? "newer" : "";
     if (kind === this.#bannerShown) return;
     this.#bannerShown = kind;
-    const upgrade = action(async () => (await this.#play.upgrade(), reopen()));
+    const upgrade = action(() => this.#play.upgrade().then(reopen));
     fill(
       this.#banner,
-      kind === "offline" && h("p", "The connection has dropped. Nothing is lost: the story will go on when it is back."),
-      kind === "newer" && h("p", "The author has revised this story. ", button("", upgrade, "Go on in the new version")),
+      kind === "offline" &&
+        h(
+          "p",
+          "The connection has dropped. Nothing is lost: the story will go on when it is back.",
+        ),
+      kind === "newer" &&
+        h(
+          "p",
+          "The author has revised this story. ",
+          button("", upgrade, "Go on in the new version"),
+        ),
     );
   }
 
-  /** What the player can do. One at a time, and nothing that moves the head while a turn is told. */
+  /** What the player can do. Nothing moves the head while a turn is being sent or told. */
   #deeds() {
     const play = this.#play;
-    const one = action((work) => work());
-    const idle = (work) => (...given) => !this.#state.telling && one(() => work(...given));
+    // By head: a turn can be told before its request is answered, and the next need not wait.
+    const sending = new Set();
+    const idle =
+      (work) =>
+      async (...given) => {
+        const from = this.#state.head?.id;
+        if (this.#state.telling || sending.has(from)) return null;
+        sending.add(from);
+        this.#controls.sending = true;
+        try {
+          return await action(work)(...given);
+        } finally {
+          sending.delete(from);
+          this.#controls.sending = false;
+        }
+      };
     const atHead = () => ({ parent_id: this.#state.head.id });
     const leaveFor = (other, fields) => {
       remember(other, { title: this.#state.info.title, ...fields });
@@ -143,8 +191,13 @@ class Reader {
         leaveFor(await play.fork(turnId), { forked: true });
         notify("This is a fork. The first telling is kept, under Stories.");
       }),
-      again: idle(async () => leaveFor(await this.#context.server.start(this.#state.info.story_id))),
-      earlier: action(async () => (await this.#branch.loadEarlier(), this.#branch.reach(this.#state.head) && this.#draw())),
+      again: idle(async () =>
+        leaveFor(await this.#context.server.start(this.#state.info.story_id)),
+      ),
+      earlier: action(async () => {
+        await this.#branch.loadEarlier();
+        if (this.#branch.reach(this.#state.head)) this.#draw();
+      }),
     };
   }
 }

@@ -18,22 +18,43 @@ export async function shelf({ server, about, show, signal }) {
     go(href`#/read/${play.id}`);
   });
   // A public story has no `ready_version`, since only ready ones are listed.
-  const covers = stories.filter((story) => story.ready_version !== null).map((story) => cover(story, begin));
+  const covers = stories
+    .filter((story) => story.ready_version !== null)
+    .map((story) => cover(story, begin));
   show(
     "Stories",
-    h("header.bar", h("span.brand", "Fablewire"), h("nav", h("a.button.quiet", { href: "studio" }, "Studio"), themeButton())),
+    h(
+      "header.bar",
+      h("span.brand", "Fablewire"),
+      h("nav", h("a.button.quiet", { href: "studio" }, "Studio"), themeButton()),
+    ),
     h(
       "main.shelf",
       h("h1", "What will you do?"),
       h("p.motto", "Stories with a plot to follow, room to wander, and a memory for everything."),
       covers.length
         ? h("ul.covers", { "aria-label": "Stories" }, covers)
-        : h("p.empty", about.needs_key ? "No story here is public. " : "No story is ready yet. ", h("a", { href: "studio" }, "Open the studio"), " to add one."),
-      saved.length > 0 && h("section.saved", h("h2", "Where you left off"), h("ul", saved.map((each) => row(server, each)))),
+        : h(
+            "p.empty",
+            about.needs_key ? "No story here is public. " : "No story is ready yet. ",
+            h("a", { href: "studio" }, "Open the studio"),
+            " to add one.",
+          ),
+      saved.length > 0 &&
+        h(
+          "section.saved",
+          h("h2", "Where you left off"),
+          h(
+            "ul",
+            saved.map((each) => row(server, each)),
+          ),
+        ),
     ),
   );
   // On a first run, the page may open before the bundled story has been polished.
-  const awaited = stories.filter((story) => story.status === "polishing" && story.ready_version === null);
+  const awaited = stories.filter(
+    (story) => story.status === "polishing" && story.ready_version === null,
+  );
   if (awaited.length) {
     await Promise.race(awaited.map((story) => server.polished(story, { signal })));
     reopen();
@@ -43,13 +64,27 @@ export async function shelf({ server, about, show, signal }) {
 function cover(story, begin) {
   const sum = [...story.id].reduce((total, letter) => total + letter.codePointAt(0), 0);
   const style = { "--cloth": CLOTH_HUES[sum % CLOTH_HUES.length] };
-  const face = [h("span.title", { dir: "auto" }, story.title), h("span.ornament"), h("span.begin", "Begin")];
-  return h("li", button(".cover", () => begin(story), { style, "aria-label": `Begin ${story.title}` }, face));
+  const face = [
+    h("span.begin", "Begin "),
+    h("span.title", { dir: "auto" }, story.title),
+    h("span.ornament"),
+  ];
+  return h(
+    "li",
+    button(".cover", () => begin(story), { style }, face),
+  );
 }
 
 function row(server, { id, token, title, where, forked, readAt }) {
   const remove = action(async () => {
-    if (!(await confirmed("Delete this playthrough?", `Your way through “${title}” will be gone for good.`, "Delete"))) return;
+    if (
+      !(await confirmed(
+        "Delete this playthrough?",
+        `Your way through “${title}” will be gone for good.`,
+        "Delete",
+      ))
+    )
+      return;
     try {
       await server.resume(id, token).delete();
     } catch (error) {
@@ -61,7 +96,17 @@ function row(server, { id, token, title, where, forked, readAt }) {
   const details = [where, forked && "a fork", ago(readAt)].filter(Boolean).join(" · ");
   return h(
     "li",
-    h("a", { href: href`#/read/${id}` }, h("bdi.title", title), h("span.details", capital(details))),
-    button(".quiet", remove, { "aria-label": `Delete this playthrough of ${title}`, title: "Delete" }, icon("close")),
+    h(
+      "a",
+      { href: href`#/read/${id}` },
+      h("bdi.title", title),
+      h("span.details", capital(details)),
+    ),
+    button(
+      ".quiet",
+      remove,
+      { "aria-label": `Delete this playthrough of ${title}`, title: "Delete" },
+      icon("close"),
+    ),
   );
 }

@@ -50,10 +50,12 @@ export class Transcript {
   #turnTo(turn) {
     if (!turn || turn.id === this.#lastId) return;
     const { article } = this.#drawn.get(turn.id);
-    const behavior = this.#lastId && !matchMedia("(prefers-reduced-motion)").matches ? "smooth" : "instant";
+    const behavior =
+      this.#lastId && !matchMedia("(prefers-reduced-motion)").matches ? "smooth" : "instant";
     if (turn.parent_id) article.scrollIntoView({ block: "start", behavior });
     else scrollTo({ top: 0, behavior });
-    if (this.#lastId && !document.activeElement.closest(".speak, .tools")) article.focus({ preventScroll: true });
+    if (this.#lastId && !document.activeElement.closest(".speak, .tools"))
+      article.focus({ preventScroll: true });
     this.#lastId = turn.id;
   }
 
@@ -69,14 +71,19 @@ export class Transcript {
       entry.prose,
       paragraphs(chunks, { nameOf, clickables, onClick: this.#deeds.click }),
       open && !length && h("p.lead-in", leadIn),
-      turn.degraded && h("p.aside", "The narrator could not be reached, so this is told in the author’s words."),
+      turn.degraded &&
+        h("p.aside", "The narrator could not be reached, so this is told in the author’s words."),
     );
     return { ...entry, looks };
   }
 
   #frame(turn, nameOf) {
     const prose = h("div.prose");
-    const attributes = { tabindex: -1, "aria-label": `Turn ${turn.number}`, "data-kind": turn.action.kind };
+    const attributes = {
+      tabindex: -1,
+      "aria-label": `Turn ${turn.number}`,
+      "data-kind": turn.action.kind,
+    };
     return { prose, article: h("article.turn", attributes, this.#deed(turn, nameOf), prose) };
   }
 
@@ -84,14 +91,22 @@ export class Transcript {
     if (action.kind === "opening" || action.kind === "scene") return null;
     if (action.kind in ENGINE_TURNS) return h("p.aside", `${ENGINE_TURNS[action.kind]}.`);
     const tool = (name, label, onclick) =>
-      button(".quiet", onclick, { "aria-label": `${label} (turn ${number})`, title: label }, icon(name));
+      button(
+        ".quiet",
+        onclick,
+        { "aria-label": `${label} (turn ${number})`, title: label },
+        icon(name),
+      );
     const addressed = action.kind === "text" && action.to;
     const isPageTurn = action.kind === "choice" && action.text === ONWARD;
     return h(
       "header.deed",
       h(
         "p",
-        addressed && [h("span.speaker", `${action.private ? "Aside to" : "To"} ${nameOf(action.to)}`), " "],
+        addressed && [
+          h("span.speaker", `${action.private ? "Aside to" : "To"} ${nameOf(action.to)}`),
+          " ",
+        ],
         isPageTurn ? h("span.ornament") : h("bdi", action.text),
       ),
       h(

@@ -14,7 +14,12 @@ export class Amendments {
   /** `onChange` is given plain data, which may be handed back as `kept`. */
   constructor(review, kept, onChange) {
     [this.#review, this.#onChange] = [review, onChange];
-    [this.#summaries, this.#added, this.#dropped, this.#orders, this.#arcs] = [0, 1, 2, 3, 4].map((n) => new Map(kept?.[n]));
+    const edits = kept?.beatIds === this.#beatIds ? kept : {};
+    this.#summaries = new Map(edits.summaries);
+    this.#added = new Map(edits.added);
+    this.#dropped = new Map(edits.dropped);
+    this.#orders = new Map(edits.orders);
+    this.#arcs = new Map(edits.arcs);
   }
 
   /** The beats as they would be read, each with what has been and may be done to it. */
@@ -23,7 +28,6 @@ export class Amendments {
     const byId = new Map(beats.map((beat) => [beat.id, beat]));
     const microAfter = new Map(micros.map((micro) => [micro.after, micro.id]));
     const microIds = new Set(microAfter.values());
-    const followed = new Set(beats.flatMap((beat) => beat.after));
     const standIns = new Map(
       sections.flatMap(({ order, written }, n) =>
         order.map((id, place) => [id, { id: this.#orderOf(n)[place], place, written }]),
@@ -46,10 +50,22 @@ export class Amendments {
         place,
         isLastOfSection: place === written.length - 1,
         isMoved: place !== null && written[place] !== id,
-        hasRoomAfter: followed.has(slot.id) && !micro && summary === undefined,
+        hasRoomAfter: slot.has_room_after && !micro && summary === undefined,
       });
-      const fresh = { id: `the micro-beat after ${id}`, after: [id], paths: [], summary, place: null, isMicro: true, isNew: true };
-      return [beat, micro && described(micro, { isMicro: true, isDropped: this.#dropped.has(micro) }), summary !== undefined && fresh].filter(Boolean);
+      const fresh = {
+        id: `the micro-beat after ${id}`,
+        after: [id],
+        paths: [],
+        summary,
+        place: null,
+        isMicro: true,
+        isNew: true,
+      };
+      return [
+        beat,
+        micro && described(micro, { isMicro: true, isDropped: this.#dropped.has(micro) }),
+        summary !== undefined && fresh,
+      ].filter(Boolean);
     });
   }
 
@@ -78,9 +94,16 @@ export class Amendments {
       orders: [...this.#orders.values()],
       summaries: Object.fromEntries([...this.#summaries].filter(([id]) => !this.#dropped.has(id))),
       drop: [...this.#dropped.keys()],
-      add: [...this.#added].filter(([, summary]) => summary.trim()).map(([after, summary]) => ({ after, summary })),
+      add: [...this.#added]
+        .filter(([, summary]) => summary.trim())
+        .map(([after, summary]) => ({ after, summary })),
       character_arcs: [...this.#arcs.values()],
     };
+  }
+
+  /** Edits that were kept for other beats, or another order, no longer apply. */
+  get #beatIds() {
+    return this.#review.beats.map(({ id }) => id).join("\n");
   }
 
   #orderOf = (n) => this.#orders.get(n) ?? this.#review.sections[n].order;
@@ -88,6 +111,13 @@ export class Amendments {
   #set(map, key, value) {
     if (value === undefined) map.delete(key);
     else map.set(key, value);
-    this.#onChange([this.#summaries, this.#added, this.#dropped, this.#orders, this.#arcs].map((each) => [...each]));
+    this.#onChange({
+      beatIds: this.#beatIds,
+      summaries: [...this.#summaries],
+      added: [...this.#added],
+      dropped: [...this.#dropped],
+      orders: [...this.#orders],
+      arcs: [...this.#arcs],
+    });
   }
 }

@@ -30,18 +30,26 @@ export class Chart {
 
   /** Measures the cards, so the chart must be on the page. Gives its size and a small likeness. */
   arrange() {
-    const sized = (element) => ({ width: element?.offsetWidth ?? 0, height: element?.offsetHeight ?? 0 });
+    const sized = (element) => ({
+      width: element?.offsetWidth ?? 0,
+      height: element?.offsetHeight ?? 0,
+    });
     const { places } = this.#plot;
     const { width, height, nodes, edges } = layout(
       places.map(({ id }) => ({ id, ...sized(this.#cards.get(id)) })),
       this.#choices.map(({ id, from, to }) => ({ from, to, ...sized(this.#labels.get(id)) })),
     );
-    const put = (element, { x, y }) => element && Object.assign(element.style, { left: `${x}px`, top: `${y}px` });
+    const put = (element, { x, y }) =>
+      element && Object.assign(element.style, { left: `${x}px`, top: `${y}px` });
     places.forEach(({ id }, n) => put(this.#cards.get(id), nodes[n]));
     this.#choices.forEach(({ id }, n) => put(this.#labels.get(id), edges[n].label));
     const lines = () =>
-      this.#choices.map(({ id, requires }, n) => this.#mark(id, svg(requires.length ? "path.gated" : "path", { d: edges[n].path })));
-    const blocks = places.map(({ id, ending }, n) => this.#mark(id, svg(ending ? "rect.ending" : "rect", { ...nodes[n], rx: 16 })));
+      this.#choices.map(({ id, requires }, n) =>
+        this.#mark(id, svg(requires.length ? "path.gated" : "path", { d: edges[n].path })),
+      );
+    const blocks = places.map(({ id, ending }, n) =>
+      this.#mark(id, svg(ending ? "rect.ending" : "rect", { ...nodes[n], rx: 16 })),
+    );
     this.element.prepend(svg("svg.lines", { width, height, "aria-hidden": true }, lines()));
     return { width, height, likeness: [lines(), blocks] };
   }
@@ -51,7 +59,9 @@ export class Chart {
   light(steps) {
     for (const element of this.#lit) element.classList.remove("lit", "open");
     const marked = (ids) => ids.flatMap((id) => this.#marks.get(id) ?? []);
-    const taken = marked(steps.flatMap((step) => [step.id, step.taken?.id, ...step.readings.map(({ id }) => id)]));
+    const taken = marked(
+      steps.flatMap((step) => [step.id, step.taken?.id, ...step.readings.map(({ id }) => id)]),
+    );
     const open = marked(steps.at(-1).open.map(({ id }) => id));
     for (const element of taken) element.classList.add("lit");
     for (const element of open) element.classList.add("open");
@@ -70,8 +80,15 @@ export class Chart {
 
   #card(passage, onPassage) {
     const legend = this.#legend;
-    const kind = passage.ending ? "ending" : passage.id === this.#plot.start ? "start" : passage.kind;
-    const about = [kind !== "scene" && capital(kind), passage.location && capital(legend.nameOf(passage.location))];
+    const kind = passage.ending
+      ? "ending"
+      : passage.id === this.#plot.start
+        ? "start"
+        : passage.kind;
+    const about = [
+      kind !== "scene" && capital(kind),
+      passage.location && capital(legend.nameOf(passage.location)),
+    ];
     const card = button(
       ".card",
       () => onPassage(passage),
@@ -81,7 +98,8 @@ export class Chart {
       h("span.gist", { dir: "auto" }, passage.summary.slice(0, 140)),
       this.#versions("Residue", this.#plot.residue(passage.id)),
       this.#versions("Variants", this.#plot.variants(passage.id)),
-      passage.feasibility === "structural_split" && h("span.versions", h("span.kind", "Structural split")),
+      passage.feasibility === "structural_split" &&
+        h("span.versions", h("span.kind", "Structural split")),
     );
     this.#cards.set(passage.id, card);
     return this.#mark(passage.id, card);
@@ -95,7 +113,10 @@ export class Chart {
     };
     const more = passages.length - MOST_TAGS;
     const tags = passages.slice(0, MOST_TAGS).map(tag);
-    return tags.length > 0 && h("span.versions", h("span.kind", kind), tags, more > 0 && h("span.kind", `+${more}`));
+    return (
+      tags.length > 0 &&
+      h("span.versions", h("span.kind", kind), tags, more > 0 && h("span.kind", `+${more}`))
+    );
   }
 
   /** A step that decides nothing and is open to all is only a line. */
@@ -105,9 +126,12 @@ export class Chart {
     if (!decides && !choice.requires.length) return null;
     const [path] = this.#legend.paths(choice.grants);
     const label = button(
-      decides ? ".option" : ".option.gate",
+      decides ? ".option" : ".option.gate-only",
       () => onChoice(choice),
-      { style: path ? { "--hue": path.hue ?? 0 } : {}, title: [path?.question, choice.label].filter(Boolean).join("\n") },
+      {
+        style: path ? { "--hue": path.hue ?? 0 } : {},
+        title: [path?.question, choice.label].filter(Boolean).join("\n"),
+      },
       decides && h("span.words", { dir: "auto" }, choice.label),
       this.#legend.needs(choice.requires),
     );

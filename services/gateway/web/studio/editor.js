@@ -21,9 +21,21 @@ export class Editor {
   #rows = new Map();
 
   constructor(text, onEdit) {
-    const oninput = () => (this.#reflect(), onEdit(this.#area.value));
-    const attributes = { "aria-label": "Story file", spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
-    this.#area = h("textarea", { ...attributes, oninput, onkeydown: (event) => this.#keepIndent(event) });
+    const oninput = () => {
+      this.#reflect();
+      onEdit(this.#area.value);
+    };
+    const attributes = {
+      "aria-label": "Story file",
+      spellcheck: "false",
+      autocapitalize: "off",
+      autocomplete: "off",
+    };
+    this.#area = h("textarea", {
+      ...attributes,
+      oninput,
+      onkeydown: (event) => this.#keepIndent(event),
+    });
     this.#area.value = text;
     this.element = h("div.editor", h("div.sheet", this.#mirror, this.#area));
     this.#reflect();
@@ -35,7 +47,9 @@ export class Editor {
       delete row.dataset.severity;
       delete row.dataset.message;
     }
-    this.#rows = new Map(diagnostics.map((each) => [each, this.#mirror.children[this.#lineOf(each)]]));
+    this.#rows = new Map(
+      diagnostics.map((each) => [each, this.#mirror.children[this.#lineOf(each)]]),
+    );
     for (const [{ severity, message }, row] of this.#rows) {
       if (row && !row.dataset.severity) Object.assign(row.dataset, { severity, message });
     }
@@ -88,6 +102,7 @@ export class Editor {
     const before = this.#area.value.slice(0, this.#area.selectionStart);
     const [indent] = /^ *(- )?/.exec(before.slice(before.lastIndexOf("\n") + 1));
     // Of the ways to insert text, only this one leaves the browser's undo working.
-    if (document.execCommand("insertText", false, `\n${" ".repeat(indent.length)}`)) event.preventDefault();
+    if (document.execCommand("insertText", false, `\n${" ".repeat(indent.length)}`))
+      event.preventDefault();
   }
 }

@@ -58,7 +58,9 @@ const VERBS = {
     title: "Disclose a secret",
     asks: ({ characters }) => ({
       Secret: characters.flatMap(({ name, secrets }) =>
-        secrets.filter((secret) => !secret.disclosed).map(({ id, text }) => [id, `${name}: ${text}`]),
+        secrets
+          .filter((secret) => !secret.disclosed)
+          .map(({ id, text }) => [id, `${name}: ${text}`]),
       ),
     }),
     effect: (disclose) => ({ disclose }),
@@ -71,7 +73,9 @@ const VERBS = {
   resolve_loop: {
     title: "Resolve a thread",
     asks: ({ open_loops: loops }) => ({
-      Thread: loops.filter(({ status }) => status === "open").map(({ id, description }) => [id, description]),
+      Thread: loops
+        .filter(({ status }) => status === "open")
+        .map(({ id, description }) => [id, description]),
       How: null,
     }),
     effect: (thread, summary) => ({ resolve_loop: thread, summary }),
@@ -97,9 +101,14 @@ export class EffectFields {
     const asked = Object.entries(VERBS[this.#verb.value]?.asks(world) ?? {});
     const control = (label, options, value) => {
       const attributes = { required: true, "data-key": label };
-      return options ? select(attributes, options, value) : h("input", { ...attributes, value, list: label === "Trait" && "traits" });
+      return options
+        ? select(attributes, options, value)
+        : h("input", { ...attributes, value, list: label === "Trait" && "traits" });
     };
-    refill(this.#answers, asked.map(([label, options], n) => field(label, control(label, options, given[n]))));
+    refill(
+      this.#answers,
+      asked.map(([label, options], n) => field(label, control(label, options, given[n]))),
+    );
   }
 
   get effects() {
@@ -111,4 +120,9 @@ export class EffectFields {
   }
 }
 
-export const traitSuggestions = () => h("datalist", { id: "traits" }, TRAITS.map((value) => h("option", { value })));
+export const traitSuggestions = () =>
+  h(
+    "datalist",
+    { id: "traits" },
+    TRAITS.map((value) => h("option", { value })),
+  );

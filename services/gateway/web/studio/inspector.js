@@ -27,9 +27,21 @@ export async function inspector({ server, show, signal, query }, id, asked) {
   const body = h(`div.inspection.of-${tab}`);
   const refresh = refresher(async () => {
     const world = await play.world();
-    const content = await views.get(tab)({ play, world, nameOf: namesIn(entitiesOf(world)), chosen, choose, linkTo });
+    const content = await views.get(tab)({
+      play,
+      world,
+      nameOf: namesIn(entitiesOf(world)),
+      chosen,
+      choose,
+      linkTo,
+    });
     const elapsed = world.clock_seconds > 0 && `${duration(world.clock_seconds)} in the world`;
-    refill(standing, [`Begun ${ago(info.created_at)}`, info.owner, count(world.tick, "turn"), elapsed].filter(Boolean).join(" · "));
+    refill(
+      standing,
+      [`Begun ${ago(info.created_at)}`, info.owner, count(world.tick, "turn"), elapsed]
+        .filter(Boolean)
+        .join(" · "),
+    );
     if (content !== body.firstChild) redraw(body, content);
   });
   function choose(what) {
@@ -39,9 +51,18 @@ export async function inspector({ server, show, signal, query }, id, asked) {
   }
 
   const watching = new AbortController();
-  const takeOver = action(async () => openInPlayer({ id, token: await play.newToken() }, info.title));
+  const takeOver = action(async () =>
+    openInPlayer({ id, token: await play.newToken() }, info.title),
+  );
   const remove = action(async () => {
-    if (!(await confirmed("Delete this playthrough?", "Its turns will be gone for good. Its forks are kept.", "Delete"))) return;
+    if (
+      !(await confirmed(
+        "Delete this playthrough?",
+        "Its turns will be gone for good. Its forks are kept.",
+        "Delete",
+      ))
+    )
+      return;
     watching.abort();
     await play.delete();
     go("#/");
@@ -58,8 +79,16 @@ export async function inspector({ server, show, signal, query }, id, asked) {
       "main.workbench",
       h(
         "header.masthead",
-        h("div.heading", h("h1", h("em", "Playing "), h("a", { href: story }, h("bdi", info.title))), standing, h("div.row.actions", actions)),
-        tabs("Views of the playthrough", [...views.keys()].map((name) => [address(name), capital(name), name === tab])),
+        h(
+          "div.heading",
+          h("h1", h("em", "Playing "), h("a", { href: story }, h("bdi", info.title))),
+          standing,
+          h("div.row.actions", actions),
+        ),
+        tabs(
+          "Views of the playthrough",
+          [...views.keys()].map((name) => [address(name), capital(name), name === tab]),
+        ),
       ),
       body,
     ),
@@ -75,12 +104,19 @@ export async function inspector({ server, show, signal, query }, id, asked) {
   await watchWhileVisible(play, onChange, AbortSignal.any([signal, watching.signal]));
 }
 
-/** Keeps the list scrolled, and unfolded what was unfolded, while a player's turns come in. */
+/** Keeps each pane scrolled, and unfolded what was unfolded, while a player's turns come in. */
 function redraw(body, content) {
-  const scrolled = body.querySelector(".index")?.scrollTop;
-  const unfolded = new Set([...body.querySelectorAll("details[open] > summary")].map((each) => each.dataset.key));
+  const nameOf = (pane) => pane.getAttribute("aria-label");
+  const scrolled = new Map([...body.children].map((pane) => [nameOf(pane), pane.scrollTop]));
+  const unfolded = new Set(
+    [...body.querySelectorAll("[open] > summary")].map((each) => each.dataset.key),
+  );
   refill(body, content);
-  for (const summary of body.querySelectorAll("summary")) summary.parentElement.open = unfolded.has(summary.dataset.key);
-  const index = body.querySelector(".index");
-  if (index) index.scrollTop = scrolled ?? index.querySelector('[aria-current="true"]')?.offsetTop - index.clientHeight / 2;
+  for (const summary of body.querySelectorAll("summary"))
+    summary.parentElement.open = unfolded.has(summary.dataset.key);
+  for (const pane of body.children) {
+    const current = pane.querySelector('[aria-current="true"]');
+    pane.scrollTop =
+      scrolled.get(nameOf(pane)) ?? (current ? current.offsetTop - pane.clientHeight / 2 : 0);
+  }
 }

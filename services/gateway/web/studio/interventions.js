@@ -24,12 +24,19 @@ export class Interventions {
       await play.edit(...this.#edit.effects);
       notify("Canon is changed. The edit is a turn of its own, and can be undone.");
     });
-    const inject = action(async ({ text, awareness, urgency, minutes, location_id: place }, { elements }) => {
-      const when = { after_seconds: Math.round(minutes * 60), location_id: place || null };
-      await play.inject(text, { awareness, urgency, ...when, effects: this.#consequence.effects });
-      elements.text.value = "";
-      notify("The event is waiting, and will be told when it falls due.");
-    });
+    const inject = action(
+      async ({ text, awareness, urgency, minutes, location_id: place }, { elements }) => {
+        const when = { after_seconds: Math.round(minutes * 60), location_id: place || null };
+        await play.inject(text, {
+          awareness,
+          urgency,
+          ...when,
+          effects: this.#consequence.effects,
+        });
+        elements.text.value = "";
+        notify("The event is waiting, and will be told when it falls due.");
+      },
+    );
     this.#element = h(
       "div.interventions",
       form(
@@ -47,12 +54,18 @@ export class Interventions {
         { "aria-label": "Inject an event" },
         h("h2", "Inject an event"),
         h("p.soft", "The narrator tells it once, in a coming turn, and then it is canon."),
-        field("What happens", h("textarea", { name: "text", required: true, maxlength: 4000, rows: 3 })),
+        field(
+          "What happens",
+          h("textarea", { name: "text", required: true, maxlength: 4000, rows: 3 }),
+        ),
         h(
           "div.fields",
           field("How it is learnt", select({ name: "awareness" }, AWARENESS)),
           field("Urgency", select({ name: "urgency" }, URGENCY, "medium")),
-          field("After (minutes in the world)", h("input", { name: "minutes", type: "number", min: 0, step: "any", value: 0 })),
+          field(
+            "After (minutes in the world)",
+            h("input", { name: "minutes", type: "number", min: 0, step: "any", value: 0 }),
+          ),
           field("Where", this.#place),
         ),
         this.#consequence.element,
@@ -66,7 +79,9 @@ export class Interventions {
     this.#edit.draw(world);
     this.#consequence.draw(world);
     const chosen = this.#place.value;
-    const places = world.locations.map(({ id, name }) => h("option", { value: id, selected: id === chosen }, capital(name)));
+    const places = world.locations.map(({ id, name }) =>
+      h("option", { value: id, selected: id === chosen }, capital(name)),
+    );
     fill(this.#place, h("option", { value: "" }, "Anywhere"), places);
     return this.#element;
   }

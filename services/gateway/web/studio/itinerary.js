@@ -12,20 +12,40 @@ export function itinerary(steps, plot, legend, moves) {
   const dilemmaOf = (choice) => legend.paths(choice.grants)[0] ?? {};
   const fork = (choice, ...content) => {
     const { hue, question } = dilemmaOf(choice);
-    return h("li", { style: hue ? { "--hue": hue } : {} }, question && h("p.soft", question), content);
+    return h(
+      "li",
+      { style: hue ? { "--hue": hue } : {} },
+      question && h("p.soft", question),
+      content,
+    );
   };
   const decided = (step) => {
     const back = { "aria-label": `Take back: ${step.taken.label}`, title: "Take back" };
-    return fork(step.taken, h("p.taken", h("bdi", step.taken.label), button(".quiet", () => moves.backTo(step), back, icon("undo"))));
+    return fork(
+      step.taken,
+      h(
+        "p.taken",
+        h("bdi", step.taken.label),
+        button(".quiet", () => moves.backTo(step), back, icon("undo")),
+      ),
+    );
   };
   const offer = (choice) => {
     const shut = !holds(last.flags, choice);
     const missing = choice.requires.filter((flag) => !last.flags.has(flag));
-    return button(".offer", () => moves.take(choice), { disabled: shut }, h("bdi", choice.label), legend.needs(missing));
+    return button(
+      ".offer",
+      () => moves.take(choice),
+      { disabled: shut },
+      h("bdi", choice.label),
+      legend.needs(missing),
+    );
   };
   // A shut choice is shown only if it is a real one, and not another way to the same words.
   const labels = new Set(last.open.map(({ label }) => label));
-  const onOffer = plot.exits(last.id).filter((choice) => holds(last.flags, choice) || !labels.has(choice.label));
+  const onOffer = plot
+    .exits(last.id)
+    .filter((choice) => holds(last.flags, choice) || !labels.has(choice.label));
   const toEnding = (passage) =>
     button(
       ".chip",
@@ -36,7 +56,10 @@ export function itinerary(steps, plot, legend, moves) {
     );
   const readings = steps.flatMap((step) => step.readings);
   const whole = h("div.reading");
-  const ontoggle = () => whole.replaceChildren(...readings.map((each) => h("div", { "data-passage": each.id }, prose(legend.text(each)))));
+  const ontoggle = () =>
+    whole.replaceChildren(
+      ...readings.map((each) => h("div", { "data-passage": each.id }, prose(legend.text(each)))),
+    );
   return [
     h("h2", "Trace a route"),
     h(
@@ -46,7 +69,12 @@ export function itinerary(steps, plot, legend, moves) {
     ),
     h("p.eyebrow", last.open.length ? "Or find a way to an ending" : "Endings"),
     h("div.row", plot.places.filter((passage) => passage.ending).map(toEnding)),
-    h("details", { ontoggle }, h("summary", `Read this route: ${count(readings.length, "passage")}`), whole),
+    h(
+      "details",
+      { ontoggle },
+      h("summary", `Read this route: ${count(readings.length, "passage")}`),
+      whole,
+    ),
   ];
 }
 
@@ -60,7 +88,9 @@ export function passageNotes(id, steps, plot, legend, moves) {
         "p.row",
         h("span.eyebrow", each.kind),
         legend.needs(each.requires),
-        read.has(each) ? h("span.soft", "on this route") : button(".link", () => moves.seek(id, each.requires), "Trace"),
+        read.has(each)
+          ? h("span.soft", "on this route")
+          : button(".link", () => moves.seek(id, each.requires), "Trace"),
       ),
       prose(each.kind === "variant" ? [each.colour] : legend.text(each)),
     );
@@ -70,8 +100,31 @@ export function passageNotes(id, steps, plot, legend, moves) {
     h("h2", { dir: "auto" }, legend.title(passage)),
     h("p.soft", h("code", passage.beats.join(", "))),
     cast.length > 0 && h("p.soft", `With ${cast.join(", ")}`),
-    !read.size && h("p", button("", () => moves.seek(id), "Trace a route here")),
+    !read.size &&
+      h(
+        "p",
+        button("", () => moves.seek(id), "Trace a route here"),
+      ),
     versions.length > 0 && h("ul.versions", versions.map(version)),
     h("div.reading", prose(legend.text(passage))),
   ];
 }
+
+const KEY = {
+  Choice:
+    "A coloured label. Each dilemma has its own colour. Click one to trace a route through it.",
+  Gate: "A dashed line with a lock: only for players who took that path.",
+  Residue: "A line read before the passage, by players who took that path.",
+  Variant: "The passage as it is told to players who took that path.",
+  "Dashed card": "A detour that decides nothing, and rejoins at once.",
+};
+
+export const key = () =>
+  h(
+    "details.key",
+    h("summary", "How to read the map"),
+    h(
+      "dl",
+      Object.entries(KEY).map(([term, meaning]) => [h("dt", term), h("dd.soft", meaning)]),
+    ),
+  );

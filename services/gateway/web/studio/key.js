@@ -4,6 +4,11 @@ import { field, form, h } from "../common/dom.js";
 import { reopen } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
 
+export function useKey(key) {
+  thisTab.set("key", key);
+  reopen();
+}
+
 export function keyForm(show, complaint) {
   const input = h("input", {
     name: "key",
@@ -13,16 +18,20 @@ export function keyForm(show, complaint) {
     pattern: "\\s*[ -~]+\\s*",
     title: "A key is made of ASCII characters.",
   });
-  const unlock = ({ key }) => (thisTab.set("key", key.trim()), reopen());
   show(
     "Studio",
     h(
       "main.plate",
       h("h1", "This studio is locked"),
-      h("p", "Give the server’s ", h("code", "FABLEWIRE_API_KEY"), ". It is kept until you close this tab."),
+      h(
+        "p",
+        "Give the server’s ",
+        h("code", "FABLEWIRE_API_KEY"),
+        ". It is kept until you close this tab.",
+      ),
       form(
         ".stack",
-        unlock,
+        ({ key }) => useKey(key.trim()),
         field("API key", input),
         complaint && h("p.complaint", { role: "alert" }, complaint),
         h("div", h("button.primary", "Open the studio")),

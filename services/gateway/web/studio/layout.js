@@ -4,7 +4,7 @@
 // holds its label, so nothing is drawn over anything else. Rows are ordered by barycentres, and
 // placed by the method of Brandes and Köpf, which keeps runs straight and forks balanced.
 
-const GAP = 22;
+const GAP = 18;
 const MARGIN = 28;
 const SWEEPS = 8;
 
@@ -34,7 +34,10 @@ export function layout(nodes, edges) {
     const [chain, end] = [[boxes.get(edge.from)], boxes.get(edge.to)];
     while (chain.at(-1) !== end) {
       const last = chain.at(-1);
-      const next = last.row + 1 === end.row ? end : add(last.row + 1, chain[1] ? { width: 0, height: 0 } : edge);
+      const next =
+        last.row + 1 === end.row
+          ? end
+          : add(last.row + 1, chain[1] ? { width: 0, height: 0 } : edge);
       last.below.push(next);
       next.above.push(last);
       chain.push(next);
@@ -73,7 +76,8 @@ function order(rows) {
   for (let sweep = 0; sweep < SWEEPS && best.crossings; sweep++) {
     const [side, inTurn] = sweep % 2 ? ["below", rows.toReversed()] : ["above", rows];
     for (const row of inTurn) {
-      for (const box of row) box.pull = box[side].length ? mean(box[side].map(({ place }) => place)) : box.place;
+      for (const box of row)
+        box.pull = box[side].length ? mean(box[side].map(({ place }) => place)) : box.place;
       number([row.sort((a, b) => a.pull - b.pull)]);
     }
     const found = crossings(rows);
@@ -90,7 +94,9 @@ function packed(rows, side) {
     let taken = -1;
     for (const box of row) {
       const near = box[side].toSorted((a, b) => a.place - b.place);
-      const middle = [near[(near.length - 1) >> 1], near[near.length >> 1]].find((each) => each?.place > taken);
+      const middle = [near[(near.length - 1) >> 1], near[near.length >> 1]].find(
+        (each) => each?.place > taken,
+      );
       if (middle) taken = middle.place;
       columnOf.set(box, columnOf.get(middle) ?? { x: 0, blockers: 0, right: [] });
     }
@@ -108,7 +114,8 @@ function packed(rows, side) {
     }
   }
   for (const column of free.reverse()) {
-    if (column.right.length) column.x = least(column.right.map(([right, distance]) => right.x - distance));
+    if (column.right.length)
+      column.x = least(column.right.map(([right, distance]) => right.x - distance));
   }
   return (box) => columnOf.get(box).x;
 }
@@ -116,7 +123,10 @@ function packed(rows, side) {
 function placeAcross(rows) {
   const all = rows.flat();
   const tries = [];
-  for (const [side, inTurn] of [["above", rows], ["below", rows.toReversed()]]) {
+  for (const [side, inTurn] of [
+    ["above", rows],
+    ["below", rows.toReversed()],
+  ]) {
     for (const sign of [1, -1]) {
       const xOf = packed(sign > 0 ? inTurn : inTurn.map((row) => row.toReversed()), side);
       tries.push((box) => sign * xOf(box));
@@ -133,11 +143,18 @@ function placeDown(rows) {
   for (const row of rows) {
     const height = most(row.map((box) => box.height));
     for (const box of row) {
-      Object.assign(box, { top, bottom: top + height, y: box.row % 2 ? top + (height - box.height) / 2 : top });
+      Object.assign(box, {
+        top,
+        bottom: top + height,
+        y: box.row % 2 ? top + (height - box.height) / 2 : top,
+      });
     }
     // An edge that goes far across needs room to bend.
-    const across = most([0, ...row.flatMap((box) => box.below.map((next) => Math.abs(next.centre - box.centre)))]);
-    top += height + Math.round(Math.min(10 + across / 7, 70));
+    const across = most([
+      0,
+      ...row.flatMap((box) => box.below.map((next) => Math.abs(next.centre - box.centre))),
+    ]);
+    top += height + Math.round(Math.min(13 + across / 8, 70));
   }
   return top + MARGIN;
 }

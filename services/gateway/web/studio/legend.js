@@ -16,7 +16,12 @@ export class Legend {
     this.#beats = new Map(playbook.beats.map((beat) => [beat.id, beat]));
     playbook.dilemmas.forEach(({ question, paths }, n) => {
       for (const path of paths) {
-        const known = { name: spoken(path.id), label: path.label, question, hue: HUES[n % HUES.length] };
+        const known = {
+          name: spoken(path.id),
+          label: path.label,
+          question,
+          hue: HUES[n % HUES.length],
+        };
         for (const flag of [path.id, ...path.flags]) this.#paths.set(flag, known);
       }
     });
@@ -31,15 +36,26 @@ export class Legend {
   }
 
   /** What is read there, as paragraphs. */
-  text = (passage) => [passage.colour, ...this.beats(passage).map((beat) => beat.text ?? beat.summary)].filter(Boolean);
+  text = (passage) =>
+    [passage.colour, ...this.beats(passage).map((beat) => beat.text ?? beat.summary)].filter(
+      Boolean,
+    );
 
   /** The paths that some flags stand for, each once. */
-  paths = (flags) => [...new Set([...flags].map((flag) => this.#paths.get(flag) ?? { name: spoken(flag) }))];
+  paths = (flags) => [
+    ...new Set([...flags].map((flag) => this.#paths.get(flag) ?? { name: spoken(flag) })),
+  ];
 
   /** A gate, as one tag for each path that it needs. */
   needs(flags) {
     const tag = ({ name, label, hue }) =>
-      h("span.path", { style: { "--hue": hue ?? 0 }, title: label }, icon("lock"), h("span.unseen", "needs "), name);
+      h(
+        "span.path",
+        { style: { "--hue": hue ?? 0 }, title: label },
+        icon("lock"),
+        h("span.unseen", "needs "),
+        name,
+      );
     return this.paths(flags).map(tag);
   }
 }

@@ -3,22 +3,35 @@
 import { h } from "../common/dom.js";
 import { action, go, href } from "../common/shell.js";
 import { count } from "../common/words.js";
-import { draftOfFile, keepDraft, keptDraft } from "./drafts.js";
+import { draftOfFile, keepDraft, keptDraft, mayDiscard } from "./drafts.js";
 import { badge, fileButton, statusBadge } from "./parts.js";
 import { playthroughList } from "./playthroughs.js";
 
 export async function library({ server, show }) {
-  const [stories, playthroughs] = await Promise.all([server.stories(), playthroughList(server, { limit: 10 })]);
+  const [stories, playthroughs] = await Promise.all([
+    server.stories(),
+    playthroughList(server, { limit: 10 }),
+  ]);
   const upload = action(async (file) => {
-    keepDraft(null, await draftOfFile(file));
+    const draft = await draftOfFile(file);
+    if (!(await mayDiscard(null))) return;
+    keepDraft(null, draft);
     go("#/new");
   });
-  const write = h("a.button.primary", { href: "#/new" }, keptDraft(null) ? "Go on with the new story" : "New story");
+  const write = h(
+    "a.button.primary",
+    { href: "#/new" },
+    keptDraft(null) ? "Go on with the new story" : "New story",
+  );
   show(
     "Studio",
     h(
       "main.column",
-      h("header.heading", h("h1", "Stories"), h("div.row", fileButton("Upload a file", upload), write)),
+      h(
+        "header.heading",
+        h("h1", "Stories"),
+        h("div.row", fileButton("Upload a file", upload), write),
+      ),
       stories.length
         ? h("ul.listing", stories.map(row))
         : h("p.empty", "None yet. Write one here, or upload a story file or a QuestFoundry graph."),
@@ -37,7 +50,12 @@ function row(story) {
       "a",
       { href: href`#/stories/${story.id}` },
       h("span", h("bdi.title", story.title), h("span.soft", details.filter(Boolean).join(" · "))),
-      h("span.row", keptDraft(story.id) && badge("Unsent edits", "warn"), story.public && badge("Public"), statusBadge(story)),
+      h(
+        "span.row",
+        keptDraft(story.id) && badge("Unsent edits", "warn"),
+        story.public && badge("Public"),
+        statusBadge(story),
+      ),
     ),
   );
 }

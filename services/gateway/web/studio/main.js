@@ -1,11 +1,11 @@
 // The studio: stories to write, polish and map, and playthroughs to look into.
 
-import { Fablewire } from "../client.js";
+import { Client } from "../client.js";
 import { button, h } from "../common/dom.js";
-import { applyTheme, greet, reopen, route, themeButton } from "../common/shell.js";
+import { applyTheme, greet, route, themeButton } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
 import { inspector } from "./inspector.js";
-import { keyForm } from "./key.js";
+import { keyForm, useKey } from "./key.js";
 import { library } from "./library.js";
 import { newStory, story } from "./story.js";
 
@@ -16,19 +16,23 @@ const VIEWS = new Map([
 ]);
 
 function bar(hasKey) {
-  const lock = () => (thisTab.set("key", null), reopen());
   return h(
     "header.bar",
     h("a.brand", { href: "#/" }, "Fablewire ", h("em", "Studio")),
-    h("nav", hasKey && button(".quiet", lock, "Forget key"), h("a.button.quiet", { href: "./" }, "Player"), themeButton()),
+    h(
+      "nav",
+      hasKey && button(".quiet", () => useKey(null), "Forget key"),
+      h("a.button.quiet", { href: "./" }, "Player"),
+      themeButton(),
+    ),
   );
 }
 
 applyTheme();
 route(async (visit) => {
-  const about = await greet(new Fablewire());
+  const about = await greet(new Client());
   const key = about.needs_key ? thisTab.get("key") : null;
-  const server = new Fablewire(undefined, { key });
+  const server = new Client(undefined, { key });
   const show = (title, ...content) => visit.show(title, bar(Boolean(key)), content);
   const [name, ...rest] = visit.path;
   if (about.needs_key && !key) return keyForm(show);
@@ -37,6 +41,9 @@ route(async (visit) => {
   } catch (error) {
     if (error.status !== 401 && error.code !== "forbidden") throw error;
     thisTab.set("key", null);
-    keyForm((title, ...content) => visit.show(title, bar(false), content), "That is not this server’s key.");
+    keyForm(
+      (title, ...content) => visit.show(title, bar(false), content),
+      "That is not this server’s key.",
+    );
   }
 });

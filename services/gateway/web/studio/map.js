@@ -4,7 +4,7 @@ import { h, refill } from "../common/dom.js";
 import { announce, notify } from "../common/shell.js";
 import { count } from "../common/words.js";
 import { Chart } from "./chart.js";
-import { itinerary, passageNotes } from "./itinerary.js";
+import { itinerary, key, passageNotes } from "./itinerary.js";
 import { Legend } from "./legend.js";
 import { Plot } from "./route.js";
 import { Viewport } from "./viewport.js";
@@ -15,7 +15,9 @@ export async function mapView({ server, query }, frame) {
   const [info, tree] = play ? await Promise.all([play.info(), play.tree()]) : [];
   const playbook = await server.playbook(frame.story.id, { version: info?.story_version });
   if (!playbook.start) {
-    return frame.show(h("p.empty.column", "This is an open world: it has no beats, and so no map."));
+    return frame.show(
+      h("p.empty.column", "This is an open world: it has no beats, and so no map."),
+    );
   }
   const [plot, legend] = [new Plot(playbook), new Legend(playbook)];
   const played = tree?.turns.filter((turn) => turn.on_branch).map((turn) => turn.action.choice_id);
@@ -29,12 +31,19 @@ export async function mapView({ server, query }, frame) {
     /** To a passage, as a player who holds `requires`, and then by the choice `then` if given. */
     seek(id, requires = [], then = null) {
       const found = plot.routeTo(id, requires, takenIds(steps));
-      if (!found) return notify("No route there was found. Trace part of the way by hand, and try again.", { fault: true });
+      if (!found)
+        return notify("No route there was found. Trace part of the way by hand, and try again.", {
+          fault: true,
+        });
       trace([...found, then], then ? null : id);
     },
   };
   const chart = new Chart(plot, legend, {
-    onPassage: ({ id }) => ((selected = id), draw(), notes.scrollIntoView({ block: "nearest" })),
+    onPassage: ({ id }) => {
+      selected = id;
+      draw();
+      notes.scrollIntoView({ block: "nearest" });
+    },
     onChoice: (choice) => moves.seek(choice.from, choice.requires, choice.id),
   });
   const viewport = new Viewport(chart.element, "Map of the passages");
@@ -46,7 +55,8 @@ export async function mapView({ server, query }, frame) {
     selected = focus ?? steps.at(-1).id;
     const fromPanel = document.activeElement.closest(".guide");
     draw();
-    if (fromPanel && !document.activeElement.closest(".guide")) route.focus({ preventScroll: true });
+    if (fromPanel && !document.activeElement.closest(".guide"))
+      route.focus({ preventScroll: true });
     viewport.reveal(chart.card(selected));
     announce(`The route reaches ${legend.title(plot.passage(steps.at(-1).id))}.`);
   }
@@ -59,9 +69,21 @@ export async function mapView({ server, query }, frame) {
   }
 
   const endings = plot.places.filter((passage) => passage.ending);
-  const written = playbook.beats.filter((beat) => beat.role === "beat");
-  const sizes = [count(written.length, "beat"), count(plot.places.length, "passage"), count(endings.length, "ending")];
-  frame.show(h("div.atlas", viewport.element, h("aside.guide", h("p.soft", sizes.join(" · ")), route, notes)));
+  const written = playbook.beats.filter(
+    ({ role }) => role !== "residue_beat" && role !== "sidetrack_beat",
+  );
+  const sizes = [
+    count(written.length, "beat"),
+    count(plot.places.length, "passage"),
+    count(endings.length, "ending"),
+  ];
+  frame.show(
+    h(
+      "div.atlas",
+      viewport.element,
+      h("aside.guide", h("p.soft", sizes.join(" · ")), route, notes, key()),
+    ),
+  );
   viewport.fit(chart.arrange());
   draw();
   viewport.reveal(chart.card(played ? selected : plot.start));

@@ -21,7 +21,11 @@ export const tabs = (label, links) =>
   h(
     "nav.tabs",
     { "aria-label": label },
-    links.filter(Boolean).map(([address, text, current]) => h("a", { href: address, "aria-current": current && "page" }, text)),
+    links
+      .filter(Boolean)
+      .map(([address, text, current]) =>
+        h("a", { href: address, "aria-current": current ? "page" : null }, text),
+      ),
   );
 
 export function fileButton(label, onFile) {
@@ -45,7 +49,8 @@ export function diagnosticList(diagnostics, onPlace) {
       h(
         "p.row",
         badge(`${severity} ${code}`, severity === "error" ? "bad" : "warn"),
-        place && (onPlace ? button(".link", () => onPlace(diagnostic), place) : h("span.soft", place)),
+        place &&
+          (onPlace ? button(".link", () => onPlace(diagnostic), place) : h("span.soft", place)),
       ),
       h("p", message),
       route.length > 0 && h("p.soft", `Route: ${route.join(", ")}`),

@@ -9,9 +9,9 @@ import { Amendments } from "./amendments.js";
 import { badge, diagnosticList } from "./parts.js";
 
 export async function reviewView({ server, about }, frame) {
-  const { id, version } = frame.story;
+  const { id } = frame.story;
   const review = await server.review(id);
-  const keptAs = `review.${id}.${version}`;
+  const keptAs = `review.${id}`;
   const edits = new Amendments(review, thisTab.get(keptAs), (state) => thisTab.set(keptAs, state));
 
   const decide = action(async (decision) => {
@@ -20,15 +20,25 @@ export async function reviewView({ server, about }, frame) {
     const { status } = await frame.follow(accepted);
     if (status !== "awaiting_review") return frame.open(status === "ready" ? "map" : "source");
     reopen();
-    notify(decision.action === "edit" ? "Your edits are made. The story is still at the gate." : "Polish has run again.");
+    notify(
+      decision.action === "edit"
+        ? "Your edits are made. The story is still at the gate."
+        : "Polish has run again.",
+    );
   });
 
   const beats = h("ol.beats", { "aria-label": "Beats" });
-  const drawBeats = () => refill(beats, edits.beats().map((beat) => beatItem(beat, edits, drawBeats)));
+  const drawBeats = () =>
+    refill(
+      beats,
+      edits.beats().map((beat) => beatItem(beat, edits, drawBeats)),
+    );
   drawBeats();
   const hasSplits = review.diagnostics.some(({ severity }) => severity === "error");
-  const amend = ({ action, accept_splits }) => decide({ action, accept_splits: Boolean(accept_splits), ...edits.decision() });
-  const rerun = ({ notes, reorder, pace }) => decide({ action: "rerun", notes, reorder: Boolean(reorder), pace: Boolean(pace) });
+  const amend = ({ action, accept_splits }) =>
+    decide({ action, accept_splits: Boolean(accept_splits), ...edits.decision() });
+  const rerun = ({ notes, reorder, pace }) =>
+    decide({ action: "rerun", notes, reorder: Boolean(reorder), pace: Boolean(pace) });
   frame.show(
     h(
       "div.gate",
@@ -41,7 +51,11 @@ export async function reviewView({ server, about }, frame) {
           ".stack",
           amend,
           hasSplits && check("Accept the structural splits", { name: "accept_splits" }),
-          h("div.row", h("button.primary", { name: "action", value: "approve" }, "Approve"), h("button", { name: "action", value: "edit" }, "Save edits")),
+          h(
+            "div.row",
+            h("button.primary", { name: "action", value: "approve" }, "Approve"),
+            h("button", { name: "action", value: "edit" }, "Save edits"),
+          ),
         ),
         h(
           "details",
@@ -50,7 +64,10 @@ export async function reviewView({ server, about }, frame) {
             ".stack",
             rerun,
             h("p.soft", "This throws away the model’s work and all your edits."),
-            field("What should be different?", h("textarea", { name: "notes", maxlength: 2000, disabled: !about.model })),
+            field(
+              "What should be different?",
+              h("textarea", { name: "notes", maxlength: 2000, disabled: !about.model }),
+            ),
             check("It may reorder beats", { name: "reorder", checked: true }),
             check("It may add micro-beats", { name: "pace", checked: true }),
             h("div", h("button", "Run again")),
@@ -61,6 +78,10 @@ export async function reviewView({ server, about }, frame) {
       h(
         "div.stack",
         h("h2", `${count(review.beats.length, "beat")}, in reading order`),
+        h(
+          "p.soft",
+          "Type in any summary to rewrite it. Edits made here belong to this version, and not to the file.",
+        ),
         beats,
         review.character_arcs.length > 0 && h("h2", "Character arcs"),
         review.character_arcs.map((arc) => arcItem(edits.arc(arc), edits)),
@@ -70,18 +91,26 @@ export async function reviewView({ server, about }, frame) {
 }
 
 function whatChanged({ sections, micro_beats: added, rewritten }) {
-  const reordered = sections.filter(({ written, order }) => written.some((id, n) => id !== order[n]));
+  const reordered = sections.filter(({ written, order }) =>
+    written.some((id, n) => id !== order[n]),
+  );
   const changes = [
     reordered.length && `${count(reordered.length, "section")} reordered`,
     added.length && `${count(added.length, "micro-beat")} added`,
     rewritten.length && `${count(rewritten.length, "summary", "summaries")} rewritten`,
   ].filter(Boolean);
-  return changes.length ? `Against the file: ${changes.join(", ")}.` : "The beats stand as they were written.";
+  return changes.length
+    ? `Against the file: ${changes.join(", ")}.`
+    : "The beats stand as they were written.";
 }
 
 function words(label, text, onEdit, key) {
   const oninput = ({ target }) => onEdit(target.value);
-  return h("textarea.words", { "aria-label": label, "data-key": key, rows: 2, dir: "auto", oninput }, text);
+  return h(
+    "textarea.words",
+    { "aria-label": label, "data-key": key, rows: 2, dir: "auto", oninput },
+    text,
+  );
 }
 
 function beatItem(beat, edits, redraw) {
@@ -89,8 +118,16 @@ function beatItem(beat, edits, redraw) {
   const tool = (name, label, change, possible = true) =>
     button(
       ".quiet",
-      () => (change(), redraw()),
-      { "aria-label": `${label} ${id}`, title: label, "data-key": `${name} ${id}`, "aria-disabled": !possible },
+      () => {
+        change();
+        redraw();
+      },
+      {
+        "aria-label": `${label} ${id}`,
+        title: label,
+        "data-key": `${name} ${id}`,
+        "aria-disabled": !possible,
+      },
       icon(name),
     );
   const pause = `pause ${id}`;
@@ -104,7 +141,10 @@ function beatItem(beat, edits, redraw) {
       tool("down", "Move down", () => edits.move(id, 1), !beat.isLastOfSection),
     ],
     beat.hasRoomAfter && tool("plus", "Add a micro-beat after", add),
-    isMicro && tool(beat.isDropped ? "undo" : "close", beat.isDropped ? "Keep" : "Drop", () => edits.toggle(beat)),
+    isMicro &&
+      tool(beat.isDropped ? "undo" : "close", beat.isDropped ? "Keep" : "Drop", () =>
+        edits.toggle(beat),
+      ),
   ];
   const onEdit = (text) => (isNew ? edits.addAfter(beat.after[0], text) : edits.rewrite(id, text));
   return h(
@@ -128,14 +168,23 @@ function beatItem(beat, edits, redraw) {
 function arcItem(arc, edits) {
   const name = capital(spoken(arc.entity_id));
   const part = (label, text, change) => {
-    const onEdit = (typed) => (change(typed), edits.replaceArc(arc));
+    const onEdit = (typed) => {
+      change(typed);
+      edits.replaceArc(arc);
+    };
     return [h("p.eyebrow", label), words(`${name}: ${label}`, text, onEdit)];
   };
   return h(
     "details.arc",
     h("summary", name),
     part("At the start", arc.start, (text) => (arc.start = text)),
-    arc.pivots.map((pivot) => part(`Turns at ${spoken(pivot.beat_id)}`, pivot.description, (text) => (pivot.description = text))),
+    arc.pivots.map((pivot) =>
+      part(
+        `Turns at ${spoken(pivot.beat_id)}`,
+        pivot.description,
+        (text) => (pivot.description = text),
+      ),
+    ),
     Object.entries(arc.end_per_path).map(([path, end]) =>
       part(`At the end of ${spoken(path)}`, end, (text) => (arc.end_per_path[path] = text)),
     ),

@@ -6,7 +6,8 @@ const MOST_POSITIONS = 200_000;
 
 export const holds = (flags, gated) => gated.requires.every((flag) => flags.has(flag));
 
-const granting = (flags, choice) => (choice.grants.length ? new Set([...flags, ...choice.grants]) : flags);
+const granting = (flags, choice) =>
+  choice.grants.length ? new Set([...flags, ...choice.grants]) : flags;
 
 export class Plot {
   #passages;
@@ -42,9 +43,11 @@ export class Plot {
    */
   walk(choiceIds, { onward = true } = {}) {
     const [wanted, steps] = [new Set(choiceIds), []];
-    for (let [id, flags] = [this.start, new Set()]; ; ) {
+    for (let [id, flags] = [this.start, new Set()]; ;) {
       const open = this.exits(id).filter((choice) => holds(flags, choice));
-      const taken = open.find((choice) => wanted.has(choice.id)) ?? (onward && open.length === 1 ? open[0] : null);
+      const taken =
+        open.find((choice) => wanted.has(choice.id)) ??
+        (onward && open.length === 1 ? open[0] : null);
       steps.push({ id, flags, readings: this.readings(id, flags), open, taken });
       if (!taken) return steps;
       [id, flags] = [taken.to, granting(flags, taken)];
@@ -73,7 +76,11 @@ export class Plot {
       seen.add(position);
       const open = useful(id).filter((choice) => holds(flags, choice));
       for (const choice of open.reverse().sort((a, b) => liked.has(a.id) - liked.has(b.id))) {
-        pending.push({ id: choice.to, flags: granting(flags, choice), way: { choice, before: way } });
+        pending.push({
+          id: choice.to,
+          flags: granting(flags, choice),
+          way: { choice, before: way },
+        });
       }
     }
     return null;

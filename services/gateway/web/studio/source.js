@@ -2,9 +2,9 @@
 
 import { Refusal } from "../client.js";
 import { button, check, fill, form, h } from "../common/dom.js";
-import { action, announce, confirmed, reopen } from "../common/shell.js";
+import { action, announce, reopen } from "../common/shell.js";
 import { count } from "../common/words.js";
-import { draftOfFile, keepDraft, keptDraft } from "./drafts.js";
+import { draftOfFile, keepDraft, keptDraft, mayDiscard } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { diagnosticList, fileButton } from "./parts.js";
 import { STARTER } from "./starter.js";
@@ -12,7 +12,9 @@ import { STARTER } from "./starter.js";
 export async function sourceView({ server, signal }, frame) {
   const id = () => frame.story?.id ?? null;
   const stored = async () =>
-    frame.story ? draftOfFile(await server.source(id(), { version: frame.story.version })) : { text: STARTER };
+    frame.story
+      ? draftOfFile(await server.source(id(), { version: frame.story.version }))
+      : { text: STARTER };
   let draft = keptDraft(id()) ?? (await stored());
   let atRisk = false;
 
@@ -26,28 +28,44 @@ export async function sourceView({ server, signal }, frame) {
     drawStanding();
   }
 
-  const mayDiscard = () =>
-    !keptDraft(id()) || confirmed("Discard your edits?", "Polish has not taken them, and they will be lost.", "Discard");
-
-  const discard = action(async () => (await mayDiscard()) && (keepDraft(id(), null), reopen()));
+  const discard = action(async () => {
+    if (!(await mayDiscard(id()))) return;
+    keepDraft(id(), null);
+    reopen();
+  });
 
   const load = action(async (file) => {
     const loaded = await draftOfFile(file);
-    if (await mayDiscard()) change(loaded), reopen();
+    if (!(await mayDiscard(id()))) return;
+    change(loaded);
+    reopen();
   });
 
   function drawStanding() {
     const behind = draft.basedOn < frame.story?.version;
-    const words = behind ? `Your edits began from version ${draft.basedOn}, and the story has changed since.` : "Edits not yet polished.";
-    fill(standing, keptDraft(id()) && [h(behind ? "span.complaint" : "span", words), button(".link", discard, "Discard")]);
+    const words = behind
+      ? `Your edits began from version ${draft.basedOn}, and the story has changed since.`
+      : "Edits not yet polished.";
+    fill(
+      standing,
+      keptDraft(id()) && [
+        h(behind ? "span.complaint" : "span", words),
+        button(".link", discard, "Discard"),
+      ],
+    );
   }
 
   function report(diagnostics, headline) {
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
     const warnings = diagnostics.length - errors;
-    const tally = [errors && count(errors, "error"), warnings && count(warnings, "warning")].filter(Boolean).join(", ");
+    const tally = [errors && count(errors, "error"), warnings && count(warnings, "warning")]
+      .filter(Boolean)
+      .join(", ");
     editor.mark(diagnostics);
-    const list = diagnosticList(diagnostics, draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic));
+    const list = diagnosticList(
+      diagnostics,
+      draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic),
+    );
     fill(verdict, h("h2", tally || "Nothing to mend"), h("p.soft", headline), list);
     return tally;
   }
@@ -92,9 +110,16 @@ export async function sourceView({ server, signal }, frame) {
     check("Stop for review", { name: "review" }),
     check("Accept structural splits", { name: "accept_splits" }),
     standing,
-    h("div.row.actions", fileButton("Open a file", load), button("", () => download(draft, id() ?? "story"), "Download")),
+    h(
+      "div.row.actions",
+      fileButton("Open a file", load),
+      button("", () => download(draft, id() ?? "story"), "Download"),
+    ),
   );
-  const notText = h("p.empty.not-text", "This file is not text that can be edited here. It can still be polished as it is.");
+  const notText = h(
+    "p.empty.not-text",
+    "This file is not text that can be edited here. It can still be polished as it is.",
+  );
   frame.show(toolbar, h("div.desk", draft.text === null ? notText : editor.element, verdict));
   drawStanding();
 
@@ -108,7 +133,12 @@ export async function sourceView({ server, signal }, frame) {
 
   const story = frame.story?.status === "polishing" ? await frame.follow(frame.story) : frame.story;
   if (story && !keptDraft(id())) reportStory(story);
-  else fill(verdict, h("h2", "Not yet polished"), h("p.soft", "Polish checks the story, proves every route and makes it playable."));
+  else
+    fill(
+      verdict,
+      h("h2", "Not yet polished"),
+      h("p.soft", "Polish checks the story, proves every route and makes it playable."),
+    );
 }
 
 function download({ file, text }, name) {

@@ -11,7 +11,9 @@ import { reviewView } from "./review.js";
 import { sourceView } from "./source.js";
 
 async function playthroughsView({ server }, frame) {
-  frame.show(h("div.column", await playthroughList(server, { story_id: frame.story.id, limit: 50 })));
+  frame.show(
+    h("div.column", await playthroughList(server, { story_id: frame.story.id, limit: 50 })),
+  );
 }
 
 const TABS = new Map([
@@ -51,8 +53,15 @@ class Frame {
   }
 
   show(...content) {
-    const heading = h("header.masthead", h("div.heading", this.#title, this.#standing, this.#actions), this.#tabs);
-    this.#context.show(this.#title.textContent, h("main.workbench", heading, this.#progress, content));
+    const heading = h(
+      "header.masthead",
+      h("div.heading", this.#title, this.#standing, this.#actions),
+      this.#tabs,
+    );
+    this.#context.show(
+      this.#title.textContent,
+      h("main.workbench", heading, this.#progress, content),
+    );
   }
 
   open(tab) {
@@ -71,7 +80,11 @@ class Frame {
       if (total) this.#meter.value = done / total;
       else this.#meter.removeAttribute("value");
     };
-    this.#draw(await server.polished(story, { onProgress, signal }).finally(() => (this.#progress.hidden = true)));
+    this.#draw(
+      await server
+        .polished(story, { onProgress, signal })
+        .finally(() => (this.#progress.hidden = true)),
+    );
     announce(statusBadge(this.story).textContent);
     return this.story;
   }
@@ -94,14 +107,19 @@ class Frame {
       this.#standing,
       statusBadge(story),
       story.public && badge("Public"),
-      h("span.soft", `Version ${version}`, serving && serving !== version && `. Players get version ${serving}.`),
+      h(
+        "span.soft",
+        `Version ${version}`,
+        serving && serving !== version && `. Players get version ${serving}.`,
+      ),
     );
     refill(
       this.#actions,
       button(".quiet", remove, { "data-key": "delete" }, "Delete"),
       serving && button("", play, { "data-key": "play" }, "Play"),
     );
-    const link = ([name, { exists }]) => exists(story) && [href`#/stories/${id}/${name}`, capital(name), name === this.#tab];
+    const link = ([name, { exists }]) =>
+      exists(story) && [href`#/stories/${id}/${name}`, capital(name), name === this.#tab];
     fill(this.#tabs, tabs("Views of the story", [...TABS].map(link)));
   }
 }

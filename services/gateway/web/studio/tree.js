@@ -16,7 +16,13 @@ export function treeList({ turns, head_id: headId }, chosen, choose) {
         () => choose(id),
         { "aria-current": id === chosen, "data-key": id },
         h("span.number", number),
-        h("span.what", h("bdi", deedOf(action)), " ", id === headId && badge("head", "accent"), status !== "complete" && badge(status, status === "failed" ? "bad" : "warn")),
+        h(
+          "span.what",
+          h("bdi", deedOf(action)),
+          " ",
+          id === headId && badge("head", "accent"),
+          status !== "complete" && badge(status, status === "failed" ? "bad" : "warn"),
+        ),
         h("span.excerpt", { dir: "auto" }, excerpt),
       ),
     );
@@ -26,7 +32,12 @@ export function treeList({ turns, head_id: headId }, chosen, choose) {
     while (siblings) {
       const main = siblings.find((turn) => turn.on_branch) ?? siblings.at(-1);
       const others = siblings.filter((turn) => turn !== main);
-      items.push(others.map((turn) => h("li.side", h("ol", { "aria-label": "Another branch" }, line([turn])))), item(main));
+      items.push(
+        others.map((turn) =>
+          h("li.side", h("ol", { "aria-label": "Another branch" }, line([turn]))),
+        ),
+        item(main),
+      );
       siblings = children.get(main.id);
     }
     return items;

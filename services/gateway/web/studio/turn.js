@@ -16,17 +16,45 @@ export async function turnsView(scope) {
   const changes = [...turn.mutation_batch.mutations, ...extraction.changes];
   const isComplete = turn.status === "complete";
   const tools = [
-    isComplete && id !== tree.head_id && button("", action(() => play.rewind(id)), { "data-key": "head" }, "Make this the head"),
-    isComplete && extraction.status === "skipped" && button("", action(() => play.extract(id)), "Read it again"),
+    isComplete &&
+      id !== tree.head_id &&
+      button(
+        "",
+        action(() => play.rewind(id)),
+        { "data-key": "head" },
+        "Make this the head",
+      ),
+    isComplete &&
+      extraction.status === "skipped" &&
+      button(
+        "",
+        action(() => play.extract(id)),
+        "Read it again",
+      ),
   ];
   const detail = h(
     "article.detail",
     { "aria-label": `Turn ${turn.number}` },
-    h("header.heading", h("div", h("p.eyebrow", `Turn ${turn.number} · ${turn.action.kind}`), h("h2", { dir: "auto" }, deedOf(turn.action))), h("div.row", tools)),
+    h(
+      "header.heading",
+      h(
+        "div",
+        h("p.eyebrow", `Turn ${turn.number} · ${turn.action.kind}`),
+        h("h2", { dir: "auto" }, deedOf(turn.action)),
+      ),
+      h("div.row", tools),
+    ),
     h(
       "p.row",
-      isComplete && badge(metadata.mode + (metadata.time_elapsed ? `, ${duration(metadata.time_elapsed)}` : "")),
-      isComplete && badge(`facts ${extraction.status}`, { applied: "good", skipped: "warn" }[extraction.status]),
+      isComplete &&
+        badge(
+          metadata.mode + (metadata.time_elapsed ? `, ${duration(metadata.time_elapsed)}` : ""),
+        ),
+      isComplete &&
+        badge(
+          `facts ${extraction.status}`,
+          { applied: "good", skipped: "warn" }[extraction.status],
+        ),
       turn.degraded && badge("told without the model", "warn"),
       turn.prepared && badge("prepared ahead"),
       turn.action.private && badge("private"),
@@ -38,20 +66,39 @@ export async function turnsView(scope) {
     turn.error && h("p.complaint", `${turn.error.detail} (${turn.error.code})`),
     isComplete && extraction.reason && h("p.soft", extraction.reason),
     h("div.reading", paragraphs(turn.dialogue_chunks, { nameOf })),
-    extraction.findings.length > 0 && [h("h3", "Findings"), h("ul.findings", extraction.findings.map((each) => finding(each)))],
+    extraction.findings.length > 0 && [
+      h("h3", "Findings"),
+      h(
+        "ul.findings",
+        extraction.findings.map((each) => finding(each)),
+      ),
+    ],
     h("h3", "Changes to canon"),
-    changes.length ? h("ul.changes", changes.map((each) => change(each, scope))) : h("p.soft", "None."),
-    extraction.stats.dropped > 0 && h("p.soft", `${count(extraction.stats.dropped, "proposed change")} did not pass the checks.`),
+    changes.length
+      ? h(
+          "ul.changes",
+          changes.map((each) => change(each, scope)),
+        )
+      : h("p.soft", "None."),
+    extraction.stats.dropped > 0 &&
+      h("p.soft", `${count(extraction.stats.dropped, "proposed change")} did not pass the checks.`),
     h("h3", "Prompts"),
-    prompts.length ? prompts.map((each, n) => prompt(each, `${id} ${n}`)) : h("p.soft", "No model was asked to tell this turn."),
-    h("p.row", Object.entries(usage).map(([purpose, cost]) => badge(`${spoken(purpose)}: ${tokens(cost)}`))),
+    prompts.length
+      ? prompts.map((each, n) => prompt(each, `${id} ${n}`))
+      : h("p.soft", "No model was asked to tell this turn."),
+    h(
+      "p.row",
+      Object.entries(usage).map(([purpose, cost]) => badge(`${spoken(purpose)}: ${tokens(cost)}`)),
+    ),
   );
   return [treeList(tree, id, scope.choose), detail];
 }
 
 export async function findingsView({ play, linkTo }) {
   const found = (await play.turns()).flatMap(({ id, number, extraction }) =>
-    extraction.findings.map((each) => finding(each, h("a", { href: linkTo("turns", id) }, `Turn ${number}`))),
+    extraction.findings.map((each) =>
+      finding(each, h("a", { href: linkTo("turns", id) }, `Turn ${number}`)),
+    ),
   );
   return found.length
     ? h("ul.findings", { "aria-label": "Findings" }, found)
@@ -69,7 +116,10 @@ const finding = ({ code, message, sentence, fact }, link) =>
     h("p.soft", `Canon: ${fact}`),
   );
 
-function change({ op, entity_id: id, other_id: other, field, value, source, evidence }, { nameOf, linkTo }) {
+function change(
+  { op, entity_id: id, other_id: other, field, value, source, evidence },
+  { nameOf, linkTo },
+) {
   const said = {
     create: () => `appears, as a new ${field}`,
     set: () => `${spoken(field)}: ${value}`,
@@ -82,7 +132,14 @@ function change({ op, entity_id: id, other_id: other, field, value, source, evid
     open_loop: () => `opens: ${value}`,
     resolve_loop: () => `is resolved${value && `: ${value}`}`,
   };
-  const subject = op === "happen" ? "An event" : h("a", { href: linkTo("world", id) }, op.endsWith("loop") ? "A thread" : capital(nameOf(id)));
+  const subject =
+    op === "happen"
+      ? "An event"
+      : h(
+          "a",
+          { href: linkTo("world", id) },
+          op.endsWith("loop") ? "A thread" : capital(nameOf(id)),
+        );
   return h(
     "li",
     h("p", subject, " ", said[op]?.() ?? `${spoken(op)}: ${value}`, " ", badge(source)),
@@ -93,6 +150,11 @@ function change({ op, entity_id: id, other_id: other, field, value, source, evid
 const prompt = ({ purpose, messages, usage }, key) =>
   h(
     "details.prompt",
-    h("summary", { "data-key": key }, capital(spoken(purpose)), h("span.soft", ` · ${count(messages.length, "message")}, ${tokens(usage)}`)),
+    h(
+      "summary",
+      { "data-key": key },
+      capital(spoken(purpose)),
+      h("span.soft", ` · ${count(messages.length, "message")}, ${tokens(usage)}`),
+    ),
     messages.map(({ role, content }) => [h("p.eyebrow", role), h("pre", content)]),
   );

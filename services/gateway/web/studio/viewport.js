@@ -3,7 +3,7 @@
 import { button, fill, h, svg } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 
-const ZOOM = { least: 0.2, legible: 0.75, most: 1.6, step: 1.25 };
+const ZOOM = { least: 0.2, legible: 0.82, most: 1.6, step: 1.25 };
 
 export class Viewport {
   #drawing;
@@ -17,10 +17,23 @@ export class Viewport {
   constructor(drawing, label) {
     this.#drawing = drawing;
     this.#stage = h("div.stage", drawing);
-    this.#window = h("div.window", { role: "group", "aria-label": label, tabindex: 0, onscroll: () => this.#track() }, this.#stage);
+    this.#window = h(
+      "div.window",
+      { role: "group", "aria-label": label, tabindex: 0, onscroll: () => this.#track() },
+      this.#stage,
+    );
     const zoomer = (name, hint, factor) =>
-      button("", () => this.#zoomTo(this.#zoom * factor), { "aria-label": hint, title: hint }, icon(name));
-    const zoom = h("div.zoom", zoomer("plus", "Zoom in", ZOOM.step), zoomer("minus", "Zoom out", 1 / ZOOM.step));
+      button(
+        "",
+        () => this.#zoomTo(this.#zoom * factor),
+        { "aria-label": hint, title: hint },
+        icon(name),
+      );
+    const zoom = h(
+      "div.zoom",
+      zoomer("plus", "Zoom in", ZOOM.step),
+      zoomer("minus", "Zoom out", 1 / ZOOM.step),
+    );
     this.element = h("div.viewport", this.#window, h("div.margin", this.#overview), zoom);
 
     onDrag(this.#window, (event) => this.#window.scrollBy(-event.movementX, -event.movementY));
@@ -28,7 +41,11 @@ export class Viewport {
       const { left, top, width, height } = this.#overview.getBoundingClientRect();
       this.#centreOn((event.clientX - left) / width, (event.clientY - top) / height);
     });
-    const onWheel = (event) => event.ctrlKey && (event.preventDefault(), this.#zoomTo(this.#zoom * 0.997 ** event.deltaY));
+    const onWheel = (event) => {
+      if (!event.ctrlKey) return;
+      event.preventDefault();
+      this.#zoomTo(this.#zoom * 0.997 ** event.deltaY);
+    };
     this.#window.addEventListener("wheel", onWheel, { passive: false });
     new ResizeObserver(() => this.#track()).observe(this.#window);
   }
@@ -59,27 +76,36 @@ export class Viewport {
   #centreOn(x, y) {
     const { clientWidth, clientHeight } = this.#window;
     const { width, height } = this.#size;
-    this.#window.scrollTo(x * width * this.#zoom - clientWidth / 2, y * height * this.#zoom - clientHeight / 2);
+    this.#window.scrollTo(
+      x * width * this.#zoom - clientWidth / 2,
+      y * height * this.#zoom - clientHeight / 2,
+    );
   }
 
   #zoomTo(zoom) {
     const { x, y, width, height } = this.#inView;
     this.#zoom = Math.min(ZOOM.most, Math.max(ZOOM.least, zoom));
     this.#drawing.style.scale = this.#zoom;
-    for (const side of ["width", "height"]) this.#stage.style[side] = `${this.#size[side] * this.#zoom}px`;
+    for (const side of ["width", "height"])
+      this.#stage.style[side] = `${this.#size[side] * this.#zoom}px`;
     this.#centreOn(x + width / 2, y + height / 2);
     this.#track();
   }
 
   #track() {
-    for (const [name, fraction] of Object.entries(this.#inView)) this.#seen.setAttribute(name, `${fraction * 100}%`);
+    for (const [name, fraction] of Object.entries(this.#inView))
+      this.#seen.setAttribute(name, `${fraction * 100}%`);
   }
 }
 
 /** A finger scrolls by itself, and a press on a button or a scroll bar is not a drag. */
 function onDrag(element, move) {
   element.addEventListener("pointerdown", (event) => {
-    if (event.target.closest("button") || (event.target === element && event.offsetX >= element.clientWidth)) return;
+    if (
+      event.target.closest("button") ||
+      (event.target === element && event.offsetX >= element.clientWidth)
+    )
+      return;
     element.setPointerCapture(event.pointerId);
     move(event);
   });

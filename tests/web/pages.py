@@ -1,0 +1,56 @@
+"""What a person does on the pages, by the names that a screen reader would give them."""
+
+from playwright.async_api import expect
+
+from tests.support.model import plain_script
+
+
+def press(page, name):
+    return page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    return page.get_by_role("link", name=name, exact=True).click()
+
+
+def turns(page):
+    return page.get_by_role("article")
+
+
+def choices(page):
+    return page.get_by_role("list", name="Choices").get_by_role("button")
+
+
+async def told(page, number):
+    """The turn of this number, once it is whole and is the last."""
+    turn = turns(page).last
+    await expect(turn).to_have_accessible_name(f"Turn {number}")
+    await expect(turn).to_have_attribute("aria-busy", "false")
+    return turn
+
+
+async def begin(page, title):
+    await press(page, f"Begin {title}")
+    return await told(page, 1)
+
+
+async def say(page, words):
+    line = page.get_by_label("Say or do something")
+    await line.fill(words)
+    await line.press("Enter")
+
+
+def playthrough_id(page):
+    return page.url.rpartition("/")[2]
+
+
+async def assert_fits(page):
+    """Nothing is so wide that the page scrolls sideways."""
+    excess = await page.evaluate("document.documentElement.scrollWidth - innerWidth")
+    assert excess <= 0, f"{page.url} is {excess} pixels too wide"
+
+
+def narrating(*replies):
+    """A script that gives these to the narrator in turn, and nothing of note to anyone else."""
+    waiting = list(replies)
+    return lambda request: plain_script(request) if request.wants_json else waiting.pop(0)

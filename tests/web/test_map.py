@@ -1,0 +1,104 @@
+"""The map against the play rule itself, on every story that there is."""
+
+import random
+from itertools import combinations
+
+from playwright.async_api import expect
+
+from fablewire.shared import play
+from fablewire.shared.playbook import Playbook
+from tests.web.pages import press
+
+BOXES = """() => [...document.querySelectorAll(".chart button")].map((each) =>
+    [each.offsetLeft, each.offsetTop, each.offsetWidth, each.offsetHeight, each.textContent])"""
+WALKS = """async ([playbook, routes]) => {
+    const plot = new (await import("./web/studio/route.js")).Plot(playbook);
+    const read = (route) => plot.walk(route).flatMap((step) => step.readings.map(({ id }) => id));
+    const ways = playbook.passages.map((each) =>
+        plot.routeTo(each.variant_of ?? each.precedes ?? each.id, each.requires));
+    return [routes.map(read), ways];
+}"""
+
+
+def read_along(playbook, pick):
+    """The choices that `pick` takes until it gives none, and the passages read on the way."""
+    position, route, read = play.start(playbook), [], []
+    while True:
+        read += [passage.id for passage in play.readings(playbook, position)]
+        offered = play.open_choices(playbook, position)
+        if not (choice := offered and pick(offered)):
+            return route, read
+        route.append(choice.id)
+        position = play.take(position, choice)
+
+
+def keeping_to(route):
+    return lambda offered: next((choice for choice in offered if choice.id in route), None)
+
+
+async def check_maps(game, page, files):
+    assert files
+    for file in files:
+        story = await game.upload(file, accept_splits=True)
+        reply = await game.http.get(f"/v1/stories/{story}/playbook")
+        playbook = Playbook.from_bytes(reply.content)
+        routes, wanted = zip(
+            *(read_along(playbook, random.Random(seed).choice) for seed in range(30)), strict=True
+        )
+        read, ways = await page.evaluate(WALKS, [reply.json(), routes])
+        assert read == list(wanted), file.name
+        for passage, way in zip(playbook.passages, ways, strict=True):
+            tellings = {passage.id, *(variant.id for variant in playbook.variants(passage.id))}
+            assert tellings & set(read_along(playbook, keeping_to(way))[1]), (file.name, passage.id)
+
+        await page.goto(f"{game.url}/studio#/")
+        await page.locator(f'a[href="#/stories/{story}"]').click()
+        places = [each for each in playbook.passages if not (each.variant_of or each.precedes)]
+        await expect(page.locator(".card")).to_have_count(len(places))
+        await expect(page.locator(".lines path")).to_have_count(len(playbook.choices))
+        for (x, y, w, h, one), (u, v, s, t, other) in combinations(await page.evaluate(BOXES), 2):
+            apart = x + w <= u or u + s <= x or y + h <= v or v + t <= y
+            assert apart, f"In {file.name}, {one!r} is drawn over {other!r}"
+
+
+async def test_each_cases_map_follows_the_play_rule_and_overlaps_nowhere(game, visit, cases):
+    files = [f for f in sorted((cases / "stories").iterdir()) if not f.name.startswith("refuse-")]
+    await check_maps(game, await visit(f"{game.url}/studio"), files)
+
+
+async def test_so_does_each_corpus_storys(game, visit, corpus):
+    await check_maps(
+        game, await visit(f"{game.url}/studio"), sorted((corpus / "stories").iterdir())
+    )
+
+
+async def test_a_route_is_traced_by_hand_and_found_to_a_gated_ending(launch, visit):
+    game = await launch(examples=True)
+    page = await visit(game.url)
+    await expect(page.get_by_role("button", name="Begin Eleven Minutes Slow")).to_be_visible()
+    await page.goto(f"{game.url}/studio#/stories/eleven-minutes-slow/map")
+    reply = await game.http.get("/v1/stories/eleven-minutes-slow/playbook")
+    playbook = Playbook.from_bytes(reply.content)
+    labels = {path.id: path.label for each in playbook.dilemmas for path in each.paths}
+    route = page.get_by_role("region", name="Route")
+
+    await press(route, labels["true_time"])
+    await press(page.get_by_role("group", name="Map of the passages"), labels["spare"])
+    await expect(route.get_by_role("button", name="needs town time")).to_be_disabled()
+
+    # That ending needs the other first choice. The second can stay as it was.
+    await press(route, "The Nineteenth House")
+    taken = ("town_time", "spare", "remarks")
+    await expect(route.locator(".taken")).to_have_text([labels[path] for path in taken])
+    await expect(page.locator(".card.lit[data-kind=ending]")).to_be_in_viewport()
+    await route.get_by_text("Read this route").click()
+    await expect(route.locator("[data-passage]").first).to_be_visible()
+    shown = await route.locator("[data-passage]").evaluate_all("d => d.map(e => e.dataset.passage)")
+    _, read = read_along(
+        playbook, lambda offered: next(c for c in offered if {*c.grants} <= {*taken})
+    )
+    assert shown == read
+
+    await press(route, f"Take back: {labels['spare']}")
+    await expect(route.locator(".taken")).to_have_text([labels["town_time"]])
+    await expect(page.locator(".card.lit[data-kind=ending]")).to_have_count(0)

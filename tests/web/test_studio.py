@@ -1,0 +1,162 @@
+from playwright.async_api import expect
+
+from fablewire.shared.playbook import Playbook
+from tests.support.game import FERRY, body, prose
+from tests.support.model import Hold, Reply, plain_script
+from tests.web.pages import assert_fits, follow, press, told
+
+MORNING = """\
+title: A Slow Morning
+characters: {wren: {name: Wren}}
+beats:
+  - {id: wake, summary: You wake., with: [wren]}
+  - {id: wash, summary: You wash., with: [wren]}
+  - {id: dress, summary: You dress., with: [wren]}
+  - {id: eat, summary: You eat., with: [wren]}
+  - {id: leave, summary: You leave., after: [eatt]}
+"""
+SELECTED = "area => area.value.slice(area.selectionStart, area.selectionEnd)"
+
+
+async def upload(page, name, content):
+    async with page.expect_file_chooser() as chooser:
+        await press(page, "Upload a file")
+    await (await chooser.value).set_files({"name": name, "mimeType": "", "buffer": content})
+
+
+async def test_a_broken_story_is_mended_and_passes_the_review_gate(launch, visit, scripted_model):
+    polishing = Hold()
+    scripted_model.script = lambda request: Reply(plain_script(request), hold=polishing)
+    game = await launch(scripted_model.settings(model=None, polish_model="scripted"))
+    page = await visit(f"{game.url}/studio", expecting=["422"])
+    await upload(page, "morning.yaml", MORNING.replace("\n", "\r\n").encode("utf-16"))
+    editor = page.get_by_label("Story file")
+    await expect(editor).to_have_value(MORNING)
+
+    await press(page, "Polish")
+    diagnostic = page.get_by_role("list", name="Diagnostics").get_by_role("listitem")
+    await expect(diagnostic).to_contain_text(['Did you mean "eat"?'])
+    await expect(page.locator(".mirror [data-severity=error]")).to_contain_text("after: [eatt]")
+    await press(page, "Line 8")
+    assert await editor.evaluate(SELECTED) == MORNING.splitlines()[7].strip()
+    await page.keyboard.insert_text("- {id: leave, summary: You leave., after: [eat]}")
+    await page.reload()
+    await expect(editor).to_have_value(MORNING.replace("eatt", "eat"))
+
+    await page.get_by_label("Stop for review").check()
+    await editor.press("Control+Enter")
+    await expect(page.get_by_role("progressbar", name="Polish")).to_be_visible()
+    await expect(page.get_by_text("Polishing: reordering")).to_be_visible()
+    polishing.release()
+
+    await press(page, "Move down wash")
+    await page.get_by_label("Summary of eat").fill("You eat an egg.")
+    await press(page, "Add a micro-beat after wake")
+    await page.keyboard.type("A cock crows.")
+    await page.reload()
+    await press(page, "Save edits")
+    await expect(
+        page.get_by_text("1 section reordered, 1 micro-beat added, 1 summary")
+    ).to_be_visible()
+    await page.set_viewport_size({"width": 360, "height": 700})
+    await assert_fits(page)
+    await press(page, "Approve")
+    await expect(page.get_by_role("group", name="Map of the passages")).to_be_visible()
+    await assert_fits(page)
+
+    playbook = Playbook.from_bytes(
+        (await game.http.get("/v1/stories/a-slow-morning/playbook")).content
+    )
+    assert [beat.summary for beat in playbook.beats] == [
+        *("You wake.", "A cock crows.", "You dress.", "You wash.", "You eat an egg.", "You leave.")
+    ]
+    await follow(page, "Source")
+    await expect(page.get_by_text("Every route is proved")).to_be_visible()
+    await expect(page.get_by_text("Edits not yet polished")).to_be_hidden()
+    await assert_fits(page)
+
+
+async def test_a_new_story_plays_and_a_file_that_is_not_text_is_sent_as_it_is(game, visit):
+    page = await visit(f"{game.url}/studio", expecting=["422"])
+    await upload(page, "old.yaml", "title: Zoë\nopening: Hello.\n".encode("cp1252"))
+    await expect(page.get_by_text("not text that can be edited here")).to_be_visible()
+    await press(page, "Polish")
+    await expect(page.get_by_role("list", name="Diagnostics")).to_contain_text("the byte 0xEB")
+
+    await press(page, "Discard")
+    await page.get_by_role("dialog").get_by_role("button", name="Discard").click()
+    written = await page.get_by_label("Story file").input_value()
+    await press(page, "Polish")
+    await expect(page.get_by_role("heading", name="Nothing to mend")).to_be_visible()
+    (story,) = body(await game.http.get("/v1/stories"))["stories"]
+    assert (await game.http.get(f"/v1/stories/{story['id']}/source")).text == written
+    async with page.expect_download() as download:
+        await press(page, "Download")
+    assert (await (await download.value).path()).read_text() == written
+
+    await press(page, "Play")
+    await told(page, 1)
+    await page.goto(f"{game.url}/studio#/stories/{story['id']}")
+    await press(page, "Delete")
+    await page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    await expect(page.get_by_text("None yet.")).to_be_visible()
+
+
+async def test_a_playthrough_shows_its_tree_history_findings_and_prompts_and_takes_edits(
+    launch, visit, scripted_model
+):
+    game = await launch(scripted_model.settings(model=None, narrator_model="scripted", prefetch=0))
+    play = await game.start(await game.upload(FERRY))
+    opening = play.turn
+    await play.say("I whistle a reel.")
+    await play.rewind(opening)
+    await play.scene("The rain thins. Wren gives the sealed letter to Ilse.")
+    page = await visit(f"{game.url}/studio")
+    await page.get_by_role("list", name="Playthroughs").get_by_role("link").click()
+
+    tree, detail = page.get_by_role("navigation", name="Turn tree"), page.get_by_role("article")
+    await tree.get_by_role("list", name="Another branch").get_by_role("button").click()
+    await detail.locator("summary", has_text="Narration").click()
+    await expect(detail.locator("pre").last).to_contain_text("I whistle a reel.")
+    await play.scene("Wren drops the sealed letter.")
+    await expect(tree.get_by_role("button")).to_have_count(4)
+    await expect(detail.locator("pre").last).to_be_visible()
+
+    await follow(page, "Findings")
+    finding = page.get_by_role("list", name="Findings").get_by_role("listitem")
+    await expect(finding).to_contain_text(["item not held"])
+    await expect(finding.get_by_role("blockquote")).to_have_text("Wren drops the sealed letter.")
+
+    await follow(page, "Intervene")
+    edit = page.get_by_role("form", name="Edit canon")
+    await edit.get_by_label("Change").select_option(label="Set a trait")
+    await edit.get_by_label("Whose").select_option(label="Ilse Varn")
+    await edit.get_by_label("Trait", exact=True).fill("emotional_state")
+    await edit.get_by_label("Value").fill("wary")
+    await page.get_by_label("What happens").fill("A bell tolls upriver.")
+    await press(page, "Make the change")
+    await expect(page.get_by_text("Canon is changed")).to_be_visible()
+    await press(page, "Inject")
+    await expect(page.get_by_text("The event is waiting")).to_be_visible()
+
+    await follow(page, "World")
+    await press(page, "Ilse Varn")
+    history = page.get_by_role("list", name="History").get_by_role("listitem")
+    await expect(history).to_contain_text(["Inventory sealed letter", "Emotional state wary"])
+    await expect(history.get_by_role("blockquote")).to_have_text(
+        ["Wren gives the sealed letter to Ilse."]
+    )
+    await page.set_viewport_size({"width": 360, "height": 700})
+    await assert_fits(page)
+
+    turn = await play.choose("Turn to the ford")
+    assert "A bell tolls upriver." in (await play.world())["happenings"], prose(turn)
+    await follow(page, "Route on the map")
+    await expect(page.get_by_role("region", name="Route")).to_contain_text("Turn to the ford")
+    await page.go_back()
+    await follow(page, "Turns")
+    await tree.get_by_role("button", name="I whistle a reel.").click()
+    await press(page, "Make this the head")
+    await expect(tree.get_by_role("button", name="I whistle a reel. head")).to_be_visible()
+    await press(page, "Open in the player")
+    await expect(await told(page, 2)).to_contain_text("I whistle a reel.")
