@@ -31,7 +31,7 @@ secrets:
 	@touch .env && chmod 600 .env
 	@[ -z "$$(tail -c 1 .env)" ] || echo >> .env
 	@for name in FABLEWIRE_API_KEY POSTGRES_PASSWORD RABBITMQ_PASSWORD REDIS_PASSWORD; do \
-		grep -Eq "^(export +)?$$name *= *[^[:space:]]" .env || \
+		LC_ALL=C grep -Eq "^[^#=A-Z]*$$name *= *[^[:space:]]" .env || \
 		echo "$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')" >> .env; \
 	done
 

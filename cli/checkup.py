@@ -19,7 +19,11 @@ from fablewire.shared.schema import Record, new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.turns import ChatMessage
 
-_MODEL_USERS: Final = ("narrator", "extractor", "polish")
+_MODEL_USERS: Final[tuple[Literal["narrator", "extractor", "polish"], ...]] = (
+    "narrator",
+    "extractor",
+    "polish",
+)
 _UNSET: Final = "Not set. Only `fablewire serve` needs FABLEWIRE_{}."
 
 

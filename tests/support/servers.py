@@ -212,8 +212,8 @@ class Server:
         self._cleanups = []
 
     def __enter__(self):
-        self.create()
         try:
+            self.create()
             self.start()
             self.wait_until_up()
         except BaseException:
@@ -402,7 +402,9 @@ class PostgreSQL(Server):
             options |= {"user": nobody, "group": nobody, "extra_groups": []}
             os.chown(folder, nobody, nobody)
             if not all(p.stat().st_mode & stat.S_IXOTH for p in (prefix, *prefix.parents)):
-                prefix = _copy_programs(prefix, folder / "programs")
+                # Its paths are compiled in, so it is installed afresh where that user can read it.
+                own = {name: PACKAGES[name] for name in ("postgresql", "pgvector")}
+                prefix = conda_prefix(own, folder / "programs") or lacking(f"{prefix} is private")
         (folder / "password").write_text(self.password)
         (folder / "password").chmod(0o644)
         login = ["-U", self.user, "--pwfile=password", "--auth=scram-sha-256"]
@@ -415,19 +417,6 @@ class PostgreSQL(Server):
 
     def _in_docker(self):
         return {"environment": {"POSTGRES_USER": self.user, "POSTGRES_PASSWORD": self.password}}
-
-
-def _copy_programs(prefix, copy):
-    def link(source, target):
-        try:
-            os.link(source, target)
-        except OSError:
-            shutil.copy2(source, target)
-
-    others = shutil.ignore_patterns("erlang", "rabbitmq", "python*", "doc", "man", "terminfo")
-    for part in ("bin", "lib", "share"):
-        shutil.copytree(prefix / part, copy / part, True, others, link)
-    return copy
 
 
 @pytest.fixture(scope="session")
