@@ -53,6 +53,7 @@ class Code(Enum):
     COMMITS = "FW213", "warning", "Mark one beat on each path with `commits`."
     SCENE_APART = "FW214", "warning", "Put them next to each other, on the same routes."
     PACING = "FW215", "warning", "Add a beat of the other kind, or polish with a model."
+    EARLY_CHOICE = "FW216", "warning", "Move the beat after the fork, unless that is what you want."
     # Its passages
     SPLIT = "FW301", "error", "Spread the dilemmas over several passages, or accept the split."
     FALLBACK = "FW302", "warning", "Polish again: only the replies that failed are asked for."

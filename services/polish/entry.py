@@ -114,6 +114,11 @@ def _check_forks(plot: Plot, report: Report) -> None:
         message = f'the story opens on a fork: no beat comes before {quoted(first)}, where "'
         message += f'{fork.id}" is decided.'
         report.add(Code.FORK_AT_START, plot.beats[forking[0].target].where, message)
+    for key, beat in plot.beats.items():
+        chosen = {path for step in routes.entries[key] for path in step.takes}
+        if early := [path for path in beat.requires if path in chosen and path not in beat.paths]:
+            message = f'beat "{key}" requires {quoted(early)} before its fork, so the player is '
+            report.add(Code.EARLY_CHOICE, beat.where, f"{message}made to choose here.")
     for halt in routes.halts:
         if halt.fork is not None:
             fork = arcs.forks[halt.fork]

@@ -141,9 +141,19 @@ class _Crowd:
 def trace(
     arcs: Arcs, beats: Sequence[StoryBeat], lies_on: Mapping[str, Condition], endings: set[str]
 ) -> Routes:
+    sets, meeting = arcs.sets, [NEVER] * len(arcs.forks)
+    for beat in beats:
+        for fork in members(sets.support(arcs.fits(beat))):
+            meeting[fork] = sets.either(meeting[fork], sets.forget(lies_on[beat.id], fork))
     walk = _Walk(arcs)
     for beat in beats:
-        walk.offer(beat, lies_on[beat.id])
+        # Whoever never meets a dilemma has taken none of its paths, and is not asked to.
+        required = (
+            sets.both(arcs.on[path], sets.either(meeting[fork], walk.decided[fork]))
+            for path in beat.requires
+            if (fork := arcs.fork_of.get(path, -1)) >= 0
+        )
+        walk.offer(beat.id, sets.all_of([lies_on[beat.id], *required]))
     routes = walk.routes
     routes.halts += [Halt(c.last, c.when) for c in walk.crowds if c.last not in endings]
     for fork, made in walk.decisions.items():
@@ -161,7 +171,7 @@ class _Walk:
         self.decisions: dict[int, list[tuple[int, Condition]]] = defaultdict(list)
         self._last_offer: Condition | None = None
 
-    def offer(self, beat: StoryBeat, lies_on: Condition) -> None:
+    def offer(self, beat: str, lies_on: Condition) -> None:
         """Moves on to this beat whoever is to read it."""
         sets, routes = self.sets, self.routes
         # Whoever passed over the last beat passes over another on the same arcs.
@@ -169,27 +179,27 @@ class _Walk:
         asked = [self.crowds.pop()] if again else self.crowds
         staying, coming = self.crowds if again else [], []
         for undecided in asked:
-            for crowd in self._choose(undecided, beat, lies_on):
-                readers = sets.both(sets.both(crowd.when, lies_on), self._hold(beat.requires))
+            for crowd in self._choose(undecided, lies_on):
+                readers = sets.both(crowd.when, lies_on)
                 if readers:
-                    coming.append((crowd, Step(crowd.last, beat.id, crowd.takes, readers)))
+                    coming.append((crowd, Step(crowd.last, beat, crowd.takes, readers)))
                     crowd.when = sets.without(crowd.when, readers)
                 if crowd.when:
                     staying.append(crowd)
         self.crowds = staying
-        self._last_offer = lies_on if coming and not beat.requires else None
+        self._last_offer = lies_on if coming else None
         if not coming:
             return
-        arrived = _Crowd(beat.id, (), NEVER, -1, 0)
+        arrived = _Crowd(beat, (), NEVER, -1, 0)
         for crowd, step in coming:
             routes.exits[step.source].append(step)
             arrived.when = sets.either(arrived.when, step.when)
             arrived.settled &= crowd.settled
             arrived.touched |= crowd.touched
-        routes.position[beat.id] = len(routes.told)
-        routes.told[beat.id] = arrived.when
-        routes.entries[beat.id] = [step for _, step in coming]
-        routes.settled[beat.id], routes.touched[beat.id] = arrived.settled, arrived.touched
+        routes.position[beat] = len(routes.told)
+        routes.told[beat] = arrived.when
+        routes.entries[beat] = [step for _, step in coming]
+        routes.settled[beat], routes.touched[beat] = arrived.settled, arrived.touched
         self.crowds.append(arrived)
 
     def _hold(self, paths: Sequence[str]) -> Condition:
@@ -199,19 +209,17 @@ class _Walk:
             self.sets.both(self.decided[fork_of[path]], on[path]) for path in paths if path in on
         )
 
-    def _choose(self, crowd: _Crowd, beat: StoryBeat, lies_on: Condition) -> list[_Crowd]:
+    def _choose(self, crowd: _Crowd, lies_on: Condition) -> list[_Crowd]:
         """Divides a crowd by each undecided fork on which its reading this beat depends."""
         crowds = [crowd]
         if self.sets.both(crowd.when, lies_on) not in (NEVER, crowd.when):
             for fork in self.arcs.in_turn(self.sets.support(lies_on) & ~crowd.settled):
-                crowds = [part for c in crowds for part in self._decide(c, fork, beat, lies_on)]
+                crowds = [part for c in crowds for part in self._decide(c, fork, lies_on)]
         return crowds
 
-    def _decide(
-        self, crowd: _Crowd, fork: int, beat: StoryBeat, lies_on: Condition
-    ) -> Iterator[_Crowd]:
+    def _decide(self, crowd: _Crowd, fork: int, lies_on: Condition) -> Iterator[_Crowd]:
         sets = self.sets
-        free = sets.both(sets.without(crowd.when, self.decided[fork]), self._hold(beat.requires))
+        free = sets.without(crowd.when, self.decided[fork])
         reading, passing = sets.both(free, lies_on), sets.without(free, lies_on)
         deciders = sets.both(sets.forget(reading, fork), sets.forget(passing, fork))
         # If it matters to a player on any way that they might yet go, it matters to them now.

@@ -45,7 +45,7 @@ def sensible(request):
             past = " ".join(re.findall("chose: (.*)", task))[:300]
             return {"colour": f"Coloured by {past}", "summary": f"Retold after {past}"}
     splittable = _numbers(r"two ways into passage (.*?)\.", task)
-    diamond = splittable and mark % 2
+    diamond = splittable and splittable[0] % 2 == len(listed) % 2
     return {
         "kind": "diamond" if diamond else "sidetrack",
         "passage": splittable[0] if diamond else 2,

@@ -61,7 +61,7 @@ async def test_garbage_is_asked_for_twice_and_then_it_is_as_with_no_model(script
 
 
 def long_story():
-    story = in_series(3, trunk=22)
+    story = in_series(3, trunk=30)
     story["characters"] = {"you": {}}
     story["dilemmas"]["d0"]["residue"] = "heavy"
     del story["dilemmas"]["d1"]["paths"]["no1"]["choice"]

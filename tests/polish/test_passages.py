@@ -4,13 +4,28 @@ import copy
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+from fablewire.polish.phases import AFTER_FREEZE, BEFORE_FREEZE
+from fablewire.polish.plan import make_plan
 from tests.polish.brute import playthroughs
 from tests.polish.stories import Grower, beat, chain, compiled, drafted, faults, in_series, source
 
 
 def groups(playbook):
     return [list(passage.beats) for passage in playbook.passages if passage.kind == "scene"]
+
+
+def test_the_registry_holds_the_seven_phases_with_the_freeze_after_the_third():
+    assert [phase.number for phase in BEFORE_FREEZE] == [1, 2, 3]
+    assert [phase.number for phase in AFTER_FREEZE] == [4, 5, 5, 6, 7]
+
+
+def test_planning_twice_gives_the_same_plan_and_leaves_the_beats_alone():
+    draft = drafted(Grower(3).story(), accept_splits=True)
+    before = copy.deepcopy(draft.plot.story.beats)
+    assert make_plan(draft.plot, draft.options) == replace(draft.plan, false_branch_specs=())
+    assert draft.plot.story.beats == before
 
 
 def test_beats_collapse_up_to_the_cap():

@@ -148,6 +148,15 @@ def test_a_beat_waits_for_the_path_that_it_requires():
     assert told(compiled(story), "pay") == ["dock", "pay", "receipt", "bank"]
 
 
+def test_a_beat_that_requires_a_later_path_brings_its_choice_forward():
+    story = in_series(1, trunk=3)
+    story["beats"][1]["requires"] = ["yes0"]
+    playbook = compiled(story)
+    assert_playable(story, playbook)
+    assert told(playbook, "yes0") == ["ask0-0", "ask0-1", "ask0-2", "yes0", "end"]
+    assert [choice.label for choice in playbook.exits(playbook.start)] == ["Go yes0", "Go no0"]
+
+
 def test_an_open_branch_is_finished_first_and_a_fork_is_kept_together():
     story = {
         "title": "Order",

@@ -1,7 +1,11 @@
 """Polish as a service, through the gateway."""
 
+import asyncio
+import threading
+
 from fablewire.cli.wiring import embedded
 from fablewire.polish import service
+from fablewire.polish.compiler import enter
 from fablewire.polish.estimate import typical_cost
 from fablewire.shared.playbook import Playbook
 from fablewire.shared.settings import Settings
@@ -9,7 +13,7 @@ from tests.polish import scripts
 from tests.polish.stories import chain, compiled, in_series, source
 from tests.polish.test_passages import crowded, haunted
 from tests.support.game import Game, body, eventually, refused
-from tests.support.model import KEY, NAME, Hold, Reply, plain_script
+from tests.support.model import KEY, NAME, Hold, Reply, plain_script, until
 
 
 async def post(game, story, **params):
@@ -33,6 +37,22 @@ async def test_a_story_is_refused_on_entry_and_a_split_fails_its_job(game):
     info = body(await post(game, crowded()))
     assert (info["status"], info["diagnostics"][0]["code"]) == ("failed", "FW301")
     assert body(await post(game, crowded(), accept_splits=True))["status"] == "ready"
+
+
+async def test_players_are_served_while_a_story_is_compiled(game, monkeypatch):
+    story_id, began, played = await game.upload(chain(2)), threading.Event(), threading.Event()
+
+    def slowly(*arguments):
+        began.set()
+        assert played.wait(20)
+        return enter(*arguments)
+
+    monkeypatch.setattr(service, "enter", slowly)
+    upload = asyncio.create_task(game.upload(chain(3)))
+    await until(began.is_set)
+    assert (await game.start(story_id)).turn["ending"]
+    played.set()
+    assert await upload
 
 
 async def test_a_job_takes_short_steps_and_a_new_version_reuses_its_replies(

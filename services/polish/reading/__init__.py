@@ -1,15 +1,19 @@
 """From a file's bytes to a story. The format is told from the content."""
 
+import re
+
 from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.graph import is_graph, read_graph
 from fablewire.polish.reading.graph_db import SQLITE_MAGIC, load_graph_db
 from fablewire.polish.reading.json_text import json_tree, load_json
 from fablewire.polish.reading.story_file import read_story_file
 from fablewire.polish.reading.text import decode
-from fablewire.polish.reading.tree import Table, plain
+from fablewire.polish.reading.tree import Node, Table, plain
 from fablewire.polish.reading.yaml_text import yaml_tree
 from fablewire.polish.story import Story
 from fablewire.shared.stories import STORY_BYTES
+
+_COMMENT_LINE = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
 
 
 def read_story(source: bytes, report: Report) -> Story:
@@ -19,26 +23,31 @@ def read_story(source: bytes, report: Report) -> Story:
     if source.startswith(SQLITE_MAGIC):
         return read_graph(load_graph_db(source), report)
     text = decode(source)
-    if not text.lstrip().startswith("{"):
-        tree = yaml_tree(text, report)
-    else:
+    if not text.lstrip().startswith(("{", "//")):
+        return _from_tree(yaml_tree(text, report), report)
+    text = _COMMENT_LINE.sub("", text) if "//" in text else text
+    try:
+        document, has_twins = load_json(text)
+    except Fatal as not_json:
+        return _from_tree(_braced_yaml(text, not_json, report), report)
+    # Graphs are large and have no use for lines, so they skip the tree if they can.
+    if is_graph(document) and not has_twins:
+        return read_graph(document, report)
+    return _from_tree(json_tree(text, report), report)
+
+
+def _braced_yaml(text: str, not_json: Fatal, report: Report) -> Node | None:
+    """YAML may open with a brace too, and forgives a trailing comma."""
+    if not_json.diagnostic.code == Code.SYNTAX.number:
         try:
-            document, has_twins = load_json(text)
-        except Fatal as not_json:
-            if not_json.diagnostic.code != Code.SYNTAX.number:
+            return yaml_tree(text, report)
+        except Fatal as not_yaml:
+            if not_yaml.diagnostic.code != Code.SYNTAX.number:
                 raise
-            # YAML may open with a brace too, and forgives a trailing comma.
-            try:
-                tree = yaml_tree(text, report)
-            except Fatal as not_yaml:
-                raise (
-                    not_json if not_yaml.diagnostic.code == Code.SYNTAX.number else not_yaml
-                ) from None
-        else:
-            # Graphs are large and have no use for lines, so they skip the tree if they can.
-            if is_graph(document) and not has_twins:
-                return read_graph(document, report)
-            tree = json_tree(text, report)
+    raise not_json
+
+
+def _from_tree(tree: Node | None, report: Report) -> Story:
     if not isinstance(tree, Table):
         what = "is empty" if tree is None else "holds no keys, such as `title` and `beats`"
         raise Fatal(Code.NOT_A_STORY, tree.line if tree else 1, f"the file {what}.")

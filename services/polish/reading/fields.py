@@ -1,6 +1,7 @@
 """Reading typed values out of a tree. A fault is reported, and the reading goes on."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
@@ -41,6 +42,10 @@ def as_text(node: Node) -> str | None:
     return None
 
 
+def _loose(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 class Directory:
     """The ids of one kind of thing, found also by their other names and in any letter case."""
 
@@ -49,12 +54,12 @@ class Directory:
         self.missed = False
         self._loosely = defaultdict(set)
         for name, key in (*((key, key) for key in self.ids), *names):
-            self._loosely[name.casefold()].add(key)
+            self._loosely[_loose(name)].add(key)
 
     def find(self, name: str) -> str | None:
         if name in self.ids:
             return name
-        matches = self._loosely.get(name.casefold(), set())
+        matches = self._loosely.get(_loose(name), set())
         return min(matches) if len(matches) == 1 else None
 
 

@@ -28,6 +28,9 @@ def decode(source: bytes) -> str:
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if found := UNSAFE.search(text):
         raise unsafe(found.group(), text.count("\n", 0, found.start()) + 1)
+    # Text pasted from a chat or a web page may come in a code fence. Its lines keep their numbers.
+    if text.lstrip().startswith("```"):
+        text = re.sub(r"(?m)^```[^\n]*", "", text)
     return text
 
 

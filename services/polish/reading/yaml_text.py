@@ -15,6 +15,7 @@ from fablewire.polish.reading.tree import Node, Series, Table, TreeBuilder, too_
 from fablewire.polish.story import within_limit
 
 _INDENT = re.compile(r"^[ \t\xa0]*(?:-[ \t\xa0]+)*", re.MULTILINE)
+_KEY_GAP = re.compile(r"^( *+(?:- ++)?[\w-]++:)\xa0", re.MULTILINE)
 _PROSE = re.compile(
     r"(?P<key> *(?:- +)?(?:title|voice|opening|name|about|question|choice|consequence|summary"
     r"|text|cover|guidance) *: +)(?P<value>\S.*?) *",
@@ -31,6 +32,7 @@ def yaml_tree(text: str, report: Report) -> Node | None:
     # Word processors indent with no-break spaces, which YAML would take for part of a key.
     if "\xa0" in text:
         text = _INDENT.sub(lambda indent: indent.group().replace("\xa0", " "), text)
+        text = _KEY_GAP.sub(r"\1 ", text)
     try:
         readings = [_parse(text)]
     except yaml.MarkedYAMLError as error:
