@@ -107,6 +107,8 @@ async def test_a_phone_shows_speakers_what_changed_and_a_failed_turns_words(
     await expect(choices(page)).to_have_count(2)
     await press(page, "Send")
     await expect(await told(page, 2)).to_contain_text("Aside to Ilse Varn Who else has crossed?")
+    await expect(page.locator(".sending")).to_have_count(0)
+    await expect(page.get_by_label("Say or do something")).to_be_empty()
     play = Play(game, playthrough_id(page))
     action = (await play.settled())["action"]
     assert (action["to"], action["private"]) == ("ilse", True)
@@ -155,7 +157,7 @@ async def test_with_a_key_set_players_get_public_stories_and_the_studio_asks_for
     await game.upload({"title": "For All", "opening": "Come in.", "public": True})
     page = await visit(game.url, expecting=["401"])
     await expect(page.get_by_role("button", name=re.compile("^Begin"))).to_have_text(
-        ["For AllBegin"]
+        ["Begin For All"]
     )
     await expect(await begin(page, "For All")).to_have_text("Come in.")
 

@@ -53,11 +53,16 @@ async def test_a_broken_story_is_mended_and_passes_the_review_gate(launch, visit
     await page.get_by_label("Summary of eat").fill("You eat an egg.")
     await press(page, "Add a micro-beat after wake")
     await page.keyboard.type("A cock crows.")
+    await press(page, "Add a micro-beat after eat")
+    await page.keyboard.type("A crumb falls.")
     await page.reload()
     await press(page, "Save edits")
     await expect(
-        page.get_by_text("1 section reordered, 1 micro-beat added, 1 summary")
+        page.get_by_text("1 section reordered, 2 micro-beats added, 1 summary")
     ).to_be_visible()
+    await page.get_by_role("button", name="Drop eat").click()
+    await page.locator("summary", has_text="Wren").click()
+    await page.get_by_label("Wren: At the start").fill("Half asleep.")
     await page.set_viewport_size({"width": 360, "height": 700})
     await assert_fits(page)
     await press(page, "Approve")
@@ -70,6 +75,7 @@ async def test_a_broken_story_is_mended_and_passes_the_review_gate(launch, visit
     assert [beat.summary for beat in playbook.beats] == [
         *("You wake.", "A cock crows.", "You dress.", "You wash.", "You eat an egg.", "You leave.")
     ]
+    assert [arc.start for arc in playbook.character_arcs] == ["Half asleep."]
     await follow(page, "Source")
     await expect(page.get_by_text("Every route is proved")).to_be_visible()
     await expect(page.get_by_text("Edits not yet polished")).to_be_hidden()
@@ -151,12 +157,75 @@ async def test_a_playthrough_shows_its_tree_history_findings_and_prompts_and_tak
 
     turn = await play.choose("Turn to the ford")
     assert "A bell tolls upriver." in (await play.world())["happenings"], prose(turn)
-    await follow(page, "Route on the map")
+    await follow(page, "See on the map")
     await expect(page.get_by_role("region", name="Route")).to_contain_text("Turn to the ford")
     await page.go_back()
     await follow(page, "Turns")
     await tree.get_by_role("button", name="I whistle a reel.").click()
     await press(page, "Make this the head")
     await expect(tree.get_by_role("button", name="I whistle a reel. head")).to_be_visible()
-    await press(page, "Open in the player")
+    await press(page, "Play on")
     await expect(await told(page, 2)).to_contain_text("I whistle a reel.")
+
+
+async def test_a_split_is_accepted_at_the_gate_after_a_rerun(game, visit, cases):
+    (file,) = (cases / "stories").glob("split-needs-a-decision.*")
+    story = body(
+        await game.http.post("/v1/stories?review=true&wait=true", content=file.read_bytes())
+    )
+    page = await visit(f"{game.url}/studio#/stories/{story['id']}", expecting=["422"])
+    await expect(page.get_by_role("list", name="Diagnostics")).to_contain_text("structural split")
+    await press(page, "Approve")
+    await expect(page.get_by_role("alert")).to_contain_text("Accept the story's structural splits")
+
+    await page.get_by_role("textbox", name="Summary of").first.fill("Rewritten, for now.")
+    await press(page, "Save edits")
+    await expect(page.get_by_text("1 summary rewritten")).to_be_visible()
+    await page.get_by_text("Run polish again").click()
+    await press(page, "Run again")
+    await expect(page.get_by_text("The beats stand as they were written")).to_be_visible()
+    await page.get_by_label("Accept the structural splits").check()
+    await press(page, "Approve")
+    await expect(page.locator(".card", has_text="Structural split")).to_have_count(1)
+
+
+async def test_every_kind_of_edit_that_the_form_offers_reaches_canon(game, visit):
+    play = await game.start(await game.upload(FERRY))
+    page = await visit(f"{game.url}/studio#/playthroughs/{play.id}/intervene")
+    form = page.get_by_role("form", name="Edit canon")
+    edits = [
+        ("Create something", "object", "brass bell"),
+        ("Give an object", "Brass bell", "Ilse Varn"),
+        ("Move someone or something", "Ilse Varn", "The Far Bank"),
+        ("Set a trait", "Ilse Varn", "alive", "no"),
+        ("Add to a list", "Wren", "goals", "Get dry"),
+        ("Take from a list", "Wren", "goals", "Cross by dawn"),
+        ("Use up an object", "Sealed letter"),
+        ("Change a relationship", "Wren", "Ilse Varn", "trust level", "low"),
+        ("Disclose a secret", "Ilse Varn: She reads the mail."),
+        ("Open a thread", "Who rang?", "high"),
+        ("Resolve a thread", "Who rang?", "The wind."),
+    ]
+    await expect(form.get_by_label("Change").locator("option")).to_have_count(len(edits))
+    for answers in edits:
+        for n, answer in enumerate(answers):
+            field = form.locator("input, select").nth(n)
+            is_list = await field.evaluate("field => field.matches('select')")
+            await (field.select_option(label=answer) if is_list else field.fill(answer))
+        await press(form, "Make the change")
+        await expect(page.get_by_text("Canon is changed")).to_be_visible()
+
+    world, wren, ilse = await play.world(), await play.entity("wren"), await play.entity("ilse")
+    assert (wren["goals"], wren["inventory"]) == (["Get dry"], [])
+    assert (ilse["inventory"], ilse["location_id"], ilse["alive"]) == (
+        ["brass bell"],
+        "bank",
+        False,
+    )
+    assert ilse["secrets"][0]["disclosed"]
+    assert [bond["trust_level"] for bond in world["relationships"]] == ["low"]
+    (loop,) = world["open_loops"]
+    assert (loop["importance"], loop["resolution_summary"]) == ("high", "The wind.")
+    await follow(page, "World")
+    await press(page, "Who rang? resolved")
+    await expect(page.get_by_role("list", name="History")).to_contain_text("The wind.")

@@ -60,7 +60,8 @@ export class Watch {
   async #listen(signal) {
     const onOnline = (online) => online !== this.#state.online && this.#change({ online });
     for (;;) {
-      const { head, open_turn: open, last_event_id: lastId, ...info } = await this.#info(signal);
+      const info = await this.#info(signal);
+      const { head, open_turn: open, last_event_id: lastId } = info;
       if (head) this.#ended.add(head.id);
       [this.#attempt, this.#whole, this.#heardAt] = [0, false, Date.now()];
       const telling = open && { turn: open, leadIn: "", chunks: [] };

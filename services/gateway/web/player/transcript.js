@@ -5,6 +5,9 @@ import { icon } from "../common/icons.js";
 import { paragraphs } from "../common/prose.js";
 import { ENGINE_TURNS, ONWARD } from "../common/words.js";
 
+/** A shorter paragraph would not have the lines to go round a large initial. */
+const DROP_CAP_CHARS = 130;
+
 export class Transcript {
   #deeds;
   /** By turn id: `{article, prose, looks}`, in the order shown. */
@@ -74,6 +77,8 @@ export class Transcript {
       turn.degraded &&
         h("p.aside", "The narrator could not be reached, so this is told in the author’s words."),
     );
+    const opensAtLength = entry.prose.firstChild?.textContent.length >= DROP_CAP_CHARS;
+    entry.prose.classList.toggle("drop-cap", turn.action.kind === "opening" && opensAtLength);
     return { ...entry, looks };
   }
 

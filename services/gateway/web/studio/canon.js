@@ -14,6 +14,7 @@ const UNLISTED = new Set([
   "resolved_in_scene",
 ]);
 const HOLD_IDS = new Set(["location_id", "holder_id", "place_id", "exits", "witnesses"]);
+const SENTENCES = new Set(["goals", "beliefs", "claims", "features", "secrets"]);
 const BOND = "relationships.";
 
 export async function canonView({ play, world, nameOf, chosen, choose, linkTo }) {
@@ -100,7 +101,7 @@ function written(trait, value, nameOf) {
   if (Array.isArray(value))
     return value
       .map((each) => written(trait, each, nameOf))
-      .join(trait === "secrets" ? "\n" : "; ");
+      .join(SENTENCES.has(trait) ? "\n" : ", ");
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "object") return HOLD_IDS.has(trait) ? nameOf(value) : String(value);
   if (trait === "secrets") return value.text + (value.disclosed ? " (disclosed)" : "");

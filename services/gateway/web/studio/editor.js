@@ -4,7 +4,7 @@
 import { fill, h } from "../common/dom.js";
 
 /** Past this, a mirror would make typing slow, and the text area is shown alone. */
-const MOST_LINES = 20_000;
+const MOST_LINES = 10_000;
 const KEY = /^(\s*(?:- )?)("[^"]*"|[\w-]+)(:)(?=\s|$)/;
 
 function coloured(text) {

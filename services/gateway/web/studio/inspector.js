@@ -70,8 +70,8 @@ export async function inspector({ server, show, signal, query }, id, asked) {
   const story = href`#/stories/${info.story_id}`;
   const actions = [
     button(".quiet", remove, "Delete"),
-    h("a.button", { href: story + href`/map?playthrough=${id}` }, "Route on the map"),
-    button("", takeOver, "Open in the player"),
+    h("a.button", { href: story + href`/map?playthrough=${id}` }, "See on the map"),
+    button("", takeOver, "Play on"),
   ];
   show(
     `A playthrough of ${info.title}`,

@@ -13,7 +13,8 @@ import { Viewport } from "./viewport.js";
 export async function mapView({ server, query }, frame) {
   const play = query.has("playthrough") && server.resume(query.get("playthrough"));
   const [info, tree] = play ? await Promise.all([play.info(), play.tree()]) : [];
-  const playbook = await server.playbook(frame.story.id, { version: info?.story_version });
+  const version = info?.story_version ?? frame.story.ready_version;
+  const playbook = await server.playbook(frame.story.id, { version });
   if (!playbook.start) {
     return frame.show(
       h("p.empty.column", "This is an open world: it has no beats, and so no map."),
@@ -47,7 +48,7 @@ export async function mapView({ server, query }, frame) {
     onChoice: (choice) => moves.seek(choice.from, choice.requires, choice.id),
   });
   const viewport = new Viewport(chart.element, "Map of the passages");
-  const route = h("section.route", { "aria-label": "Route", tabindex: -1 });
+  const route = h("section.route", { "aria-label": "Route" });
   const notes = h("section.passage", { "aria-label": "Passage" });
 
   function trace(choiceIds, focus) {
@@ -55,8 +56,8 @@ export async function mapView({ server, query }, frame) {
     selected = focus ?? steps.at(-1).id;
     const fromPanel = document.activeElement.closest(".guide");
     draw();
-    if (fromPanel && !document.activeElement.closest(".guide"))
-      route.focus({ preventScroll: true });
+    const next = route.querySelector('.offer:enabled, .chip[aria-pressed="true"]');
+    if (fromPanel && !document.activeElement.closest(".guide")) next.focus();
     viewport.reveal(chart.card(selected));
     announce(`The route reaches ${legend.title(plot.passage(steps.at(-1).id))}.`);
   }
@@ -73,6 +74,7 @@ export async function mapView({ server, query }, frame) {
     ({ role }) => role !== "residue_beat" && role !== "sidetrack_beat",
   );
   const sizes = [
+    ...(version === frame.story.version ? [] : [`Version ${version}`]),
     count(written.length, "beat"),
     count(plot.places.length, "passage"),
     count(endings.length, "ending"),

@@ -123,8 +123,8 @@ function change(
   const said = {
     create: () => `appears, as a new ${field}`,
     set: () => `${spoken(field)}: ${value}`,
-    add: () => `${field} gain “${value}”`,
-    remove: () => `${field} lose “${value}”`,
+    add: () => `adds to ${field}: ${value}`,
+    remove: () => `drops from ${field}: ${value}`,
     move: () => (value ? `goes to ${nameOf(value)}` : "goes nobody knows where"),
     use_up: () => "is used up",
     relate: () => `with ${nameOf(other)}, ${spoken(field)}: ${value}`,
