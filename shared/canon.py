@@ -18,6 +18,7 @@ from fablewire.shared.changes import (
     KeepSecret,
     Move,
     RaiseLoop,
+    Recast,
     Relate,
     Remove,
     ResolveLoop,
@@ -25,6 +26,7 @@ from fablewire.shared.changes import (
     UseUp,
 )
 from fablewire.shared.names import Names, name_words
+from fablewire.shared.schema import Record
 from fablewire.shared.world import (
     Character,
     Entity,
@@ -49,6 +51,8 @@ _KINDS: Final[dict[str, type[Character | Location | Item | Faction]]] = {
 }
 _TRAITS: Final = {"name", "description", "emotional_state", "physical_state", "atmosphere"}
 _SWITCHES: Final = {"alive", "essential"}
+_REFERENCES: Final = ("id", "location_id", "place_id", "character_a", "character_b")
+_Record = TypeVar("_Record", bound=Record)
 _Kind = TypeVar("_Kind", Character, Location, Item)
 
 Rule = Literal["unknown", "duplicate", "wrong_kind", "fixed", "essential", "dead", "gone"]
@@ -78,6 +82,8 @@ def apply(world: World, change: Change, scene_id: str | None = None) -> World:
             return _relate(world, change)
         case Disclose() | KeepSecret():
             return _edit_secrets(world, change)
+        case Recast():
+            return _recast(world, change)
         case RaiseLoop():
             return _raise_loop(world, change, scene_id)
         case ResolveLoop():
@@ -149,14 +155,19 @@ def _set(world: World, change: Set) -> World:
         if field == "emotional_state" or (field == "alive" and value is True):
             _must_be_alive(entity, change)
     elif fixed or field != change.field:
-        return _with(world, entity.but(facts=entity.facts | {fixed or field: text}))
+        return _with(world, entity.but(facts=_noted(entity.facts, fixed or field, text)))
     if field not in type(entity).model_fields and field not in _SWITCHES:
-        return _with(world, entity.but(details=entity.details | {field: text}))
+        return _with(world, entity.but(details=_noted(entity.details, field, text)))
     if field in _TRAITS and (text.strip() or field != "name"):
         return _with(world, entity.but(**{field: text}))
     if field in _SWITCHES and hasattr(entity, field) and isinstance(value, bool):
         return _with(world, entity.but(**{field: value}))
     raise Breach("wrong_kind", f'{entity.name}\'s {field} cannot be set to "{text}".')
+
+
+def _noted(traits: dict[str, str], name: str, text: str) -> dict[str, str]:
+    """Setting a trait to nothing removes it."""
+    return {key: value for key, value in (traits | {name: text}).items() if value}
 
 
 def _edit_list(world: World, change: Add | Remove) -> World:
@@ -232,12 +243,36 @@ def _edit_secrets(world: World, change: Disclose | KeepSecret) -> World:
     secrets = {secret.id: secret for secret in keeper.secrets}
     known = secrets.get(change.value)
     if isinstance(change, KeepSecret):
-        secrets[change.value] = change.secret.but(disclosed=bool(known and known.disclosed))
+        disclosed = bool(known and known.disclosed)
+        if change.secret:
+            secrets[change.value] = change.secret.but(disclosed=disclosed)
+        elif not disclosed:
+            secrets.pop(change.value, None)
     elif known:
         secrets[change.value] = known.but(disclosed=True)
     else:
         raise Breach("unknown", f'{keeper.name} has no secret "{change.value}".')
     return _with(world, keeper.but(secrets=tuple(secrets.values())))
+
+
+def _recast(world: World, change: Recast) -> World:
+    old, new = _entity(world, change.entity_id).id, change.value
+    if _from_prose(change) or new in world.entities:
+        raise Breach("duplicate", f'"{old}" cannot become "{new}".')
+
+    def renamed(record: _Record) -> _Record:
+        fields = dict(record)
+        record = record.but(**{name: new for name in _REFERENCES if fields.get(name) == old})
+        lists = {name: fields[name] for name in ("exits", "witnesses") if name in fields}
+        return record.but(
+            **{n: tuple(new if k == old else k for k in ids) for n, ids in lists.items()}
+        )
+
+    return world.but(
+        entities={entity.id: entity for entity in map(renamed, world.entities.values())},
+        open_loops={key: renamed(loop).but(id=key) for key, loop in world.open_loops.items()},
+        relationships=tuple(map(renamed, world.relationships)),
+    )
 
 
 def _raise_loop(world: World, change: RaiseLoop, scene_id: str | None) -> World:

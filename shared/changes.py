@@ -83,12 +83,20 @@ class Disclose(_Change):
 
 
 class KeepSecret(_Change):
-    """A newer version of the story gives the entity a secret, or rewords one."""
+    """A newer version of the story gives the entity a secret, rewords one or drops one."""
 
     op: Literal["keep_secret"] = "keep_secret"
     field: Literal["secrets"] = "secrets"
     value: str
-    secret: Secret
+    secret: Secret | None
+
+
+class Recast(_Change):
+    """A newer version of the story defines, under the id `value`, what play had made up."""
+
+    op: Literal["recast"] = "recast"
+    field: Literal["id"] = "id"
+    value: str
 
 
 class RaiseLoop(_Change):
@@ -125,6 +133,7 @@ Change = Annotated[
     | Relate
     | Disclose
     | KeepSecret
+    | Recast
     | RaiseLoop
     | ResolveLoop
     | Happen,

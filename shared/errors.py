@@ -1,5 +1,6 @@
 """The two ways in which a request is not served: it is wrong, or nobody could answer it."""
 
+import time
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from itertools import islice
@@ -76,3 +77,8 @@ class Unavailable(Exception):
 
 def unknown(kind: str, name: str) -> Refusal:
     return Refusal(404, f"unknown_{kind}", f'There is no {kind} "{name}".')
+
+
+def out_of_tokens(detail: str) -> Refusal:
+    until_midnight_utc = 86_400 - int(time.time()) % 86_400
+    return Refusal(429, "budget_exhausted", detail, retry_after=until_midnight_utc)

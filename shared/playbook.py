@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Final, Literal, Self, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from fablewire.shared.changes import Change
 from fablewire.shared.diagnostics import Diagnostic
@@ -156,12 +156,9 @@ def _grouped(
     return dict(groups)
 
 
-class _Header(Record):
+class Playbook(Record):
     format: Literal["fablewire.playbook"] = "fablewire.playbook"
     version: int = PLAYBOOK_VERSION
-
-
-class Playbook(_Header):
     title: str
     manner: Manner = Manner()
     input: tuple[InputKind, ...] = ("choice", "click", "text")
@@ -182,13 +179,18 @@ class Playbook(_Header):
     schedule: tuple[Injection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
 
+    @field_validator("version")
+    @classmethod
+    def _readable(cls, version: int) -> int:
+        # A refusal passes through pydantic at once, before it can find fault with the new shape.
+        if version > PLAYBOOK_VERSION:
+            detail = f"This playbook is of version {version}: upgrade Fablewire to read it."
+            raise Refusal(422, "newer_format", detail)
+        return version
+
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
-            version = _Header.model_validate_json(data).version
-            if version > PLAYBOOK_VERSION:
-                detail = f"This playbook is of version {version}: upgrade Fablewire to read it."
-                raise Refusal(422, "newer_format", detail)
             return cls.model_validate_json(data)
         except ValidationError as error:
             raise Refusal.invalid("invalid_playbook", "This is not a playbook", error) from None

@@ -186,6 +186,8 @@ class Turn(NarratorOutput):
     extraction: Extraction = Extraction()
     prepared: bool = False
     """It was written ahead, and served with no model call."""
+    offstage: bool = False
+    """A scene that the player did not witness. A token is shown nothing of it."""
     error: Failure | None = None
 
     @property
@@ -210,3 +212,4 @@ class WorldUpdate(Record):
 
     tick: int
     extraction: Extraction
+    offstage: bool = False

@@ -21,6 +21,7 @@ from fablewire.shared.schema import new_id
 from fablewire.shared.views import Ticket
 
 TOKEN_PREFIX: Final = "fwt_"
+_UNGUESSABLE: Final = 16
 _TOKENS_REMEMBERED: Final = 10_000
 
 
@@ -122,6 +123,10 @@ async def _once(
     if not idempotency_key:
         # The bus may deliver a request twice even if the client sent it once.
         return Once(key=new_id("request"))
+    # Strangers at one address cannot be told apart, and a repeat is given the first one's token.
+    if caller.role == "stranger" and len(idempotency_key) < _UNGUESSABLE:
+        detail = f"With no credential, an Idempotency-Key needs {_UNGUESSABLE} random characters."
+        raise Refusal(422, "invalid_request", detail)
     asked = sorted(pair for pair in request.query_params.multi_items() if pair[0] != "wait")
     return Once(
         key=digest_of(caller.name, request.method, request.url.path, idempotency_key),

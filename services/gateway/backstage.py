@@ -1,6 +1,7 @@
 """The gateway's way to the other services, and its waiting for them."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Annotated, Final, TypeVar
@@ -10,6 +11,7 @@ from starlette.requests import HTTPConnection
 
 from fablewire.shared.bus import Bus
 from fablewire.shared.errors import Refusal, Unavailable
+from fablewire.shared.messages.playing import Once, WasDone
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 
@@ -24,6 +26,8 @@ class Backstage:
     def __init__(self, bus: Bus, stream: EventStream, settings: Settings) -> None:
         self.bus, self.stream, self.settings = bus, stream, settings
         self.closing = False
+        self.followers: Counter[str] = Counter()
+        """Open event streams, by playthrough."""
         self._holds: set[asyncio.Timeout] = set()
 
     def close(self) -> None:
@@ -74,12 +78,15 @@ class Backstage:
             watcher.cancel()
         return state
 
-    async def admit(self, key: str, per_minute: int, what: str) -> None:
+    async def admit(self, key: str, per_minute: int, what: str, request: Once) -> None:
+        seconds = 0
         # Losing Redis must lose no turn, so while it is down there is no limit.
         with suppress(Unavailable):
-            if per_minute and (seconds := await self.stream.admit(key, per_minute)):
-                detail = f"The limit is {per_minute} {what} a minute."
-                raise Refusal(429, "rate_limited", detail, retry_after=seconds)
+            seconds = await self.stream.admit(key, per_minute)
+        # To refuse the repeat of a request that was accepted would say that it had not been.
+        if seconds and not await self.bus.ask(WasDone(once=request)):
+            detail = f"The limit is {per_minute} {what} a minute."
+            raise Refusal(429, "rate_limited", detail, retry_after=seconds)
 
     async def _watch(self, playthrough_id: str | None, news: asyncio.Event) -> None:
         if playthrough_id is None:

@@ -9,7 +9,7 @@ from fablewire.shared.changes import Change
 from fablewire.shared.events import Event
 from fablewire.shared.messages.playing import KnownWorld
 from fablewire.shared.schema import Record
-from fablewire.shared.turns import Extraction, Failure, Restart, Turn, WorldUpdate
+from fablewire.shared.turns import Extraction, Failure, Restart, Turn, UpdateStats, WorldUpdate
 from fablewire.shared.views import CharacterView, WorldView
 from fablewire.shared.world import Relationship
 
@@ -19,7 +19,7 @@ _ENTITY: Final = ("id", "kind", "name", "aliases", "description", "facts", "deta
 _CHARACTER: Final = (*_ENTITY, "alive", "location_id", "emotional_state", "physical_state")
 _SELF: Final = (*_CHARACTER, "goals", "beliefs")
 _TURN: Final = (
-    *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "usage"),
+    *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "offstage", "usage"),
     *("dialogue_chunks", "scene", "metadata", "choices", "clickables"),
     *("beats", "tags", "granted", "ending"),
 )
@@ -32,6 +32,9 @@ _PLAIN_FAILURES: Final = {"budget_exhausted", "content_blocked", "deadline_passe
 
 
 def turn(full: Turn) -> Turn:
+    if full.offstage:
+        unread = full.extraction.but(changes=(), stats=UpdateStats())
+        full = full.but(dialogue_chunks=(), extraction=unread)
     batch, error = full.mutation_batch, full.error
     if error and error.code not in _PLAIN_FAILURES:
         error = Failure(code=error.code, detail="The turn could not be told. Try again.")
@@ -94,7 +97,12 @@ def event(full: Event) -> Event:
             shown = Restart.model_validate(full.data).but(reason="")
         case "world.updated":
             update = WorldUpdate.model_validate(full.data)
-            shown = WorldUpdate(tick=update.tick, extraction=_extraction(update.extraction))
+            read = (
+                Extraction(status=update.extraction.status)
+                if update.offstage
+                else update.extraction
+            )
+            shown = update.but(extraction=_extraction(read))
         case "turn.started" | "turn.completed" | "turn.failed" | "head.moved":
             shown = turn(Turn.model_validate(full.data))
     return full.but(data=shown.model_dump(mode="json"))

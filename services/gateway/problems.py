@@ -3,12 +3,15 @@
 from http import HTTPStatus
 from typing import Any, Final
 
+import structlog
 from fastapi import FastAPI, Response
 from fastapi.exceptions import RequestValidationError, WebSocketRequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
 from fablewire.shared.errors import Problem, Refusal, Unavailable, describe_faults
+
+log = structlog.get_logger()
 
 MEDIA_TYPE: Final = "application/problem+json"
 DOCUMENTED: Final[dict[int | str, dict[str, Any]]] = {
@@ -51,4 +54,6 @@ async def _handle(_connection: HTTPConnection, error: Exception) -> Response:
             return response
         case RequestValidationError() | WebSocketRequestValidationError():
             return respond(Refusal(422, "invalid_request", describe_faults(error.errors())))
-    return respond(Refusal(503, "unavailable", str(error), retry_after=1))
+    # The cause may quote a server's address or its SQL, so it goes to the log alone.
+    log.warning("a request met an outage", reason=str(error))
+    return respond(Refusal(503, "unavailable", "A service is not answering.", retry_after=1))

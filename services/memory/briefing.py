@@ -1,11 +1,11 @@
 """Gathering a turn's context for the narrator."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Final, NamedTuple
 
 from fablewire.memory import lifecycle
-from fablewire.memory.rules import plot, schedule
+from fablewire.memory.rules import confidences, plot, schedule
 from fablewire.memory.store import tree
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
@@ -33,14 +33,23 @@ class Search(NamedTuple):
 class Briefing(NamedTuple):
     context: TurnContext
     search: Search | None
+    unheard: frozenset[str] = frozenset()
+    """Turns that must not be recalled in this scene."""
 
 
 def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Wanted) -> Briefing:
     playbook, action = work.playbook(stored), stored.turn.action
     parent = tree.get(work.connection, stored.parent_id)
-    before = work.canon(parent or stored).world
-    taken = plot.step(playbook, stored.standing, before, action)
-    world, flags = taken.world, taken.standing.position.flags
+    known = work.canon(parent or stored)
+    taken = plot.step(playbook, stored.standing, known.world, action)
+    present, flags = plot.present(taken, taken.world), taken.standing.position.flags
+    unheard = confidences.unheard(known, action, present)
+    world = confidences.without(taken.world, known, unheard)
+
+    def heard(past: StoredTurn) -> bool:
+        return past.id not in unheard and action.to in (None, *past.standing.witnesses)
+
+    lineage = tree.lineage(work.connection, parent)
     needed = (world.find(Character, key) for key in plot.needed(playbook, taken.standing))
     clock = stored.standing.clock_seconds
     timed = lifecycle.timed_injections(work, stored)
@@ -53,10 +62,10 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         number=stored.number,
         world=world,
         clock_seconds=clock,
-        present=plot.present(taken, world),
+        present=present,
         plot=plot.brief(playbook, taken, tuple(sorted(c.id for c in needed if c and c.alive))),
-        thread=thread(tree.lineage(work.connection, parent), wanted.thread_chars, action.to),
-        findings=_fresh_findings(work, parent, action.to) if wanted.thread_chars else (),
+        thread=thread(lineage, wanted.thread_chars, heard, summarised=action.to is None),
+        findings=_fresh_findings(work, parent, heard) if wanted.thread_chars else (),
         injections=schedule.due(timed, world, flags, clock + wanted.elapsed_seconds),
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.payer),
@@ -65,21 +74,27 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     if parent is None or not wanted.recollections:
         return Briefing(context, None)
     query = " ".join([action.text, *(beat.summary for beat in taken.beats_told)])
-    return Briefing(
-        context, Search(parent, before, playbook, query, wanted.recollections, action.to)
-    )
+    before = confidences.without(known.world, known, unheard)
+    search = Search(parent, before, playbook, query, wanted.recollections, action.to)
+    return Briefing(context, search, unheard)
 
 
-def thread(lineage: Iterable[StoredTurn], chars: int, witness: str | None = None) -> Thread:
-    """The turns back to the latest summary, or only those that one character witnessed."""
+def thread(
+    lineage: Iterable[StoredTurn],
+    chars: int,
+    heard: Callable[[StoredTurn], bool],
+    *,
+    summarised: bool,
+) -> Thread:
+    """The turns that were heard: back to the latest summary, if a summary will do."""
     past: list[PastTurn] = []
     for stored in islice(lineage, THREAD_TURNS if chars else 0):
-        if stored.summary is not None and witness is None:
+        if stored.summary is not None and summarised:
             newest_last = tuple(reversed(past))
             return Thread(summary=stored.summary, summary_through=stored.number, turns=newest_last)
         turn, witnesses = stored.turn, stored.standing.witnesses
         # Once the text is used up, the walk goes on only to find the summary.
-        if chars > 0 and turn.dialogue_chunks and witness in (None, *witnesses):
+        if chars > 0 and turn.dialogue_chunks and heard(stored):
             chars -= len(turn.prose) + len(turn.action.text)
             past.append(
                 PastTurn(
@@ -90,19 +105,18 @@ def thread(lineage: Iterable[StoredTurn], chars: int, witness: str | None = None
                     witnesses=witnesses,
                 )
             )
-        elif chars <= 0 and witness is not None:
+        elif chars <= 0 and not summarised:
             break
     return Thread(turns=tuple(reversed(past)))
 
 
 def _fresh_findings(
-    work: Work, parent: StoredTurn | None, witness: str | None
+    work: Work, parent: StoredTurn | None, heard: Callable[[StoredTurn], bool]
 ) -> tuple[Finding, ...]:
     """Those that had not been made when the last turn was told."""
     return tuple(
         finding
         for stored in islice(tree.lineage(work.connection, parent), 3)
-        if parent and (stored.settled_at or 0) >= parent.opened_at
-        if witness in (None, *stored.standing.witnesses)
+        if parent and (stored.settled_at or 0) >= parent.opened_at and heard(stored)
         for finding in stored.turn.extraction.findings
     )

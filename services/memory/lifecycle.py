@@ -12,7 +12,8 @@ from sqlalchemy import bindparam, insert, select
 
 from fablewire.memory.rules import schedule, telling
 from fablewire.memory.rules.accepting import accept, statistics
-from fablewire.memory.standing import Snapshot, Standing
+from fablewire.memory.rules.telling import Audience
+from fablewire.memory.standing import Standing
 from fablewire.memory.store import tree
 from fablewire.memory.store.tables import injections, playthroughs, prompts, turns
 from fablewire.memory.store.tree import StoredTurn
@@ -163,7 +164,7 @@ def commit(
     playthrough: Playthrough,
     stored: StoredTurn,
     take: Take,
-    witnesses: tuple[str, ...] | None = None,
+    audience: Audience | None = None,
 ) -> None:
     # Locked, so that the parent cannot settle without seeing this child.
     parent = tree.get(work.connection, stored.parent_id, lock=True)
@@ -171,7 +172,7 @@ def commit(
     timed = timed_injections(work, stored) if take.injections_told else []
     told = [injection for injection, _ in timed if injection.id in take.injections_told]
     turn, standing = telling.complete(
-        work.playbook(stored), before, stored.standing, stored.turn, take, told, witnesses
+        work.playbook(stored), before, stored.standing, stored.turn, take, told, audience
     )
     readable = standing.needs_reading and (parent is None or parent.settled_at is not None)
     stored = tree.change(
@@ -242,16 +243,15 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
         findings=facts.findings,
         reason=facts.skipped,
     )
-    met = (telling.entities_named(accepted.changes) & accepted.world.entities.keys()) - before.met
-    known = Snapshot(world=accepted.world, met=before.met | met if met else before.met)
+    turn, standing = stored.turn.but(extraction=extraction), stored.standing
+    if not turn.offstage:
+        named = telling.entities_named(accepted.changes) & accepted.world.entities.keys()
+        standing = standing.but(met=(*standing.met, *sorted(named - before.met)))
+    known = before.after(turn, standing, accepted.world)
     parent = tree.get(work.connection, stored.parent_id)
     since = parent.standing.since_snapshot + 1 if parent else 1
-    standing = stored.standing.but(
-        met=(*stored.standing.met, *sorted(met)),
-        since_snapshot=0 if work.worlds.snapshot_due(since, known) else since,
-    )
+    standing = standing.but(since_snapshot=0 if work.worlds.snapshot_due(since, known) else since)
     audience = _sharing(work, stored)
-    turn = stored.turn.but(extraction=extraction)
     stored = tree.change(
         work.connection, stored, turn=turn, standing=standing, settled_at=work.now, due_at=None
     )
@@ -259,7 +259,7 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
     work.settled.append(stored.id)
     log.info("turn settled", turn_id=stored.id, extraction=extraction.status)
 
-    update = WorldUpdate(tick=stored.number, extraction=extraction)
+    update = WorldUpdate(tick=stored.number, extraction=extraction, offstage=turn.offstage)
     for playthrough in audience:
         work.announce(playthrough.id, Notice.of("world.updated", stored.id, update))
         if playthrough.head_id == stored.id:
@@ -273,7 +273,8 @@ def _sharing(work: Work, stored: StoredTurn) -> list[Playthrough]:
     """The playthroughs that have this unsettled turn in their trees."""
     forks = work.connection.execute(_UNSETTLED_FORKS, {"family": stored.family_id}).all()
     heirs = (key for key, base in forks if tree.is_on(tree.branch(work.connection, base), stored))
-    return [p for key in (stored.playthrough_id, *heirs) if (p := work.find_playthrough(key))]
+    # Not locked: a fork that is committing a child of this turn holds its own lock, and wants ours.
+    return [p for key in (stored.playthrough_id, *heirs) if (p := work.glance_at(key))]
 
 
 def _count_ended(outcome: str) -> None:

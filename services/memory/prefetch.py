@@ -1,4 +1,4 @@
-"""Replies written ahead: a disposable cache, emptied whenever a turn opens or the head moves."""
+"""Replies written ahead: a disposable cache, emptied whenever a turn opens."""
 
 from sqlalchemy import bindparam, delete, update
 

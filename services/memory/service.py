@@ -54,6 +54,7 @@ READS: Final[tuple[Job, ...]] = (
     reading.get_world,
     reading.list_playthroughs,
     reading.list_turns,
+    reading.was_done,
     stories.get_story,
     stories.list_stories,
 )
@@ -167,7 +168,8 @@ class MemoryService:
         if briefing is None:
             return None
         recalled = await self._search(briefing.search, patient=False)
-        return briefing.context.but(recalled=recalled.results)
+        heard = (each for each in recalled.results if each.turn_id not in briefing.unheard)
+        return briefing.context.but(recalled=tuple(heard))
 
     async def _search(self, search: Search | None, *, patient: bool) -> Recalled:
         if search is None:

@@ -2,8 +2,10 @@
 
 from pydantic import Field
 
+from fablewire.shared.changes import Change
 from fablewire.shared.play import Position
 from fablewire.shared.schema import Record
+from fablewire.shared.turns import Turn
 from fablewire.shared.world import World
 
 
@@ -19,6 +21,8 @@ class Standing(Record):
     timers: dict[str, int] = Field(default_factory=dict)
     """The story's injections that have been set going, each with the time that it falls due."""
     witnesses: tuple[str, ...] = ()
+    confidential: bool = False
+    """Its witnesses were chosen, rather than being whoever was there."""
     met: tuple[str, ...] = ()
     """The entities that the player came across for the first time in this turn."""
     needs_reading: bool = False
@@ -26,8 +30,24 @@ class Standing(Record):
     """Settled turns since the last snapshot on the branch. 0 if this turn has one."""
 
 
+class Confidence(Record):
+    witnesses: tuple[str, ...]
+    changes: tuple[Change, ...]
+
+
 class Snapshot(Record):
     """The fold of a branch."""
 
     world: World
     met: frozenset[str] = frozenset()
+    confidences: dict[str, Confidence] = Field(default_factory=dict)
+    """By turn."""
+
+    def after(self, turn: Turn, standing: Standing, world: World) -> "Snapshot":
+        """Takes the world that the turn leaves. What has not changed is shared, not copied."""
+        met, confidences = self.met, self.confidences
+        if standing.confidential:
+            told = Confidence(witnesses=standing.witnesses, changes=turn.changes)
+            confidences = confidences | {turn.id: told}
+        met = met.union(standing.met) if standing.met else met
+        return self.but(world=world, met=met, confidences=confidences)

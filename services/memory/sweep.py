@@ -12,8 +12,17 @@ from sqlalchemy import delete, select, update
 from fablewire.memory import lifecycle
 from fablewire.memory.handlers import polishing
 from fablewire.memory.handlers.extraction import lock_turn
+from fablewire.memory.handlers.stories import VERSIONS, step_of
 from fablewire.memory.store import tree
-from fablewire.memory.store.tables import notices, parcels, prepared, receipts, stories, turns
+from fablewire.memory.store.tables import (
+    cached_replies,
+    notices,
+    parcels,
+    prepared,
+    receipts,
+    stories,
+    turns,
+)
 from fablewire.memory.work import Work
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.polishing import AbandonPolish, PolishStory, Step
@@ -23,8 +32,7 @@ LAPSES_ALLOWED: Final = 5
 """Work that has outlasted so many workers is probably what kills them."""
 AT_ONCE: Final = 500
 LONGEST_PAUSE: Final = 300
-RECEIPT_SECONDS: Final = 86_400
-PARCEL_SECONDS: Final = 900
+KEPT_SECONDS: Final = {parcels: 900, receipts: 86_400, cached_replies: 90 * 86_400}
 NOTICE_SECONDS: Final = 2
 
 _LAPSED = "Every worker that took it up stopped answering."
@@ -34,18 +42,13 @@ def owed(work: Work) -> list[Callable[[Work], None]]:
     """One transaction for each piece of overdue work."""
     execute, now = work.connection.execute, work.now
     late_turns = select(turns.c.id).where(turns.c.due_at <= now).order_by(turns.c.due_at)
-    late_steps = select(stories.c.id, stories.c.version, stories.c.step).where(
-        stories.c.due_at <= now
-    )
+    late_steps = VERSIONS.where(stories.c.due_at <= now)
     unpublished = select(notices.c.playthrough_id).where(
         notices.c.created_at <= now - NOTICE_SECONDS
     )
     return [
         *(partial(_turn, row.id) for row in execute(late_turns.limit(AT_ONCE))),
-        *(
-            partial(_step, Step(story_id=row.id, version=row.version, number=row.step))
-            for row in execute(late_steps.limit(AT_ONCE))
-        ),
+        *(partial(_step, step_of(row)) for row in execute(late_steps.limit(AT_ONCE))),
         *(partial(_events, row[0]) for row in execute(unpublished.distinct().limit(AT_ONCE))),
     ]
 
@@ -59,7 +62,7 @@ def recall_all_work(work: Work) -> None:
 
 
 def tidy(work: Work) -> None:
-    for table, seconds in ((receipts, RECEIPT_SECONDS), (parcels, PARCEL_SECONDS)):
+    for table, seconds in KEPT_SECONDS.items():
         work.connection.execute(delete(table).where(table.c.created_at < work.now - seconds))
 
 

@@ -51,6 +51,7 @@ class Playthrough(NamedTuple):
 PLAYTHROUGHS = select(*(playthroughs.c[name] for name in Playthrough._fields))
 _BY_ID = PLAYTHROUGHS.where(playthroughs.c.id == bindparam("id"))
 _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
+_BY_ID_KEPT = _BY_ID.with_for_update(read=True, key_share=True)
 _UPDATE = update(playthroughs).where(playthroughs.c.id == bindparam("playthrough_id"))
 _NOTE = insert(notices)
 
@@ -108,6 +109,11 @@ class Work:
         """In a write, it stays locked: that puts one playthrough's changes in order."""
         query = _BY_ID_LOCKED if self.writing else _BY_ID
         row = self.connection.execute(query, {"id": playthrough_id}).first()
+        return Playthrough(*row) if row else None
+
+    def glance_at(self, playthrough_id: str) -> Playthrough | None:
+        """Keeps it from being deleted, but waits for none of its changes."""
+        row = self.connection.execute(_BY_ID_KEPT, {"id": playthrough_id}).first()
         return Playthrough(*row) if row else None
 
     def playthrough(self, playthrough_id: str) -> Playthrough:

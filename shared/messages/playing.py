@@ -35,6 +35,10 @@ class Once(Record):
     """A digest of what was asked. The same key with another is refused."""
 
 
+class WasDone(Query[bool]):
+    once: Once
+
+
 class AddStory(Query[StoryInfo]):
     """A new story, or with `story_id` a new version of one."""
 
@@ -150,6 +154,8 @@ class DeletePlaythrough(_Changing, Query[None]):
 
 class OpenTurn(_Changing, Query[Turn]):
     action: PlayerAction
+    by_player: bool = False
+    """Sent with a token, and so by someone who must learn nothing of the plot ahead."""
 
 
 class RetryTurn(_Changing, Query[Turn]):

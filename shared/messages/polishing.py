@@ -30,6 +30,8 @@ class Step(Record):
     story_id: str
     version: int
     number: int
+    job: str = ""
+    """Tells this upload from an earlier one that was deleted and had the same id."""
 
 
 class PolishStory(Command):

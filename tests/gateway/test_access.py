@@ -102,7 +102,12 @@ async def test_a_player_sees_no_secret_finding_or_plot_ahead(game):
     author = await game.start(await game.upload(MYSTERY))
     await author.scene("Ilse gives the key to Wren.")
     await author.edit({"add": "ilse", "beliefs": "SPOILER revenge is sweet"})
+    await author.scene("SPOILER Odo drops the SPOILER dagger.", witnesses=["odo"])
     player = author.as_player()
+    calling = await player.request(
+        "POST", "/turns", {"kind": "text", "text": "Hello?", "to": "odo"}
+    )
+    refused(calling, 422, "unknown_entity")
     await player.choose("Trust her")
     await player.say("look at Ilse")
     await player.retry()
@@ -146,10 +151,13 @@ async def test_anyone_may_start_a_public_story_but_not_too_fast(launch):
             True,
             [story_id],
         )
-        posing = await visitor.http.post(
-            "/v1/playthroughs", json={"story_id": story_id, "owner": "x"}
-        )
-        refused(posing, 403, "forbidden")
+        for claim in ({"owner": "x"}, {"character": "ilse"}):
+            posing = await visitor.http.post(
+                "/v1/playthroughs", json={"story_id": story_id, **claim}
+            )
+            refused(posing, 403, "forbidden")
+        guessable = {"json": {"story_id": story_id}, "headers": {"Idempotency-Key": "1"}}
+        refused(await visitor.http.post("/v1/playthroughs", **guessable), 422, "invalid_request")
         for _ in range(2):
             play = await visitor.start(story_id)
         assert (await play.as_player().choose())["status"] == "complete"
@@ -202,3 +210,15 @@ async def test_a_listed_origin_may_call_from_a_browser(launch):
         answer = await game.http.get("/v1/stories", headers={"Origin": origin})
         assert preflight.is_success == answer.is_success == allowed
         assert (answer.headers.get("access-control-allow-origin") == origin) == allowed
+
+
+async def test_the_repeat_of_an_accepted_action_is_not_refused_as_too_fast(launch):
+    game = await launch(turns_per_minute=1)
+    play = await game.start(await game.upload(FERRY))
+    wait = {"kind": "text", "text": "wait"}
+    first, again, other = [
+        await play.request("POST", "/turns", wait, {"Idempotency-Key": key}, wait=True)
+        for key in "aab"
+    ]
+    assert body(first)["id"] == body(again)["id"]
+    refused(other, 429, "rate_limited")

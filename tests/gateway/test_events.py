@@ -1,5 +1,6 @@
 import asyncio
 import json
+from contextlib import AsyncExitStack
 
 import pytest
 from websockets.asyncio.client import connect
@@ -7,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 
 from fablewire.shared.events import Notice
 from fablewire.shared.settings import Settings
-from tests.support.game import FERRY, Play, refused, running_game
+from tests.support.game import FERRY, Play, eventually, refused, running_game
 
 
 @pytest.fixture
@@ -95,3 +96,30 @@ async def test_stopping_ends_open_streams_cleanly(tmp_path):
         listener = asyncio.create_task(listen(game.url, play.id, opened))
         await opened.wait()
     assert (await listener).endswith(b"\r\n0\r\n\r\n")
+
+
+async def test_deleting_a_playthrough_ends_its_streams(play):
+    after = (await play.get())["last_event_id"]
+    async with (
+        play.listening(after) as events,
+        socket(play, f"token={play.token}&after={after}") as ws,
+    ):
+        await play.rewind(play.turn)
+        await anext(events), await ws.recv()
+        await play.request("DELETE")
+        assert [event["type"] async for event in events] == ["resync"]
+        assert [json.loads(message)["type"] async for message in ws] == ["resync"]
+
+
+async def test_one_token_cannot_hold_any_number_of_streams(play):
+    player = play.as_player()
+    async with AsyncExitStack() as stack:
+        streams = [await stack.enter_async_context(player.listening()) for _ in range(32)]
+        for events in streams:
+            await anext(events)
+        refused(await player.request("GET", "/events"), 429, "rate_limited")
+
+    async def admitted():
+        return (await player.request("GET", "/events")).is_success
+
+    await eventually(admitted)

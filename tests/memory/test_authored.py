@@ -2,10 +2,10 @@
 
 import pytest
 
-from fablewire.shared.changes import Move, Set, UseUp
+from fablewire.shared.changes import Add, Move, RaiseLoop, Relate, Set, UseUp
 from fablewire.shared.messages import playing
-from fablewire.shared.requests import Choose, NewInjection, Say
-from fablewire.shared.turns import Metadata
+from fablewire.shared.requests import Choose, NewInjection, NewScene, Say
+from fablewire.shared.turns import Finding, Metadata
 from tests.support.stagehand import memory_alone, once, take
 
 STORY = b"""
@@ -144,3 +144,34 @@ async def test_news_that_is_held_for_a_place_waits_there(hand):
     assert (await context_of(hand, elapsed_seconds=9999)).injections == ()
     await hand.tell(hand.key, "You go in.", Move(entity_id="wren", value="hut"))
     assert [each.text for each in (await context_of(hand)).injections] == ["A note is nailed up."]
+
+
+@pytest.mark.parametrize("how", ["a private turn", "a scene with its own witnesses"])
+async def test_a_confidence_leaves_no_word_in_a_scene_with_someone_who_missed_it(hand, how):
+    if how == "a private turn":
+        whisper = Say(text="It is swordfish.", to="Bram", private=True)
+        turn = await hand.tell(hand.key, "Bram repeats it: swordfish.", action=whisper)
+    else:
+        scene = NewScene(text="Bram hears the password, swordfish.", witnesses=["wren", "bram"])
+        turn = await hand.ask(playing.AddScene(playthrough_id=hand.key, once=once(), scene=scene))
+    await hand.read(
+        turn,
+        Set(entity_id="wren", field="password", value="swordfish"),
+        Set(entity_id="bram", field="emotional_state", value="amused by swordfish"),
+        Add(entity_id="bram", field="beliefs", value="The password is swordfish."),
+        Add(entity_id="dock", field="features", value="swordfish chalked on a post"),
+        Relate(entity_id="bram", other_id="wren", field="perspective", value="Told me swordfish."),
+        RaiseLoop(entity_id="new", value="Say swordfish at the gate"),
+        findings=[Finding(code="contradiction", message="m", sentence="swordfish", fact="f")],
+    )
+    await hand.ask(playing.Recall(playthrough_id=hand.key, query="password"))
+
+    async def mentions(**to):
+        asked = Say(text="What is the password, Bram?", **to)
+        context = await context_of(hand, asked, thread_chars=9999, recollections=9)
+        return context.model_dump_json().count("swordfish")
+
+    assert await mentions() == await mentions(to="Ilse") == 0
+    assert await mentions(to="Bram") >= 8
+    await hand.tell(hand.key, "Ilse goes.", Move(entity_id="ilse", value="hut"))
+    assert await mentions() >= 8

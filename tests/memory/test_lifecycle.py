@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 
 import pytest
 from sqlalchemy import func, select
@@ -7,9 +8,12 @@ from fablewire.memory.store import tables
 from fablewire.shared.changes import Create, Move, RaiseLoop, Set
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages import playing
-from fablewire.shared.messages.extraction import ClaimScene
+from fablewire.shared.messages.extraction import ApplyFacts, ClaimScene
 from fablewire.shared.messages.narration import Attempt, FailTurn, RenewClaim, RestartTurn
-from fablewire.shared.requests import Say
+from fablewire.shared.messages.polishing import FinishStep
+from fablewire.shared.parcels import pack
+from fablewire.shared.requests import NewScene, Say
+from fablewire.shared.stories import Progress
 from fablewire.shared.stream.local import LocalStream
 from fablewire.shared.turns import Failure, Finding
 from tests.support.game import eventually
@@ -261,3 +265,33 @@ class TestTheSweep:
         async with memory_alone(tmp_path / "db", alone=True) as hand:
             await until(lambda: hand.to_narrate)
             assert hand.to_narrate[0].attempt.number == 2
+
+
+async def test_forks_commit_while_the_turn_that_they_share_settles(hand):
+    key = await playing_the_inn(hand)
+    for _ in range(4):
+        shared = await hand.tell(key, "Shared.")
+        forking = (
+            playing.Fork(playthrough_id=key, once=once(), turn_id=shared.id) for _ in range(4)
+        )
+        forks = [await hand.ask(query) for query in forking]
+        scenes = [
+            playing.AddScene(playthrough_id=f, once=once(), scene=NewScene(text="On."))
+            for f in forks
+        ]
+        await hand.bus.send(ApplyFacts(turn_id=shared.id))
+        children = await asyncio.gather(*map(hand.ask, scenes))
+        await hand.bus.idle()
+        assert {child.id for child in children} <= set(hand.to_read)
+
+
+async def test_a_deleted_uploads_playbook_is_not_taken_for_its_successors(hand):
+    source = await pack(hand.bus, b"")
+    for _ in range(2):
+        with suppress(Refusal):
+            await hand.ask(playing.DeleteStory(once=once(), story_id="twin"))
+        await hand.ask(playing.AddStory(once=once(), title="Twin", source=source))
+    await hand.bus.idle()
+    late = FinishStep(step=hand.to_polish[0], status="failed", progress=Progress())
+    assert await hand.ask(late) is None
+    assert (await hand.ask(playing.GetStory(story_id="twin"))).status == "polishing"

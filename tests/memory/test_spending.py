@@ -131,3 +131,14 @@ async def test_an_owner_can_be_listed_and_forgotten(launch, scripted_model, data
     assert [each["owner"] for each in left] == ["bo"]
     report = await usage(game)
     assert (report["total"], "ada" in str(report)) == (total, False)
+
+
+async def test_rewinding_spends_nothing(launch, scripted_model):
+    scripted_model.script = tell
+    game = await launch(scripted_model.settings())
+    play = await game.start(await game.upload(FERRY))
+    before = await usage(game)
+    for _ in range(3):
+        await play.rewind(play.turn)
+    assert await usage(game) == before
+    assert (await play.choose())["prepared"]

@@ -211,3 +211,45 @@ async def test_every_upgrade_is_refused_unchanged_or_plays_on_without_repeating(
                 assert len(read) == len(set(read)), (seed, read)
                 assert set(before[1].flags) <= set((await hand.world(key)).flags)
     assert outcomes["upgraded"] > outcomes["refused"] > 0, outcomes
+
+
+async def test_what_play_made_up_becomes_the_entity_that_the_author_then_wrote(paid):
+    await paid.edit(
+        {"create": "found", "kind": "object", "name": "brass lantern"},
+        {"create": "stranger", "kind": "character", "name": "Odo"},
+        {"give": "found", "to": "stranger"},
+        {"relate": "wren", "to": "stranger", "trust_level": "low"},
+    )
+    await patch(
+        paid,
+        ("  letter: {", "  lamp: {name: Brass Lantern, about: Dented., at: bank}\n  letter: {"),
+        ("  ilse: {", "  odo: {name: Odo}\n  ilse: {"),
+        ("She reads the mail.", "She burns the mail."),
+    )
+    await paid.post("/upgrade")
+    world = await paid.world()
+    assert [each["id"] for each in world["objects"]] == ["letter", "lamp"]
+    lamp = await paid.entity("lamp")
+    assert (lamp["holder_id"], lamp["description"]) == ("odo", "Dented.")
+    assert world["relationships"][0]["character_b"] == "odo"
+    assert [each["text"] for each in (await paid.entity("ilse"))["secrets"]] == [
+        "She burns the mail."
+    ]
+
+
+async def test_an_imported_save_can_be_patched_and_is_never_downgraded(paid, launch):
+    await patch(paid, ("You reach the bank.", "You step ashore."))
+    await paid.post("/upgrade")
+    save = await paid.get("/export")
+
+    behind, bare = await launch(), await launch()
+    await behind.upload(SOURCE)
+    for game, version in ((behind, 2), (bare, 3)):
+        play = Play(game, body(await game.http.post("/v1/playthroughs/import", json=save))["id"])
+        if game is bare:
+            await patch(play, ("You reach the bank.", "You step ashore at last."))
+        info = await play.post("/upgrade")
+        assert (info["story_version"], info["latest_version"]) == (version, version)
+        play.turn = info["head"]
+        assert "You step ashore" in prose(await play.to_an_ending())
+    refused(await bare.http.put("/v1/stories/nope", content=SOURCE), 404, "unknown_story")

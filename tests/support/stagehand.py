@@ -11,7 +11,7 @@ from fablewire.shared.bus.local import LocalBus
 from fablewire.shared.messages import playing
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.narration import Attempt, ClaimTurn, CommitTurn, NarrateTurn, Wanted
-from fablewire.shared.messages.polishing import FinishStep, Step
+from fablewire.shared.messages.polishing import FinishStep, PolishStory
 from fablewire.shared.parcels import pack
 from fablewire.shared.requests import NewPlaythrough, Say
 from fablewire.shared.schema import new_id
@@ -53,7 +53,10 @@ class Stagehand:
     def __init__(self, bus, stream, database):
         self.bus, self.stream, self.database = bus, stream, database
         self.ask = bus.ask
-        self.to_narrate, self.to_read = [], []
+        self.to_narrate, self.to_read, self.to_polish = [], [], []
+
+    async def _polish(self, command: PolishStory):
+        self.to_polish.append(command.step)
 
     async def _narrate(self, command: NarrateTurn):
         self.to_narrate.append(command)
@@ -71,9 +74,10 @@ class Stagehand:
         story = await self.ask(
             playing.AddStory(once=once(), story_id=story_id, title=playbook.title, source=parcel)
         )
+        await self.bus.idle()
         await self.ask(
             FinishStep(
-                step=Step(story_id=story.id, version=story.version, number=0),
+                step=self.to_polish[-1],
                 status="ready",
                 progress=Progress(),
                 playbook=await pack(self.bus, playbook.to_bytes()),
@@ -134,7 +138,7 @@ async def memory_alone(database_url, stream=None, alone=False, **settings):
     service = MemoryService(bus, stream, database, settings, alone=alone)
     hand = Stagehand(bus, stream, database)
     await service.start()
-    await bus.serve([hand._narrate, hand._extract])
+    await bus.serve([hand._polish, hand._narrate, hand._extract])
     try:
         yield hand
     finally:

@@ -8,7 +8,7 @@ from fastapi import Query, Response
 from fablewire.gateway import player_view
 from fablewire.gateway.access import Seat
 from fablewire.gateway.backstage import Backstage
-from fablewire.shared.errors import Refusal
+from fablewire.shared.errors import out_of_tokens
 from fablewire.shared.messages.playing import GetTurn
 from fablewire.shared.turns import Turn
 
@@ -50,5 +50,5 @@ async def awaited(
         turn = await stage.wait(turn, lambda: stage.bus.ask(query), done, seat.id)
         response.status_code = 200 if done(turn) else 202
         if turn.error and turn.error.code == "budget_exhausted":
-            raise Refusal(429, turn.error.code, turn.error.detail)
+            raise out_of_tokens(turn.error.detail)
     return seen_from(seat, turn)

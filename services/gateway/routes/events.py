@@ -3,20 +3,24 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
-from typing import Annotated
+from typing import Annotated, Final
 
 from fastapi import APIRouter, Header, Query, Response, WebSocket, WebSocketDisconnect
 from starlette.responses import StreamingResponse
-from starlette.status import WS_1012_SERVICE_RESTART
+from starlette.status import WS_1000_NORMAL_CLOSURE, WS_1012_SERVICE_RESTART
 from starlette.types import Send
 
 from fablewire.gateway import player_view
 from fablewire.gateway.access import Seat, Seated
 from fablewire.gateway.backstage import Backstage, Stage
 from fablewire.gateway.routes.common import PLAYTHROUGH
+from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.events import Event
 from fablewire.shared.messages.playing import GetPayer
 from fablewire.shared.views import EventPage
+
+STREAMS_A_PLAYTHROUGH: Final = 32
+"""So that one token cannot take all of a gateway's room."""
 
 router = APIRouter(prefix=PLAYTHROUGH, tags=["events"])
 
@@ -32,7 +36,7 @@ async def events(
     accept: Annotated[str, Header()] = "",
     last_event_id: Annotated[str | None, Header()] = None,
 ) -> Response | EventPage:
-    await _must_exist(stage, seat)
+    await _admit(stage, seat)
     # A browser reconnects to the same address, so its header is newer than the query.
     batches = _batches(stage, seat, last_event_id or after or None)
     if "text/event-stream" in accept:
@@ -54,9 +58,11 @@ async def socket(
                 async for batch in batches:
                     for event in batch:
                         await websocket.send_text(event.model_dump_json())
-            await websocket.close(WS_1012_SERVICE_RESTART)
+            await websocket.close(
+                WS_1012_SERVICE_RESTART if stage.closing else WS_1000_NORMAL_CLOSURE
+            )
 
-    await _must_exist(stage, seat)
+    await _admit(stage, seat)
     await websocket.accept()
     async with asyncio.TaskGroup() as group:
         relaying = group.create_task(relay())
@@ -65,17 +71,32 @@ async def socket(
         relaying.cancel()
 
 
-async def _must_exist(stage: Backstage, seat: Seat) -> None:
+async def _admit(stage: Backstage, seat: Seat) -> None:
     """Checked first: once a stream has begun, it is too late to refuse."""
     await stage.bus.ask(GetPayer(playthrough_id=seat.id))
+    if not seat.is_author and stage.followers[seat.id] >= STREAMS_A_PLAYTHROUGH:
+        detail = f"The limit is {STREAMS_A_PLAYTHROUGH} event streams for one playthrough."
+        raise Refusal(429, "rate_limited", detail, retry_after=5)
 
 
 async def _batches(
     stage: Backstage, seat: Seat, after: str | None
 ) -> AsyncGenerator[list[Event], None]:
-    async with aclosing(stage.stream.follow(seat.id, after)) as batches:
-        async for batch in batches:
-            yield batch if seat.is_author else [player_view.event(event) for event in batch]
+    """They end if the playthrough is deleted, which its followers see as a `resync`."""
+    stage.followers[seat.id] += 1
+    try:
+        async with aclosing(stage.stream.follow(seat.id, after)) as batches:
+            async for batch in batches:
+                yield batch if seat.is_author else [player_view.event(event) for event in batch]
+                if batch and batch[-1].type == "resync":
+                    with suppress(Unavailable):
+                        await stage.bus.ask(GetPayer(playthrough_id=seat.id))
+    except Refusal:
+        return
+    finally:
+        stage.followers[seat.id] -= 1
+        if not stage.followers[seat.id]:
+            del stage.followers[seat.id]
 
 
 class _EventSource(StreamingResponse):

@@ -35,6 +35,7 @@ from fablewire.shared.messages.playing import (
     GetUsage,
     ImportSave,
     ListPlaythroughs,
+    Once,
     StartPlaythrough,
     Upgrade,
 )
@@ -64,7 +65,9 @@ async def start(
 ) -> Started:
     trusted = caller.is_author or stage.settings.api_key is None
     if not trusted:
-        await _admit_to_public_story(stage, body, request.client.host if request.client else "")
+        await _admit_to_public_story(
+            stage, body, request.client.host if request.client else "", once
+        )
     begun = await stage.bus.ask(StartPlaythrough(once=once, request=body))
     ticket = await issue_token(stage, begun.playthrough_id, once)
     turn = await awaited(stage, Seat(ticket.id, caller.is_author), begun.turn, response, wait=wait)
@@ -128,7 +131,7 @@ async def another_token(id: str, once: Idempotent, stage: Stage) -> Ticket:
 @router.post(f"{PLAYTHROUGH}/fork")
 async def fork(seat: Seated, body: AtTurn, once: Idempotent, stage: Stage) -> Ticket:
     if not seat.is_author and stage.settings.api_key:
-        await stage.admit(f"forks:{seat.payer}", stage.settings.starts_per_minute, "forks")
+        await stage.admit(f"forks:{seat.payer}", stage.settings.starts_per_minute, "forks", once)
     forked = await stage.bus.ask(Fork(playthrough_id=seat.id, once=once, turn_id=body.turn_id))
     return await issue_token(stage, forked, once)
 
@@ -153,13 +156,17 @@ async def usage(
     return await stage.bus.ask(query, seconds=SLOW_SECONDS)
 
 
-async def _admit_to_public_story(stage: Backstage, asked: NewPlaythrough, address: str) -> None:
+async def _admit_to_public_story(
+    stage: Backstage, asked: NewPlaythrough, address: str, once: Once
+) -> None:
     # A private story and one that does not exist get the same answer.
     public = False
     with suppress(Refusal):
         public = (await stage.bus.ask(GetStory(story_id=asked.story_id))).public
     if not public:
         raise unauthorized()
-    if asked.owner is not None:
-        raise Refusal(403, "forbidden", "Naming an owner needs the API key.")
-    await stage.admit(f"starts:{address}", stage.settings.starts_per_minute, "new playthroughs")
+    if asked.owner is not None or asked.character is not None:
+        raise Refusal(403, "forbidden", "Naming an owner or a character needs the API key.")
+    await stage.admit(
+        f"starts:{address}", stage.settings.starts_per_minute, "new playthroughs", once
+    )

@@ -59,7 +59,6 @@ async def add_version(
     stage: Stage,
     wait: Wait = False,
 ) -> StoryInfo:
-    await stage.bus.ask(GetStory(story_id=id))
     story = await _add(stage, id, await request.body(), options, once)
     return await _polished(stage, story, response) if wait else story
 

@@ -22,6 +22,7 @@ from fablewire.shared.messages.playing import (
     GetTree,
     GetTurn,
     ListTurns,
+    Once,
     OpenTurn,
     ReadAgain,
     RetryTurn,
@@ -46,10 +47,11 @@ async def act(
     stage: Stage,
     wait: Wait = False,
 ) -> Turn:
-    await _pace(stage, seat)
+    await _pace(stage, seat, once)
     if isinstance(action, Say) and stage.settings.moderation_url:
         await stage.bus.ask(CheckAction(text=action.text))
-    turn = await stage.bus.ask(OpenTurn(playthrough_id=seat.id, once=once, action=action))
+    query = OpenTurn(playthrough_id=seat.id, once=once, action=action, by_player=not seat.is_author)
+    turn = await stage.bus.ask(query)
     log.info("action accepted", playthrough_id=seat.id, turn_id=turn.id)
     return await awaited(stage, seat, turn, response, wait=wait)
 
@@ -58,7 +60,7 @@ async def act(
 async def retry(
     seat: Seated, response: Response, once: Idempotent, stage: Stage, wait: Wait = False
 ) -> Turn:
-    await _pace(stage, seat)
+    await _pace(stage, seat, once)
     turn = await stage.bus.ask(RetryTurn(playthrough_id=seat.id, once=once))
     return await awaited(stage, seat, turn, response, wait=wait)
 
@@ -119,6 +121,6 @@ def _settled(turn: Turn) -> bool:
     return turn.settled
 
 
-async def _pace(stage: Backstage, seat: Seat) -> None:
+async def _pace(stage: Backstage, seat: Seat, once: Once) -> None:
     if limit := stage.settings.turns_per_minute:
-        await stage.admit(f"turns:{await seat.who_pays(stage)}", limit, "turns")
+        await stage.admit(f"turns:{await seat.who_pays(stage)}", limit, "turns", once)

@@ -88,8 +88,8 @@ def preview_turn(work: Work, query: PreviewTurn) -> Briefing | None:
         request, head.turn, head.standing, work.canon(head).world, work.playbook(head)
     )
     draft = lifecycle.draft_after(work, playthrough, head, action)
-    context, search = briefing.brief(work, playthrough, draft, query.wanted)
-    return Briefing(context.but(account=playthrough.account(head.id)), search)
+    briefed = briefing.brief(work, playthrough, draft, query.wanted)
+    return briefed._replace(context=briefed.context.but(account=playthrough.account(head.id)))
 
 
 def keep_prepared(work: Work, command: KeepPrepared) -> None:
@@ -103,11 +103,11 @@ def get_thread(work: Work, query: GetThread) -> ThreadToSummarise | None:
         return None
     if not tree.reserve_summary(work.connection, stored, work.now, work.now + SUMMARY_SECONDS):
         return None
-    thread = briefing.thread(tree.lineage(work.connection, stored), query.chars)
-    player_id = stored.standing.player_id
-    public = (t for t in thread.turns if not t.action.private and player_id in t.witnesses)
+    lineage = tree.lineage(work.connection, stored)
     return ThreadToSummarise(
-        thread=thread.but(turns=tuple(public)),
+        thread=briefing.thread(
+            lineage, query.chars, lambda past: not past.standing.confidential, summarised=True
+        ),
         manner=work.playbook(stored).manner,
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.payer),

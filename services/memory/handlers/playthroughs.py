@@ -2,7 +2,6 @@
 
 from sqlalchemy import delete, exists, insert, literal, select
 
-from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import idle, open_opening
 from fablewire.memory.rules import actions
@@ -57,10 +56,9 @@ def rewind(work: Work, query: Rewind) -> Turn:
     def act() -> str:
         playthrough = idle(work, query.playthrough_id)
         head = _complete_turn(work, playthrough, query.turn_id)
-        prefetch.take_out(work, playthrough)
-        playthrough = work.change(playthrough, head_id=head.id)
+        # Nothing is prepared here: rewinding is free, and must not be a way to spend tokens.
+        work.change(playthrough, head_id=head.id)
         work.announce(playthrough.id, Notice.of("head.moved", head.id, head.turn))
-        lifecycle.prepare_replies(work, playthrough, head)
         return head.id
 
     return work.stored(work.once(query.once, act)).turn

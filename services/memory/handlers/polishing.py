@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, select, update
 
-from fablewire.memory.handlers.stories import VERSIONS, Version, column, find, info
+from fablewire.memory.handlers.stories import VERSIONS, Version, column, find, info, step_of
 from fablewire.memory.store import ledger
 from fablewire.memory.store.database import upsert
 from fablewire.memory.store.tables import cached_replies, parcels, stories
@@ -86,7 +86,7 @@ def get_job_at_gate(work: Work, query: GetJobAtGate) -> Job:
 
 def begin_decision(work: Work, query: BeginDecision) -> StoryInfo | None:
     def gate() -> str:
-        return _step_of(_at_gate(work, query.story_id)).model_dump_json()
+        return step_of(_at_gate(work, query.story_id)).model_dump_json()
 
     step = Step.model_validate_json(work.once(query.once, gate))
     return None if at_step(work, step) else info(work, find(work, step.story_id, step.version))
@@ -99,7 +99,9 @@ def get_cached_replies(work: Work, query: GetCachedReplies) -> dict[str, str]:
 
 
 def cache_reply(work: Work, query: CacheReply) -> None:
-    row = upsert(work.connection, cached_replies).values(key=query.key, reply=query.reply)
+    row = upsert(work.connection, cached_replies).values(
+        key=query.key, reply=query.reply, created_at=work.now
+    )
     newer = {"reply": row.excluded.reply}
     work.connection.execute(row.on_conflict_do_update(index_elements=["key"], set_=newer))
 
@@ -118,7 +120,7 @@ def get_part(work: Work, query: GetPart) -> bytes:
 
 def at_step(work: Work, step: Step) -> Version | None:
     """The version of the story, locked, if its job is at this step."""
-    this = VERSIONS.where(_version(step), stories.c.step == step.number)
+    this = VERSIONS.where(_version(step), stories.c.job == step.job, stories.c.step == step.number)
     return work.connection.execute(this.with_for_update()).first()
 
 
@@ -138,14 +140,10 @@ def _at_gate(work: Work, story_id: str) -> Version:
     return row
 
 
-def _step_of(row: Version) -> Step:
-    return Step(story_id=row.id, version=row.version, number=row.step)
-
-
 def _job(work: Work, row: Version) -> Job:
     state = column(work, row, "state")
     return Job(
-        step=_step_of(row),
+        step=step_of(row),
         source=work.pack(column(work, row, "source") or b""),
         options=row.options,
         state=None if state is None else work.pack(state),

@@ -10,7 +10,7 @@ from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import latest
 from fablewire.memory.rules import actions, history
 from fablewire.memory.store import ledger, tree
-from fablewire.memory.store.tables import playthroughs, prompts, spends, turns
+from fablewire.memory.store.tables import playthroughs, prompts, receipts, spends, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
 from fablewire.shared.errors import Refusal, unknown
@@ -27,6 +27,7 @@ from fablewire.shared.messages.playing import (
     ListPlaythroughs,
     ListTurns,
     Recall,
+    WasDone,
 )
 from fablewire.shared.names import resolve_name
 from fablewire.shared.turns import Turn
@@ -56,7 +57,7 @@ def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
         head=last.turn if playthrough.head_id else None,
         open_turn=open_turn.turn if open_turn else None,
         story_version=last.standing.story_version,
-        latest_version=newest.version if newest else last.standing.story_version,
+        latest_version=max(newest.version if newest else 0, last.standing.story_version),
         input=work.playbook(last).input,
     )
 
@@ -179,3 +180,8 @@ def get_usage(work: Work, query: GetUsage) -> UsageReport:
             conditions.append(spends.c[column] == wanted)
     rows = ledger.report(work.connection, *conditions)
     return UsageReport(usage=tuple(rows), total=sum(rows, Usage()))
+
+
+def was_done(work: Work, query: WasDone) -> bool:
+    receipt = select(receipts.c.key).where(receipts.c.key == query.once.key)
+    return work.connection.execute(receipt).first() is not None

@@ -6,7 +6,7 @@ from sqlalchemy import Row, bindparam, delete, func, insert, select
 
 from fablewire.memory.rules.accepting import free_id, slug
 from fablewire.memory.store.database import lock
-from fablewire.memory.store.tables import playthroughs, stories
+from fablewire.memory.store.tables import playthroughs, stories, turns
 from fablewire.memory.work import Work
 from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.logs import current_trace
@@ -21,6 +21,7 @@ from fablewire.shared.messages.playing import (
     OfferExample,
 )
 from fablewire.shared.messages.polishing import PolishStory, Step
+from fablewire.shared.schema import new_id
 from fablewire.shared.stories import PolishOptions, StoryInfo
 from fablewire.shared.views import StoryList
 
@@ -45,7 +46,7 @@ def add_story(work: Work, query: AddStory) -> StoryInfo:
         if query.story_id is None:
             story_id, version = _new_id(work, query.title), 1
         else:
-            story_id, version = query.story_id, find(work, query.story_id).version + 1
+            story_id, version = query.story_id, _last_version(work, query.story_id) + 1
         _add(work, story_id, version, query.title, work.unpack(query.source), options=query.options)
         return f"{version} {story_id}"
 
@@ -134,6 +135,10 @@ def info(work: Work, row: Version) -> StoryInfo:
     return StoryInfo(**{**row._asdict(), **state})
 
 
+def step_of(row: Version) -> Step:
+    return Step(story_id=row.id, version=row.version, number=row.step, job=row.job)
+
+
 def _find(work: Work, story_id: str, version: int | None = None) -> Version | None:
     rows = VERSIONS.where(stories.c.id == story_id).order_by(stories.c.version.desc()).limit(1)
     return work.connection.execute(
@@ -144,6 +149,17 @@ def _find(work: Work, story_id: str, version: int | None = None) -> Version | No
 def _not_ready(row: Version) -> Refusal:
     detail = f'The story "{row.id}" has no playbook: its status is {row.status}.'
     return Refusal(409, "story_not_ready", detail, diagnostics=row.diagnostics)
+
+
+def _last_version(work: Work, story_id: str) -> int:
+    """A story that was deleted, or came here only in saves, lives on in its playthroughs."""
+    if row := _find(work, story_id):
+        return int(row.version)
+    heads = select(turns.c.standing).join(playthroughs, playthroughs.c.head_id == turns.c.id)
+    played = work.connection.execute(heads.where(playthroughs.c.story_id == story_id)).scalars()
+    if versions := [int(standing.story_version) for standing in played]:
+        return max(versions)
+    raise unknown("story", story_id)
 
 
 def _new_id(work: Work, title: str) -> str:
@@ -174,6 +190,7 @@ def _add(
             version=version,
             title=title,
             status="polishing",
+            job=new_id("job"),
             bundled=bundled,
             options=options or PolishOptions(),
             source=source,
@@ -181,4 +198,4 @@ def _add(
             trace_id=current_trace(),
         )
     )
-    work.send(PolishStory(step=Step(story_id=story_id, version=version, number=0)))
+    work.send(PolishStory(step=step_of(find(work, story_id, version))))

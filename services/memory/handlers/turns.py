@@ -8,14 +8,16 @@ from sqlalchemy import insert, select
 from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
 from fablewire.memory.rules import actions, upgrading
+from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
 from fablewire.memory.store import tree
 from fablewire.memory.store.tables import injections, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
 from fablewire.shared import play
+from fablewire.shared.canon import fold
 from fablewire.shared.changes import Change
-from fablewire.shared.errors import Refusal
+from fablewire.shared.errors import Refusal, out_of_tokens
 from fablewire.shared.messages.playing import (
     AddScene,
     EditWorld,
@@ -27,10 +29,13 @@ from fablewire.shared.messages.playing import (
     Upgrade,
 )
 from fablewire.shared.playbook import Injection
+from fablewire.shared.requests import Say
 from fablewire.shared.schema import new_id
 from fablewire.shared.turns import Action, DialogueChunk, MutationBatch, Take, Turn
 
-_DAY: Final = 86_400
+WORLD_BYTES: Final = 10 << 20
+"""A world must fit in one message, with room for what play adds to it."""
+_NOBODY: Final = Audience((), confidential=False)
 
 
 def open_turn(work: Work, query: OpenTurn) -> Turn:
@@ -38,8 +43,10 @@ def open_turn(work: Work, query: OpenTurn) -> Turn:
         if query.action.parent_id not in (None, head.id):
             detail = f'The head is "{head.id}", not "{query.action.parent_id}".'
             raise Refusal(409, "stale_parent", detail)
-        world, playbook = work.canon(head).world, work.playbook(head)
-        action = actions.resolve(query.action, head.turn, head.standing, world, playbook)
+        known, playbook = work.canon(head), work.playbook(head)
+        action = actions.resolve(query.action, head.turn, head.standing, known.world, playbook)
+        if query.by_player and isinstance(query.action, Say) and action.to:
+            actions.must_have_met(query.action.to or "", action.to, known, playbook)
         _must_afford(work, playthrough, action)
         stored = lifecycle.draft_after(work, playthrough, head, action)
         if take := prefetch.take_out(work, playthrough, action):
@@ -74,19 +81,23 @@ def retry_turn(work: Work, query: RetryTurn) -> Turn:
 def add_scene(work: Work, query: AddScene) -> Turn:
     def tell(playthrough: Playthrough, head: StoredTurn) -> str:
         world, names = work.canon(head).world, query.scene.witnesses
-        witnesses = names and tuple(actions.named(world, name, "character") for name in names)
+        witnesses = tuple(actions.named(world, name, "character") for name in names or ())
+        audience = None if names is None else Audience(witnesses, confidential=True)
         stored = lifecycle.draft_after(work, playthrough, head, Action(kind="scene"))
         take = Take(dialogue_chunks=(DialogueChunk(text=query.scene.text),))
-        return _commit_at_once(work, playthrough, stored, take, witnesses)
+        return _commit_at_once(work, playthrough, stored, take, audience)
 
     return _at_head(work, query.once, query.playthrough_id, tell)
 
 
 def edit_world(work: Work, query: EditWorld) -> Turn:
     def edit(playthrough: Playthrough, head: StoredTurn) -> str:
-        changes = actions.effects(query.edit.effects, work.canon(head).world, "edited")
+        world = work.canon(head).world
+        changes = actions.effects(query.edit.effects, world, "edited")
+        if len(fold(world, changes).model_dump_json().encode()) > WORLD_BYTES:
+            raise Refusal(413, "too_large", f"A world may be at most {WORLD_BYTES >> 20} MiB.")
         stored = lifecycle.draft_after(work, playthrough, head, Action(kind="edit"))
-        return _commit_at_once(work, playthrough, stored, _wordless(head, changes), ())
+        return _commit_at_once(work, playthrough, stored, _wordless(head, changes), _NOBODY)
 
     return _at_head(work, query.once, query.playthrough_id, edit)
 
@@ -106,7 +117,8 @@ def read_again(work: Work, query: ReadAgain) -> Turn:
             raise Refusal(409, "not_skipped", f'The turn "{target.id}" has no unread prose.')
         stored = lifecycle.draft_after(work, playthrough, head, action)
         take = _wordless(head, ()).but(needs_reading=True)
-        return _commit_at_once(work, playthrough, stored, take, target.standing.witnesses)
+        audience = Audience(target.standing.witnesses, target.standing.confidential)
+        return _commit_at_once(work, playthrough, stored, take, audience)
 
     return _at_head(work, query.once, query.playthrough_id, reread)
 
@@ -114,7 +126,9 @@ def read_again(work: Work, query: ReadAgain) -> Turn:
 def upgrade(work: Work, query: Upgrade) -> None:
     def move(playthrough: Playthrough, head: StoredTurn) -> str:
         newest = stories.newest_ready(work, playthrough.story_id)
-        if not newest or newest == (head.standing.story_version, head.playbook_id):
+        current = (head.standing.story_version, head.playbook_id)
+        # An imported save may be ahead of this server.
+        if not newest or newest == current or newest.version < head.standing.story_version:
             return head.id
         old, new = work.playbook(head), work.library.get(work.connection, newest.playbook_id)
         added_by_polish = {beat.id for beat in old.beats if beat.role != "beat"}
@@ -126,7 +140,7 @@ def upgrade(work: Work, query: Upgrade) -> None:
         action = Action(kind="upgrade")
         stored = lifecycle.draft(work, playthrough, head, action, newest.playbook_id, standing)
         playthrough = work.change(playthrough, title=new.title)
-        return _commit_at_once(work, playthrough, stored, _wordless(head, tuple(changes)), ())
+        return _commit_at_once(work, playthrough, stored, _wordless(head, tuple(changes)), _NOBODY)
 
     _at_head(work, query.once, query.playthrough_id, move)
 
@@ -205,9 +219,7 @@ def _at_head(
 
 def _must_afford(work: Work, playthrough: Playthrough, action: Action) -> None:
     if action.kind == "text" and (reason := work.over_budget(playthrough.payer)):
-        until_tomorrow = _DAY - int(work.now) % _DAY
-        detail = f"{reason} Choices still work."
-        raise Refusal(429, "budget_exhausted", detail, retry_after=until_tomorrow)
+        raise out_of_tokens(f"{reason} Choices still work.")
 
 
 def _wordless(head: StoredTurn, changes: tuple[Change, ...]) -> Take:
@@ -221,9 +233,9 @@ def _commit_at_once(
     playthrough: Playthrough,
     stored: StoredTurn,
     take: Take,
-    witnesses: tuple[str, ...] | None,
+    audience: Audience | None,
 ) -> str:
     prefetch.take_out(work, playthrough)
     lifecycle.begin(work, playthrough, stored)
-    lifecycle.commit(work, playthrough, stored, take, witnesses)
+    lifecycle.commit(work, playthrough, stored, take, audience)
     return stored.id

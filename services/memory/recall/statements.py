@@ -12,6 +12,7 @@ from fablewire.shared.changes import (
     KeepSecret,
     Move,
     RaiseLoop,
+    Recast,
     Relate,
     Remove,
     ResolveLoop,
@@ -63,7 +64,7 @@ def trait_of(change: Change) -> Trait:
 def statement(change: Change, world: World) -> str:
     """Takes the world after the change. Empty if the change is no event of the story."""
     match change:
-        case KeepSecret():
+        case KeepSecret() | Recast():
             return ""
         case Happen():
             return sentence(change.value)

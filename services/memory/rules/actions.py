@@ -1,7 +1,7 @@
 """What a client's request means at the head of a playthrough."""
 
 from fablewire.memory.rules import plot
-from fablewire.memory.standing import Standing
+from fablewire.memory.standing import Snapshot, Standing
 from fablewire.shared.canon import Breach, apply
 from fablewire.shared.changes import Change, RaiseLoop, Source
 from fablewire.shared.content import AvoidList
@@ -49,8 +49,21 @@ def named(world: World, name: str, kind: EntityKind) -> str:
     if len(candidates) > 1:
         raise Refusal(422, "ambiguous_name", f'"{name}" could be more than one {kind}.')
     if not candidates:
-        raise Refusal(422, "unknown_entity", f'There is no {kind} "{name}".')
+        raise _nobody(name, kind)
     return min(candidates)
+
+
+def must_have_met(name: str, character_id: str, known: Snapshot, playbook: Playbook) -> None:
+    """To a player, someone who is elsewhere or yet to come is as if they did not exist."""
+    world = known.world
+    where = world.location_of(character_id)
+    at_hand = where == world.player.location_id if where else playbook.start is None
+    if character_id not in known.met and not at_hand:
+        raise _nobody(name, "character")
+
+
+def _nobody(name: str, kind: EntityKind) -> Refusal:
+    return Refusal(422, "unknown_entity", f'There is no {kind} "{name}".')
 
 
 def effects(written: tuple[Effect, ...], world: World, source: Source) -> tuple[Change, ...]:

@@ -12,7 +12,7 @@ from pydantic import NonNegativeInt, ValidationError
 
 from fablewire.memory.standing import Standing
 from fablewire.shared.errors import Refusal
-from fablewire.shared.playbook import PLAYBOOK_VERSION, Injection, Playbook
+from fablewire.shared.playbook import Injection, Playbook
 from fablewire.shared.requests import Name
 from fablewire.shared.schema import Record
 from fablewire.shared.turns import Turn
@@ -84,8 +84,6 @@ def _damaged(cause: str) -> Refusal:
 
 
 def _check_playbook(playbook: Playbook) -> None:
-    if playbook.version > PLAYBOOK_VERSION:
-        raise Refusal(422, "newer_format", "This save's story needs a newer Fablewire.")
     passages, beats = {each.id for each in playbook.passages}, {each.id for each in playbook.beats}
     missing = {choice.to for choice in playbook.choices} - passages
     missing |= {beat for passage in playbook.passages for beat in passage.beats} - beats

@@ -1,15 +1,21 @@
 """Making a complete turn out of a take: prose, changes, flags and position, all at once."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from fablewire.memory.rules import plot, schedule
 from fablewire.memory.rules.accepting import accept
 from fablewire.memory.standing import Snapshot, Standing
-from fablewire.shared.changes import Change, Happen, Move
+from fablewire.shared.changes import Change, Happen, Move, Recast
 from fablewire.shared.names import Names
 from fablewire.shared.playbook import Injection, Playbook
 from fablewire.shared.turns import Clickable, Take, Turn
 from fablewire.shared.world import Location, World
+
+
+class Audience(NamedTuple):
+    witnesses: tuple[str, ...]
+    confidential: bool
 
 
 def complete(
@@ -19,11 +25,11 @@ def complete(
     turn: Turn,
     take: Take,
     told: Iterable[Injection] = (),
-    witnesses: tuple[str, ...] | None = None,
+    audience: Audience | None = None,
 ) -> tuple[Turn, Standing]:
     """The turn as it is stored, and where things stand after it.
 
-    Its witnesses are those present, unless they are given.
+    Its audience is whoever is present, unless one is given.
     """
     taken = plot.step(playbook, standing, before.world, turn.action)
     authored = accept(before.world, taken.changes, turn.id)
@@ -32,22 +38,26 @@ def complete(
     world = injected.world
 
     company = (*plot.present(taken, taken.world), *plot.present(taken, world))
-    if witnesses is None:
+    if audience is None:
         heard = (world.player_id, turn.action.to, *(() if turn.action.private else company))
-        witnesses = tuple(dict.fromkeys(filter(None, heard)))
+        audience = Audience(tuple(dict.fromkeys(filter(None, heard))), turn.action.private)
+    witnesses, confidential = audience
+    offstage = confidential and world.player_id not in witnesses
     in_view = _in_view(taken.world, company) | _in_view(world, company)
     in_view |= {mention.entity_id for mention in Names(world).mentions(take.prose)}
     in_view |= {key for beat in taken.beats_told for key in beat.entities}
 
     def witnessed(change: Change) -> Change:
-        offstage = change.firm and change.entity_id in world.entities.keys() - in_view
-        return change.but(witnesses=() if offstage else witnesses)
+        subject = change.entity_id
+        unseen = change.firm and subject in world.entities and subject not in in_view
+        return change.but(witnesses=() if unseen else witnesses)
 
     def renamed(clickables: tuple[Clickable, ...]) -> tuple[Clickable, ...]:
         return tuple(
             c.but(entity_id=own.ids.get(c.entity_id or "", c.entity_id)) for c in clickables
         )
 
+    in_view |= {c.value for c in own.changes if isinstance(c, Recast) and c.entity_id in before.met}
     beats = tuple(beat.id for beat in taken.beats_told)
     clock = standing.clock_seconds + (take.metadata.time_elapsed or 0)
     started = (*beats, None) if turn.action.kind == "opening" else beats
@@ -56,7 +66,8 @@ def complete(
         clock_seconds=clock,
         timers={key: due for key, due in timers.items() if key not in world.happenings},
         witnesses=witnesses,
-        met=tuple(sorted(in_view - before.met)),
+        confidential=confidential,
+        met=() if offstage else tuple(sorted(in_view - before.met)),
         needs_reading=take.needs_reading,
     )
     mutations = tuple(map(witnessed, (*authored.changes, *own.changes, *injected.changes)))
@@ -68,6 +79,7 @@ def complete(
         scene=take.scene.but(clickables=renamed(take.scene.clickables)),
         metadata=take.metadata.but(thread_id=thread_id),
         clickables=renamed(take.clickables),
+        offstage=offstage,
         degraded=take.degraded,
         usage=take.usage,
         choices=plot.offers(playbook, after),

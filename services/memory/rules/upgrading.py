@@ -10,9 +10,20 @@ from collections.abc import Iterator, Sequence
 from fablewire.memory.rules import plot, schedule
 from fablewire.memory.standing import Standing
 from fablewire.shared import play
-from fablewire.shared.canon import FIXED
-from fablewire.shared.changes import Add, Change, Create, KeepSecret, ListField, Move, Remove, Set
+from fablewire.shared.canon import FIXED, fold
+from fablewire.shared.changes import (
+    Add,
+    Change,
+    Create,
+    KeepSecret,
+    ListField,
+    Move,
+    Recast,
+    Remove,
+    Set,
+)
 from fablewire.shared.errors import Refusal
+from fablewire.shared.names import Names
 from fablewire.shared.play import Position
 from fablewire.shared.playbook import Playbook
 from fablewire.shared.world import Character, Entity, Item, World
@@ -36,11 +47,17 @@ def revisions(old: Playbook, new: Playbook, world: World, flags: tuple[str, ...]
     for entity in defined:
         if (known := world.entities.get(entity.id)) and known.kind != entity.kind:
             raise _incompatible(f'"{entity.id}" was a {known.kind} and is now a {entity.kind}.')
-    changes: list[Change] = [
-        Create(entity_id=entity.id, field=entity.kind, value=entity.name)
-        for entity in defined
-        if entity.id not in world.entities
-    ]
+    changes: list[Change] = []
+    for entity in defined:
+        if entity.id not in world.entities:
+            twin = Names(world, [entity.kind]).resolve(entity.name)
+            made_up = twin and twin not in old.world.entities and twin not in new.world.entities
+            changes.append(
+                Recast(entity_id=twin, value=entity.id)
+                if twin and made_up
+                else Create(entity_id=entity.id, field=entity.kind, value=entity.name)
+            )
+            world = fold(world, changes[-1:])
     for entity in defined:
         blank = type(entity)(id=entity.id, name=entity.name)
         was, now = old.world.entities.get(entity.id, blank), world.entities.get(entity.id, blank)
@@ -113,7 +130,7 @@ def _corrections(was: Entity, now: Entity, entity: Entity) -> Iterator[Change]:
     key = entity.id
     for trait in filter(corrected, (*_TRAITS, "alive", "essential")):
         yield Set(entity_id=key, field=trait, value=getattr(entity, trait))
-    for name, value in entity.facts.items():
+    for name, value in (dict.fromkeys(was.facts, "") | entity.facts).items():
         if was.facts.get(name) != value:
             yield Set(entity_id=key, field=FIXED + name, value=value)
     for name, value in entity.details.items():
@@ -126,8 +143,10 @@ def _corrections(was: Entity, now: Entity, entity: Entity) -> Iterator[Change]:
     if isinstance(entity, Character):
         if corrected("location_id") and getattr(was, "location_id", None) is None:
             yield Move(entity_id=key, value=entity.location_id)
-        for secret in entity.secrets:
-            if secret not in getattr(was, "secrets", ()):
-                yield KeepSecret(entity_id=key, value=secret.id, secret=secret)
+        kept = {secret.id: secret for secret in getattr(was, "secrets", ())}
+        written = dict.fromkeys(kept) | {secret.id: secret for secret in entity.secrets}
+        for secret_id, secret in written.items():
+            if secret != kept.get(secret_id):
+                yield KeepSecret(entity_id=key, value=secret_id, secret=secret)
     elif isinstance(entity, Item) and corrected("place_id") and not getattr(now, "gone", False):
         yield Move(entity_id=key, value=entity.place_id)

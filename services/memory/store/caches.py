@@ -104,6 +104,7 @@ class Worlds:
     def snapshot_due(self, since_snapshot: int, known: Snapshot) -> bool:
         world = known.world
         records = len(world.entities) + len(world.open_loops) + len(world.happenings)
+        records += len(known.confidences)
         return since_snapshot >= max(SNAPSHOT_EVERY, records // SNAPSHOT_RECORDS_PER_TURN)
 
     def keep(self, connection: Connection, settled: StoredTurn, known: Snapshot) -> None:
@@ -135,5 +136,5 @@ def _key(settled: StoredTurn) -> Hashable:
 def _after(known: Snapshot, stored: StoredTurn) -> Snapshot:
     if stored.status != "complete":
         return known
-    met = known.met.union(stored.standing.met) if stored.standing.met else known.met
-    return known.but(world=fold(known.world, stored.turn.changes, stored.id), met=met)
+    world = fold(known.world, stored.turn.changes, stored.id)
+    return known.after(stored.turn, stored.standing, world)

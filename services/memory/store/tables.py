@@ -89,6 +89,7 @@ stories = Table(
     Column("options", Json(PolishOptions), nullable=False),
     Column("progress", Json(Progress), nullable=False, default=Progress()),
     Column("playbook_id", Text, ForeignKey("playbooks.id"), index=True),
+    Column("job", Text, nullable=False),
     Column("step", Integer, nullable=False, default=0),
     *_owed(),
     Column("diagnostics", Json(tuple[Diagnostic, ...]), nullable=False, default=()),
@@ -206,6 +207,7 @@ cached_replies = Table(
     "cached_replies",
     metadata,
     Column("key", Text, primary_key=True),
+    Column("created_at", Double, nullable=False, index=True),
     Column("reply", Json(str), nullable=False),
 )
 

@@ -11,9 +11,11 @@ def upgrade() -> None:
     op.create_table(
         "cached_replies",
         sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("reply", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
+    op.create_index("ix_cached_replies_created_at", "cached_replies", ["created_at"])
     op.create_table(
         "parcels",
         sa.Column("id", sa.Text(), nullable=False),
@@ -118,6 +120,7 @@ def upgrade() -> None:
         sa.Column("options", sa.Text(), nullable=False),
         sa.Column("progress", sa.Text(), nullable=False),
         sa.Column("playbook_id", sa.Text(), nullable=True),
+        sa.Column("job", sa.Text(), nullable=False),
         sa.Column("step", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=True),
         sa.Column("claimant", sa.Text(), nullable=True),
