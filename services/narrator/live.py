@@ -141,7 +141,7 @@ class LiveTurn:
         self, telling: Telling, context: TurnContext, bill: Bill, *, degraded: bool = False
     ) -> None:
         if self._outlet.said and self._outlet.said != text_of(telling.chunks):
-            await self._restart("The token limit cut a sentence short.")
+            await self._restart("Some of what was sent is no part of the story.")
         if not self._outlet.said:
             self._say(merged(telling.chunks))
         take = take_of(telling, context, bill, degraded=degraded)

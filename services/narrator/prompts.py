@@ -33,7 +33,7 @@ _SCENE_OF_A_PASSAGE: Final = 0.3
 _RECALL: Final = 0.06
 _NOTES: Final = 0.05
 """For each of the short lists: corrections, arcs, choices."""
-_THIS_TURN: Final = 0.27
+_THIS_TURN: Final = 0.22
 """Kept free of the thread, for the last message and for turns told while a summary is written."""
 _RECOLLECTIONS: Final = 12
 

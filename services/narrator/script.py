@@ -8,12 +8,12 @@ only what may yet be a label, and white space until a word follows it.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from fablewire.narrator.clickables import Mark
 from fablewire.narrator.markup import Markup
-from fablewire.narrator.telling import merged
+from fablewire.narrator.telling import merged, text_of
 from fablewire.shared.names import Names
 from fablewire.shared.turns import NARRATOR, DialogueChunk
 from fablewire.shared.world import Character, Entity, World
@@ -23,6 +23,7 @@ _STOPS: Final = frozenset(".!?…。！？") | frozenset(_QUOTES.values())
 _LABEL: Final = re.compile(r"(?P<name>[^(:：]+?) ?(?P<aside>\([^)]{0,40}\)? ?)?(?P<colon>[:：])?")
 _RULE: Final = re.compile(r"[-=~]+")
 _ARTICLE: Final = re.compile(r"^(?:the|an?) ")
+_SHORTEST_ECHO: Final = 20
 _NOBODY: Final = ""
 """The speaker of a line that is not shown."""
 
@@ -148,6 +149,19 @@ class ScriptParser:
         if not self._said or self._said[-1][0] != speaker:
             self._said.append((speaker, []))
         self._said[-1][1].append(text)
+
+
+def without_echoes(chunks: Sequence[DialogueChunk], prompt: str) -> tuple[DialogueChunk, ...]:
+    """Less any line that only repeats one of the prompt's, unless that would leave nothing."""
+    lines = re.findall(r"[^\n]+\n*", text_of(chunks))
+    given = {line.strip() for line in prompt.splitlines() if len(line) > _SHORTEST_ECHO}
+    echoes = [line.strip() in given for line in lines]
+    if all(echoes) or not any(echoes):
+        return tuple(chunks)
+    is_own = (not echo for line, echo in zip(lines, echoes, strict=True) for _ in line)
+    own = (chunk.but(text="".join(c for c in chunk.text if next(is_own))) for chunk in chunks)
+    *earlier, last = merged(own)
+    return merged([*earlier, last.but(text=last.text.rstrip())])
 
 
 def as_script(chunks: Iterable[DialogueChunk], cast: Mapping[str, Entity]) -> str:

@@ -14,7 +14,7 @@ from fablewire.narrator.invention import Invention, gap_in_canon, invention_of
 from fablewire.narrator.outline import Cue, outline
 from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
 from fablewire.narrator.screen import Chunks, Screen
-from fablewire.narrator.script import ScriptParser
+from fablewire.narrator.script import ScriptParser, without_echoes
 from fablewire.narrator.telling import PARAGRAPH, Telling, text_of
 from fablewire.narrator.wording import key_words
 from fablewire.shared import canon
@@ -76,7 +76,8 @@ class Teller:
     async def tell(self, listener: Callable[[Chunks], None]) -> Telling:
         """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down.
 
-        The listener is given the telling's text, and more only if the token limit cuts a sentence.
+        The listener is given the telling's text, and may be given more: a sentence that the token
+        limit cut, or a line of the prompt.
         """
         if self._invention is None:
             self._invention = await self._invent()
@@ -148,6 +149,8 @@ class Teller:
             raise ModelError("empty", "The model's reply held no prose.")
         await screen.check(*(mark.speaks for mark in parser.marks))
         draft.listener(rest)
+        # A weak model may recite its directions. That is known only once a line is whole.
+        whole = without_echoes(whole, prompt[-1].content)
         draft.chunks += whole
         draft.marks += parser.marks
         return text_of(whole)

@@ -49,9 +49,8 @@ async def test_a_thousand_turns_fit_the_window_and_forget_nothing(launch, script
     scripted_model.script = script
     scripted_model.requests.clear()
     for number in range(2, TURNS):
-        turn = await play.say(
-            f"I {rng.choice(['watch', 'touch'])} {rng.choice(THINGS)} ({number})."
-        )
+        deed = "stoop" if number == 3 else f"{rng.choice(['watch', 'touch'])} {rng.choice(THINGS)}"
+        turn = await play.say(f"I {deed} ({number}).")
         assert turn["status"] == "complete"
     await play.settled()
     assert (await play.say("What is the heron called?"))["number"] == TURNS

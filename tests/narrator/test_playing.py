@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from prometheus_client import REGISTRY
@@ -116,6 +118,14 @@ async def test_the_author_can_see_a_turns_prompt_and_its_cost(begin, scripted_mo
     assert sent["usage"]["total_tokens"] == turn["usage"]["total_tokens"] == 705
 
 
+async def test_the_manuals_templates_replace_the_built_in_ones(begin, scripted_model):
+    manual = (Path(__file__).parents[2] / "docs" / "narrator.md").read_text()
+    play = await begin(TOLL + re.search(r"```yaml\n(prompts:.*?)```", manual, re.DOTALL)[1])
+    assert scripted_model.requests[-1].text.startswith("Tu racontes « The Toll ».")
+    first = next(event for event in await play.events() if event["type"] == "turn.chunk")
+    assert first["data"]["text"] in ("Et puis…", "Un instant…")
+
+
 async def test_a_secret_and_a_beat_are_in_no_prompt_before_their_time(begin, scripted_model):
     play = await begin()
     await play.say("Does Ilse read the mail? What is her secret?")
@@ -137,6 +147,8 @@ async def test_a_password_told_in_private_is_not_in_anothers_prompt(begin, scrip
     await play.say("What is the password?", to="ilse")
     assert "heron" not in scripted_model.requests[-1].text.lower()
     assert "heron" not in (await recalled(play, "password", **{"as": "ilse"})).lower()
+    await play.say("I ask them both for the password.")
+    assert "heron" not in scripted_model.requests[-1].text.lower()
     await play.say("What is the password?", to="bram")
     assert "heron" in scripted_model.requests[-1].text
 

@@ -171,21 +171,6 @@ def test_only_someone_who_is_there_and_is_spoken_to_is_asked_for_an_answer():
     assert not answers(typed("Well?", to="ilse"), world=world(ilse={"alive": False}))
 
 
-def test_what_was_said_in_private_stays_out_while_others_could_hear():
-    whisper = typed("The password is heron.", to="bram", private=True)
-    fields = {
-        "world": world(bram={"claims": ("It is heron.",)}),
-        "thread": Thread(turns=(past(1, "Heron, he repeats.", whisper, ("wren", "bram")),)),
-        "recalled": (Recollection(text="It is heron.", kind="fact", turn_id="turn1", score=1),),
-        "findings": (
-            Finding(code="contradiction", message="", sentence="Heron, he repeats.", fact="No."),
-        ),
-    }
-    assert "heron" not in prompt(context("ask Ilse for the password", **fields)).lower()
-    assert "heron" in prompt(context("repeat it", present=("wren", "bram"), **fields))
-    assert "heron" in prompt(context(typed("Say it.", to="bram"), **fields))
-
-
 def test_a_finding_is_passed_on_without_the_beat_that_it_cites():
     findings = (
         Finding(code="item_not_held", message="", sentence="He has it.", fact="Wren holds it."),

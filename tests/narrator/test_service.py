@@ -234,6 +234,16 @@ async def test_prose_cut_by_the_limit_ends_at_its_last_whole_sentence(stage, scr
     assert len(scripted_model.requests) == 1
 
 
+async def test_directions_that_the_model_recites_are_taken_back(stage, scripted_model):
+    def recite(request):
+        *_, direction = lines = request.messages[-1]["content"].splitlines()
+        return f'{lines[1]}\nIlse: "Pay."\n\n{direction}'
+
+    scripted_model.script = recite
+    take = await stage.tell("listen")
+    assert [(chunk.speaker, chunk.text) for chunk in take.dialogue_chunks] == [("ilse", '"Pay."')]
+
+
 async def test_near_the_limit_no_half_sentence_is_sent_to_be_taken_back(staged, scripted_model):
     stage = await staged(narrator_max_tokens=40)
     scripted_model.say(Reply("The fog lifts off the river. " * 5 + "Then the", finish="length"))
