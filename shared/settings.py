@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import (
     AliasChoices,
+    AnyHttpUrl,
     Field,
     NonNegativeInt,
     PositiveFloat,
@@ -95,6 +96,22 @@ class Settings(BaseSettings):
         if not isinstance(origins, str):
             return origins
         return tuple(origin.strip("[]\"'/") for origin in origins.replace(",", " ").split())
+
+    @field_validator("model_url", "moderation_url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        try:
+            return url and str(AnyHttpUrl(url))
+        except ValueError:
+            raise ValueError("it must look like http://localhost:11434/v1") from None
+
+    @field_validator("model_key", "moderation_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("it has a character that no key has, such as a curly quote")
+        return SecretStr(text) if text else None
 
     @field_validator("log_level", mode="before")
     @classmethod

@@ -17,7 +17,7 @@ from aio_pika.abc import (
     AbstractIncomingMessage,
     AbstractQueue,
 )
-from aio_pika.exceptions import AMQPError, ChannelInvalidStateError, DeliveryError
+from aio_pika.exceptions import AMQPError, DeliveryError
 
 from fablewire.shared.bus.desk import DEAD
 from fablewire.shared.errors import Unavailable
@@ -48,7 +48,8 @@ def broker_faults() -> Iterator[None]:
         yield
     except DeliveryError as error:
         raise Unavailable("RabbitMQ did not take the message: its queue may be full.") from error
-    except (AMQPError, ChannelInvalidStateError, OSError) as error:
+    except (AMQPError, OSError, RuntimeError) as error:
+        # RuntimeError is how the library reports the use of a connection that has just closed.
         raise Unavailable(f"RabbitMQ did not answer: {str(error) or 'timed out'}") from error
     except asyncio.CancelledError as error:
         # The library also cancels the futures of a connection that is lost.

@@ -80,7 +80,7 @@ def connect(url: str | None, key: SecretStr | None) -> openai.AsyncOpenAI:
     return openai.AsyncOpenAI(
         base_url=url or "https://api.openai.com/v1",
         # The SDK wants a key even for a server that does not.
-        api_key=key.get_secret_value().strip() if key else "none",
+        api_key=key.get_secret_value() if key else "none",
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=5),
         http_client=openai.DefaultAsyncHttpxClient(limits=limits),

@@ -1,6 +1,8 @@
 import logging
 import socket
+import socketserver
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -73,6 +75,39 @@ def test_every_server_is_tried_and_its_setting_named(fablewire, well_formed):
         result = fablewire("doctor", **urls)
     assert result.exit_code == 1 and "hunter2" not in result.output
     assert all(name in fault for name, fault in zip(urls, faults(result), strict=True))
+
+
+@pytest.mark.parametrize("greeting", [b"", b"HTTP/1.1 400 Bad Request\r\n\r\n", b"\x01" * 64])
+def test_another_kind_of_server_at_the_address_is_a_fault(fablewire, greeting):
+    class Stranger(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(65536)
+            self.request.sendall(greeting)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Stranger) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        at = f"127.0.0.1:{server.server_address[1]}"
+        urls = {"MODEL": f"http://{at}", "AMQP": f"amqp://{at}", "REDIS": f"redis://{at}"}
+        try:
+            env = {f"FABLEWIRE_{name}_URL": url for name, url in urls.items()}
+            result = fablewire("doctor", FABLEWIRE_MODEL="any", **env)
+        finally:
+            server.shutdown()
+    assert len(faults(result)) == 3
+
+
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"FABLEWIRE_MODEL_URL": "127.0.0.1:1"},
+        {"FABLEWIRE_MODEL_URL": "http://127.0.0.1:port"},
+        {"FABLEWIRE_MODEL_KEY": "“sk-pasted”"},
+    ],
+)
+def test_a_mistyped_url_or_key_names_its_setting(fablewire, scripted_model, env):
+    result = fablewire("doctor", **scripted_model.env | env)
+    assert result.exit_code == 1 and next(iter(env)) in result.output
+    assert "sk-pasted" not in result.output
 
 
 def test_a_database_from_a_later_release_is_a_fault(fablewire, tmp_path):
