@@ -97,7 +97,7 @@ export async function sourceView({ server, signal }, frame) {
     const following = frame.follow(accepted);
     drawStanding();
     editor.mark([]);
-    fill(verdict);
+    fill(verdict, h("p.soft", "Polishing…"));
     const story = await following;
     if (story.status === "awaiting_review") frame.open("review");
     else reportStory(story);

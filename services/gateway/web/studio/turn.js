@@ -57,6 +57,7 @@ export async function turnsView(scope) {
         ),
       turn.degraded && badge("told without the model", "warn"),
       turn.prepared && badge("prepared ahead"),
+      turn.offstage && badge("offstage"),
       turn.action.private && badge("private"),
       turn.ending && badge(`ending: ${turn.ending.title}`, "accent"),
       turn.beats.map((beat) => badge(`beat: ${beat}`)),
