@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.logs import without_secrets
+from fablewire.shared.messages import Service
 from fablewire.shared.model import Bill, Model, ModelError
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
@@ -24,6 +25,7 @@ _MODEL_USERS: Final[tuple[Literal["narrator", "extractor", "polish"], ...]] = (
     "extractor",
     "polish",
 )
+_WORKERS: Final[tuple[Service, ...]] = ("memory", *_MODEL_USERS)
 _UNSET: Final = "Not set. Only `fablewire serve` needs FABLEWIRE_{}."
 
 
@@ -194,7 +196,7 @@ async def _rabbitmq(settings: Settings) -> Results:
 
     bus = AmqpBus(settings.amqp_url.get_secret_value())
     try:
-        running = {service: await bus.replicas(service) for service in ("memory", *_MODEL_USERS)}
+        running = {service: await bus.replicas(service) for service in _WORKERS}
         dead = len(await bus.dead_letters())
     except Unavailable as error:
         raise Unavailable(f"{str(error).rstrip('.')}. Check FABLEWIRE_AMQP_URL.") from None
