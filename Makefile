@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: up down secrets test-faults install run play test test-model lint format pins
+.PHONY: install run play test test-faults test-model bench lint format pins up down secrets
 
 install: .venv/.dev
 
@@ -17,6 +17,9 @@ test: lint
 
 test-faults: install
 	FABLEWIRE_TEST_FAULTS=full $(BIN)/pytest tests/stack/test_five_services.py -k killed -s $(ARGS)
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
 
 up: secrets
 	docker compose up --build --detach $(ARGS)

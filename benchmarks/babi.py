@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.table import row
 from fablewire.shared.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.support.game import Game, running_game
@@ -100,7 +101,12 @@ async def main() -> None:
             for task in TASKS:
                 told = list(stories(Path(corpus), task))[: options.stories]
                 right, asked = await score(game, told, sentence_a_scene=options.sentence_a_scene)
-                print(f"task {task}: {right} of {asked} ({right / asked:.1%})", flush=True)
+                row(
+                    f"bAbI task {task}, no model",
+                    f"{right:,} of {asked:,}",
+                    "99%",
+                    right >= 0.99 * asked,
+                )
 
 
 if __name__ == "__main__":

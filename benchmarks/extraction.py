@@ -15,6 +15,7 @@ from pathlib import Path
 
 import yaml
 
+from benchmarks.table import row
 from fablewire.extractor.ledger import Ledger
 from fablewire.extractor.reading import read_scene
 from fablewire.shared.changes import Change
@@ -157,6 +158,10 @@ async def main() -> None:
     skipped = sum(each.skipped is not None for each in outcomes)
     print(f"{model.name if model else 'The rules'}: {len(outcomes)} passages, {skipped} skipped")
     print(table(outcomes))
+    right = sum(len(each.expected & each.found) for each in outcomes)
+    found, labels = (sum(len(getattr(o, part)) for o in outcomes) for part in ("found", "expected"))
+    reader = model.name if model else "rule"
+    row(f"Extraction by {reader}", f"precision {right} of {found}, recall {right} of {labels}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ are never short of work. Extraction is on and prefetch is off.
 import asyncio
 import time
 
+from benchmarks.table import row
 from tests.support.game import FERRY, Game
 from tests.support.model import NAME, ScriptedModel, paced_script
 from tests.support.stack import Stack, open_stack
@@ -51,7 +52,9 @@ def main() -> None:
             )
             rates[narrators] = asyncio.run(turns_a_second(stack, narrators))
             print(f"narrators: {narrators}  turns a second: {rates[narrators]:.2f}", flush=True)
-        print(f"ratio: {rates[3] / rates[1]:.2f} (target {TARGET}), on {stack.kind}")
+        ratio = rates[3] / rates[1]
+        figure = f"{ratio:.2f} ({rates[3]:.2f} to {rates[1]:.2f} turns a second)"
+        row(f"Three narrators over one, on {stack.kind}", figure, str(TARGET), ratio >= TARGET)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python -m benchmarks.polish [STORY...]
 
-With no arguments it writes two story files of its own. Each story is compared with the first.
+With no arguments it writes two story files of its own. Figures are medians of five runs.
 """
 
 import argparse
@@ -15,6 +15,8 @@ from pathlib import Path
 from statistics import median
 
 import yaml
+
+from benchmarks.table import row
 
 SIZES = ((2000, 12), (5000, 40))
 BRANCH = 5
@@ -56,7 +58,7 @@ def saga(beats, dilemmas):
 
 
 def run(story, folder):
-    """Seconds by the clock, seconds of CPU, and megabytes at the peak."""
+    """Seconds by the clock, and megabytes at the peak."""
     command = [Path(sys.executable).with_name("fablewire"), "polish", story, "-o", "playbook.json"]
     env = {name: value for name, value in os.environ.items() if not name.startswith("FABLEWIRE_")}
     began = time.perf_counter()
@@ -66,7 +68,7 @@ def run(story, folder):
     if status:
         sys.exit(said.decode())
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes
+    return time.perf_counter() - began, megabytes
 
 
 def main():
@@ -82,10 +84,16 @@ def main():
         # Taking turns spreads any noise over all of them.
         rounds = [[run(story, folder) for story in stories] for _ in range(arguments.runs)]
     medians = [[*map(median, zip(*runs, strict=True))] for runs in zip(*rounds, strict=True)]
-    print(f"{'story':36}{'clock':>9}{'CPU':>9}{'CPU ratio':>11}{'memory':>10}")
-    for story, (clock, cpu, megabytes) in zip(stories, medians, strict=True):
-        ratio = cpu / medians[0][1]
-        print(f"{story.name:36}{clock:7.2f} s{cpu:7.2f} s{ratio:11.2f}{megabytes:7.0f} MB")
+    first, judged = medians[0][0], not arguments.stories
+    for story, (clock, megabytes) in zip(stories, medians, strict=True):
+        figure = f"{clock:.2f} s, {megabytes:.0f} MB"
+        if not judged:
+            row(f"Polish: {story.name}", figure)
+        elif story is stories[0]:
+            row(f"Polish: {story.name}", figure, "about 1.5 s", clock <= 1.5)
+        else:
+            met = clock <= 4 * first and megabytes < 300
+            row(f"Polish: {story.name}", figure, "4 times the first, 300 MB", met)
 
 
 if __name__ == "__main__":

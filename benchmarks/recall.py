@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import databases
+from benchmarks.table import row
 from fablewire.shared.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.support.game import Game, running_game
@@ -38,7 +39,7 @@ async def question_scores(game: Game, path: Path, with_cast: bool) -> list[float
     return scores
 
 
-async def measure(settings: Settings, paths: list[Path], with_cast: bool) -> float:
+async def measure(settings: Settings, paths: list[Path], with_cast: bool) -> dict[str, float]:
     groups: dict[str, list[float]] = {"tuned on": [], "held out": [], "all": []}
     async with running_game(settings) as game:
         for path in paths:
@@ -46,10 +47,7 @@ async def measure(settings: Settings, paths: list[Path], with_cast: bool) -> flo
             print(f"  {path.stem:12} {fmean(scores):.3f} ({len(scores)} questions)", flush=True)
             groups["tuned on" if path.stem in TUNED_ON else "held out"] += scores
             groups["all"] += scores
-    for name, scores in groups.items():
-        if scores:
-            print(f"  {name:12} {fmean(scores):.3f} ({len(scores)} questions)")
-    return fmean(groups["all"])
+    return {name: fmean(scores) for name, scores in groups.items() if scores}
 
 
 def main() -> None:
@@ -61,14 +59,13 @@ def main() -> None:
     if not paths:
         parser.error("FABLEWIRE_CORPUS must name a folder that has recall/*.json")
     configure_logs("warning", "benchmark")
-    results = []
     for kind in options.database:
         with databases.empty_databases(kind) as empty:
             settings = empty()
             print(f"{kind}, embedding model {settings.embedding_model}")
-            results.append(asyncio.run(measure(settings, paths, options.cast)))
-    if min(results) < TARGET:
-        raise SystemExit(f"Recall@10 is below {TARGET}.")
+            scores = asyncio.run(measure(settings, paths, options.cast))
+        figure = ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
+        row(f"Recall@10 on {kind}", figure, str(TARGET), scores["all"] >= TARGET)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@
 
 Memory is real, with its embedding model, and this program stands in for the narrator and the
 extractor. The long and the short playthroughs have a database each, and their turns are timed
-alternately, so that whatever else the machine is doing falls on both.
+alternately, so that whatever else the machine is doing falls on both. CPU times are those of this
+process, and so leave out PostgreSQL's. The limits apply to the time on the wall.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, text
 
 from benchmarks import databases
+from benchmarks.table import row
 from fablewire.cli.wiring import DATABASE_FILE, open_database
 from fablewire.examples import bundled_stories
 from fablewire.memory.service import MemoryService
@@ -182,9 +184,10 @@ class Playthrough:
         await self._bus.idle()
 
     async def _timed(self, name: str, work: Awaitable[Result]) -> Result:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         result = await work
         self.costs[name].append(1000 * (time.perf_counter() - began))
+        self.costs[f"{name} CPU"].append(1000 * (time.process_time() - used))
         return result
 
     def _changing(self) -> dict[str, object]:
@@ -223,7 +226,7 @@ async def running(settings: Settings) -> AsyncIterator[Bench]:
         assert not await bus.dead_letters()
 
 
-async def measure(empty: Callable[[], Settings], turns: int) -> bool:
+async def measure(kind: str, empty: Callable[[], Settings], turns: int) -> None:
     async with running(empty()) as small, running(empty()) as large:
         late, sizes = Playthrough(large), []
         for number in (1, turns // 2, turns):
@@ -242,31 +245,38 @@ async def measure(empty: Callable[[], Settings], turns: int) -> bool:
         for _ in range(SAMPLES // 4):
             await asyncio.sleep(THINKING_SECONDS)
             await late.rewind_and_fork()
-    return report(early, late.costs, sizes, turns)
+    report(kind, early, late.costs, sizes, turns)
 
 
 def report(
-    early: dict[str, list[float]], late: dict[str, list[float]], sizes: list[int], turns: int
-) -> bool:
-    for costs in (early, late):
-        costs["both"] = [a + b for a, b in zip(costs["context"], costs["commit"], strict=True)]
+    kind: str,
+    early: dict[str, list[float]],
+    late: dict[str, list[float]],
+    sizes: list[int],
+    turns: int,
+) -> None:
     print(f"  {'median ms':12}{f'turn {EARLY}':>12}{f'turn {turns}':>12}")
-    for name in ("context", "commit", "both"):
-        print(f"  {name:12}{median(early[name]):12.2f}{median(late[name]):12.2f}")
-    for name in ("rewind", "fork"):
-        print(f"  {name:24}{median(late[name]):12.2f}")
+    for clock in ("", " CPU"):
+        for costs in (early, late):
+            pairs = zip(costs[f"context{clock}"], costs[f"commit{clock}"], strict=True)
+            costs[f"both{clock}"] = [context + commit for context, commit in pairs]
+        for name in (f"{each}{clock}" for each in ("context", "commit", "both", "rewind", "fork")):
+            at_first = f"{median(early[name]):.2f}" if name in early else ""
+            print(f"  {name:12}{at_first:>12}{median(late[name]):12.2f}")
     halves = sizes[1] - sizes[0], sizes[2] - sizes[1]
     print(f"  storage: {sum(halves) / turns / 1000:.1f} kB a turn")
     commit = median(early["commit"])
     ratios = {
-        "context and commit, late over early": (median(late["both"]) / median(early["both"]), 2),
-        "rewind, in early commits": (median(late["rewind"]) / commit, 5),
-        "fork, in early commits": (median(late["fork"]) / commit, 5),
+        f"context and commit, over turn {EARLY}'s": (
+            median(late["both"]) / median(early["both"]),
+            2,
+        ),
+        f"rewind, in commits of turn {EARLY}": (median(late["rewind"]) / commit, 5),
+        f"fork, in commits of turn {EARLY}": (median(late["fork"]) / commit, 5),
         "storage, second half over first": (halves[1] / halves[0], 1.25),
     }
     for name, (ratio, most) in ratios.items():
-        print(f"  {name}: {ratio:.2f} ({'within' if ratio <= most else 'OVER'} {most})", flush=True)
-    return all(ratio <= most for ratio, most in ratios.values())
+        row(f"Turn {turns:,} on {kind}: {name}", f"{ratio:.2f}", str(most), ratio <= most)
 
 
 def main() -> None:
@@ -277,13 +287,9 @@ def main() -> None:
     if options.turns < 2 * EARLY:
         parser.error(f"--turns must be at least {2 * EARLY}")
     configure_logs("warning", "benchmark")
-    met = []
     for kind in options.database:
-        print(kind, flush=True)
         with databases.empty_databases(kind) as empty:
-            met.append(asyncio.run(measure(empty, options.turns)))
-    if not all(met):
-        raise SystemExit("A cost is over its limit.")
+            asyncio.run(measure(kind, empty, options.turns))
 
 
 if __name__ == "__main__":
