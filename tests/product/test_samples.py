@@ -1,0 +1,96 @@
+"""What users stored with any release opens whole.
+
+Each folder of tests/samples was written by a release, and is never changed: a story file, its
+playbook, a save, and each database holding that playthrough. `expected.json` is what that release
+answered. A later one may add to an answer, but not alter it.
+"""
+
+import gzip
+import json
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from fablewire.shared import play as rule
+from fablewire.shared.playbook import Playbook
+from tests.support.game import Game, Play, body, prose
+
+SAMPLES = sorted((Path(__file__).parents[1] / "samples").iterdir())
+
+
+@pytest.fixture(params=SAMPLES, ids=lambda folder: folder.name)
+def sample(request):
+    return request.param
+
+
+@pytest.fixture
+def expected(sample):
+    return json.loads((sample / "expected.json").read_bytes())
+
+
+def assert_holds(now, then, ignoring=()):
+    if isinstance(then, dict):
+        for key in then.keys() - set(ignoring):
+            assert_holds(now[key], then[key], ignoring)
+    elif isinstance(then, list):
+        for new, old in zip(now, then, strict=True):
+            assert_holds(new, old, ignoring)
+    else:
+        assert now == then
+
+
+async def assert_plays_on(play, expected, ignoring=()):
+    assert_holds(await play.world(), expected["world"], ignoring)
+    assert_holds(await play.transcript(), expected["transcript"], ignoring)
+    play.turn = (await play.get())["head"]
+    ending = await play.choose("Knock")
+    assert ending["ending"] == {"id": "delivered", "title": "Delivered"}
+    assert "The curfew bell rings." in prose(ending)
+    assert "A dog barks." in prose(ending)
+
+
+async def assert_serves(game, expected):
+    play = Play(game, expected["id"])
+    assert_holds(await play.get("/tree"), expected["tree"])
+    assert "heron" in (await play.get("/recall", q="heron"))["results"][0]["text"]
+    async with Game(game.url, expected["token"]) as player:
+        assert (await Play(player, play.id).get())["owner"] == "ada"
+    await assert_plays_on(play, expected)
+    assert await (await game.start("the-night-post")).to_an_ending()
+
+
+async def test_the_story_file_is_told_as_it_was(game, sample, expected):
+    play = await game.start(await game.upload(sample / "story.yaml"))
+    assert prose(play.turn) == prose(expected["transcript"][0])
+    await play.choose("Ask her")
+    assert (await play.to_an_ending())["ending"]["id"] == "delivered"
+
+
+def test_the_playbook_opens_whole_and_plays(sample):
+    stored = (sample / "playbook.json").read_bytes()
+    playbook = Playbook.from_bytes(stored)
+    assert_holds(json.loads(playbook.to_bytes()), json.loads(stored), ignoring=["version"])
+    position = rule.start(playbook)
+    while choices := rule.open_choices(playbook, position):
+        position = rule.take(position, choices[0])
+    assert set(position.flags) == {"speak", "knock"}
+
+
+async def test_the_save_opens_whole(game, sample, expected):
+    save = gzip.decompress((sample / "save.json.gz").read_bytes())
+    ticket = body(await game.http.post("/v1/playthroughs/import", content=save))
+    renamed = ("id", "parent_id", "turn_id", "thread_id", "origin_thread", "created_in_scene")
+    await assert_plays_on(Play(game, ticket["id"]), expected, ignoring=renamed)
+
+
+async def test_the_sqlite_database_opens_whole(launch, sample, expected, tmp_path):
+    (tmp_path / "fablewire.db").write_bytes(gzip.decompress((sample / "sqlite.db.gz").read_bytes()))
+    await assert_serves(await launch(data_dir=tmp_path, api_key="a-key"), expected)
+
+
+async def test_the_postgresql_database_opens_whole(launch, sample, expected, postgres_url):
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute(gzip.decompress((sample / "postgresql.sql.gz").read_bytes()))
+    game = await launch(database_url=postgres_url, api_key="a-key")
+    await assert_serves(game, expected)
