@@ -37,6 +37,7 @@ class Code(Enum):
     SAME_LABEL = "FW109", "error", "Reword one, so that a player can tell them apart."
     IDLE_OVERLAY = "FW110", "warning", "Use a `set` effect on a beat instead."
     NOT_YET_MADE = "FW111", "error", "Make it in an earlier beat that all of these players read."
+    CUT_SHORT = "FW112", "warning", "Put the text in quotes, or a space after the # of a comment."
     # Its routes
     CYCLE = "FW201", "error", "Remove one of these links from `after`."
     MIXED_PATHS = "FW202", "error", "Keep one dilemma in `path`, and put the other in `requires`."

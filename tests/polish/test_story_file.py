@@ -193,6 +193,8 @@ SAVED_AS = {
         '"The river: never frozen."', "The river: never frozen."
     ),
     "a bare quotation": FULL.replace("""'"Cold," you say.'""", '"Cold," you say.'),
+    "a bare colon, then a comment": FULL.replace('"She says: pay."', "She says: pay.  # or not"),
+    "no space after a key": FULL.replace("player: ", "player:").replace("at: dock", "at:dock"),
     "document marks": f"%YAML 1.1\n---\n{FULL}...\n",
     "a code fence": f"```yaml\n{FULL}```\n",
     "a no-break space after a key": FULL.replace("player: ", "player:\xa0"),
@@ -213,6 +215,27 @@ def test_a_file_gives_the_same_playbook_however_it_was_saved(way):
     assert compiled(SAVED_AS[way]).to_bytes() == compiled(FULL).to_bytes()
 
 
+@pytest.mark.parametrize(
+    ("typed", "summary"),
+    [
+        ("{id: a, summary: She says: go, and you go., tags: x}", "She says: go, and you go."),
+        ("{id:a, summary: You go., tags:x}", "You go."),
+        ("{id: a, tags: x, summary: You go, http://a.example}", "You go, http://a.example"),
+        ("id: a\n  summary: *Go*, she says.  # softly\n  tags: x", "*Go*, she says."),
+        ("id: a\n  summary: [Dawn] You go.\n  tags: x #loud", "[Dawn] You go."),
+        ('id: a\n  summary: "Go," she says.  # softly\n  tags: x', '"Go," she says.'),
+    ],
+)
+def test_prose_that_needed_quotes_keeps_its_words_and_no_others(typed, summary):
+    book = compiled(f"title: T\nbeats:\n- {typed}\n")
+    assert (book.beat("a").summary, book.beat("a").tags, book.warnings) == (summary, ("x",), ())
+
+
+def test_a_cast_may_be_listed_with_no_brackets():
+    book = compiled("title: T\nopening: Fog\ncharacters: Mary, John\n")
+    assert [each.name for each in book.world.entities.values()] == ["Mary", "John"]
+
+
 def test_a_comma_in_braces_does_not_cut_a_sentence_short():
     book = compiled("title: T\nbeats:\n- {id: a, summary: You pay, you sigh, and go., tags: x}")
     assert book.beat("a").summary == "You pay, you sigh, and go."
@@ -221,7 +244,8 @@ def test_a_comma_in_braces_does_not_cut_a_sentence_short():
 @pytest.mark.parametrize(
     ("text", "code", "line"),
     [
-        ("title: T\nbeats:\n- {id: a, summary: She says: go}\n", "FW002", 3),
+        ("title: T\nbeats:\n- {id: a, summary: You go. kind: sequel}\n", "FW002", 3),
+        ("title: T\nopening: Fog lies\non the river.\n\nlore: x\n", "FW002", 3),
         ("title: T\nopening: 'Fog\nlore: x\n", "FW002", 2),
         ("title: T\nopening: !Fog\n", "FW002", 2),
         ("title: T\nopening: *Fog\n", "FW002", 2),

@@ -205,6 +205,8 @@ class Fields:
         named: list[tuple[str, int, Node]]
         if isinstance(node, Table) and not _is_one_member(node, lone):
             named = [(name, node.lines[name], value) for name, value in node.entries.items()]
+        elif isinstance(node, Word) and node.bare and lone == "name":
+            named = [("", node.line, Word(node.line, name)) for name in self.words(key)]
         else:
             named = [("", item.line, item) for item in listed(node)]
         for name, line, value in named:

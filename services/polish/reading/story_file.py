@@ -50,6 +50,17 @@ _BEAT = (
 _INJECTION = (
     *("text", "awareness", "urgency", "after_beat", "after_seconds", "at", "requires", "effects"),
 )
+KEYS = frozenset(
+    (
+        "id",
+        *_STORY,
+        *_DILEMMA,
+        *_PATH,
+        *_BEAT,
+        *_INJECTION,
+        *(k for _, ks in SECTIONS.values() for k in ks),
+    )
+)
 
 _Places = dict[tuple[str, str], Where]
 

@@ -1,5 +1,6 @@
 """A YAML or JSON document with its line numbers, in which every value is the text as typed."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Final
@@ -143,7 +144,11 @@ class TreeBuilder:
 
     def _enter(self, table: Table, key: Word, value: Node) -> None:
         name = key.text.strip()
-        if table.inline and key.bare and value == Word(0, "", bare=True) and table.entries:
+        lone = table.inline and key.bare and value == Word(0, "", bare=True)
+        if lone and (tight := re.fullmatch(r"([A-Za-z_]+):([^\s/].*)", name)):
+            # In {path:pay} YAML sees a key "path:pay" that has no value.
+            name, value = tight[1], Word(key.line, tight[2], bare=True)
+        elif lone and table.entries:
             # In {summary: You pay, and go.} YAML sees a key "and go." that has no value.
             last = next(reversed(table.entries))
             before = table.entries[last]
