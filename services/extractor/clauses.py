@@ -43,8 +43,8 @@ _THINKING = any_of(
 _DENIED = re.compile(
     any_of(
         """not never no nobody none nothing neither nor cannot almost nearly unable fail fails
-        failed refuse refuses refused decline declines declined forget forgets forgot nicht kein
-        keine keinen nie pas jamais nunca não non не нет никогда"""
+        hardly failed refuse refuses refused decline declines declined forget forgets forgot
+        nicht kein keine keinen nie pas jamais nunca não non не нет никогда"""
     ).join((r"(?<![\w-])", "(?!-)"))
     + r"|n't\b|没|不(?![久禁过])|ません|なかった|ない|않|못"
 )
@@ -63,7 +63,7 @@ _SUPPOSED = re.compile(
     r"[?？؟]\W*$|^\W*(?:had|were|should) (?:the )?[@\w]+ \w"
     r"|(?<!\bas )(?<!\beven )(?<!\bsee )(?<!\bwondering )(?<!\bwonders )(?<!\basks )\bif\b"
     r"|\b(?:unless|suppose|supposing|assuming|provided that|in case|whenever|every time|legend"
-    r"|supposedly|allegedly|reportedly|whether"
+    r"|supposedly|allegedly|reportedly|whether|(?:as|so) long as|on condition"
     r"|according to|rumou?r\w*|imagin\w+|(?:day)?dream(?:s|ed|t|ing)?|nightmares?|wenn|если)\b"
     r"|\bin (?:\w+|@c\d+'s) (?:\w+ )?(?:vision|story|tale|song|play|painting|mind|version)\b"
     r"|^\W*(?:tomorrow|someday|one day soon|next (?:week|month|year)|perhaps|maybe)\b"
@@ -208,7 +208,7 @@ def _mood_of_sentence(shape: str) -> Mood:
 def _mood(link: str, text: str, before: Clause | None) -> Mood:
     if link in ("as if", "as though") or _HABIT.search(text):
         return "supposed"
-    if before and link not in (";", "but") and _is_reported(link, before):
+    if before and link not in (";", "but") and _is_reported(link, text, before):
         return "reported"
     if link in ("without", "with no", "instead of", "rather than") or _DENIED.search(text):
         return "denied"
@@ -223,14 +223,16 @@ def _mood(link: str, text: str, before: Clause | None) -> Mood:
     return "told"
 
 
-def _is_reported(link: str, before: Clause) -> bool:
+def _is_reported(link: str, text: str, before: Clause) -> bool:
     if link == '"':
         return False
     if before.mood == "reported":
         return True
-    return link in ("that", ":", "who", "where", "when") and bool(
-        _patterns().reports.search(before.shape)
-    )
+    reports = _patterns().reports.search(before.shape)
+    if link == "," and before.link != '"':
+        # Speech typed with no quotation marks: "Bram says, Wren took it".
+        return bool(reports and reports["what"] == "" and re.match(_SUBJECT, text))
+    return link in ("that", ":", "who", "where", "when") and bool(reports)
 
 
 def _continues(link: str, text: str, before: Clause) -> bool:

@@ -32,10 +32,14 @@ TAKING = words(
     """take get grab snatch seize steal pocket collect retrieve lift receive accept buy acquire
     obtain fetch recover gain pluck swipe wrest nab filch pilfer confiscate"""
 )
+PULLING = words("pull tug yank wrench rip tear pry prise whisk")
+"""Taking, if the thing comes away."""
 GIVING = words("give hand pass lend return sell toss throw slip deliver surrender")
 DROPPING = words("drop discard leave abandon ditch dump lose")
 PLACING = words("put set lay place")
-CONSUMING = words("eat drink swallow devour consume gulp quaff swig gobble down spend")
+CONSUMING = words(
+    "eat drink swallow devour consume gulp quaff swig gobble guzzle chug imbibe drain down spend"
+)
 DESTROYING = words("destroy burn smash shatter shred")
 USING = words("use wield brandish swing draw unsheathe hold carry clutch grip")
 OPENING = words("unlock lock open cut strike stab hit light")
@@ -53,7 +57,8 @@ LIVING = words(
 """More of what only the living do."""
 LOOKING = words("look see eye stare gaze glance notice watch admire study point peer spot regard")
 _OTHER_VERBS = words(
-    "leave exit depart pick scoop use tear fall lie make let have find shoot press"
+    """leave exit depart pick scoop use fall lie make let have find shoot press join meet help
+    relieve present knock finish polish pour breathe"""
 )
 
 _IRREGULAR = """go went gone, run ran run, stride strode stridden, creep crept crept, ride rode
@@ -66,7 +71,7 @@ _IRREGULAR = """go went gone, run ran run, stride strode stridden, creep crept c
     strike struck struck, hit hit hit, light lit lit, slay slew slain, say said said, tell told
     told, swear swore sworn, speak spoke spoken, sing sang sung, kneel knelt knelt, see saw seen,
     tear tore torn, fall fell fallen, make made made, let let let, find found found, shoot shot
-    shot, sneak snuck snuck, have had had, be was been, be were been"""
+    shot, sneak snuck snuck, meet met met, have had had, be was been, be were been"""
 
 Form = Literal["base", "present", "past", "participle"]
 
@@ -87,7 +92,7 @@ def verbs() -> dict[str, Verb]:
         ("am", "be", "base"),
         ("has", "have", "present"),
     ]
-    for lemma in sorted(frozenset().union(*groups, *more) - {"be"}):
+    for lemma in sorted(PULLING.union(*groups, *more) - {"be"}):
         root = re.sub(r"(?<=[^aeiou])y$", "ie", lemma)
         spelt += [
             (lemma, lemma, "base"),
@@ -119,14 +124,29 @@ def verbs_in(text: str) -> set[str]:
 
 
 PROPS = words(
-    """amulet apple arrow axe badge bag ball bandage basket bell blade blanket book bottle bowl box
-    bracelet bread brooch bucket cake camera candle card chalice charm cheese cloak coat coin
-    compass crossbow crowbar crown crystal cup dagger diary elixir envelope feather flashlight flask
-    flower flute gem glove goblet gun hammer hat helmet jar jewel journal key keycard knife lamp
-    lantern ledger letter loaf locket map mask medallion mirror mug necklace notebook orb package
-    parcel pendant phone photograph pistol potion pouch purse revolver rifle ring rope sack satchel
-    scarf scroll shield shovel spear spyglass staff sword talisman ticket token tonic torch umbrella
-    vial wallet wand whistle wrench"""
+    """acorn album amulet apple apron arrow axe backpack badge bag ball balloon banana bandage
+    banner basket basketball baton battery bead bell belt binoculars biscuit blade blanket bone
+    book bottle bowl box bracelet bread brick briefcase brooch broom brush bucket cake camera
+    candle canteen cape card carrot cartridge casket certificate chalice chalk charm cheese
+    chisel cigar cigarette cleaver clipboard cloak coat coin comb compass cookie crate crayon
+    crossbow crowbar crown crystal cudgel cup cushion cutlass dagger diary disc disk document
+    doll drum dynamite earring egg elixir envelope feather fiddle figurine fish flashlight flask
+    flower flute folder food football fossil frisbee fruit gem glove goblet goggles grenade
+    guitar gun hammer handbag handkerchief harp harpoon hat hatchet helmet herb honey horseshoe
+    idol ingot ink jacket jar jewel journal jug juice kettle key keycard kite knife ladle lamp
+    lantern laptop ledger lemon letter lighter loaf locket lockpick lute mace machete magazine
+    mallet manuscript map mask matchbox meat medal medallion milk mirror money mug mushroom
+    musket napkin necklace necktie needle newspaper notebook oar orange orb package paddle
+    padlock painting pamphlet pan parcel parchment passport peach pear pearl pebble pen pencil
+    pendant phone photograph pickaxe pie pillow pipe pistol plate pliers plum poker postcard
+    potato potion pouch purse quill quiver racket radio rag rapier rations razor receipt relic
+    revolver ribbon rifle ring rope rucksack sabre sack saddle sandwich satchel sausage scarf
+    sceptre scissors screwdriver scroll scythe seashell shawl shield shirt shoe shotgun shovel
+    sickle soap sock spade spanner spear spectacles spellbook sponge spoon spyglass staff
+    statuette stick stone suitcase sword syringe tablet talisman tankard teacup teapot telegram
+    telescope tiara ticket tinderbox tobacco token tome tonic toolbox torch towel toy tray
+    trinket trophy trowel trumpet umbrella vial violin wallet wand waterskin weapon whip whistle
+    wine wreath wrench"""
 )
 """Things so plainly portable that the rules will add one to the world when someone takes it."""
 PEOPLE = words(

@@ -7,13 +7,13 @@ from typing import Final, assert_never
 
 from fablewire.extractor import reply
 from fablewire.extractor.deeds import Deed, Proposal
-from fablewire.extractor.english import stems
+from fablewire.extractor.english import PREPOSITIONS, stems
 from fablewire.extractor.grounding import Citation
 from fablewire.extractor.ledger import Ledger, Reason
 from fablewire.extractor.speech import Utterance
 from fablewire.extractor.traits import contrary_trait
 from fablewire.shared.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
-from fablewire.shared.names import Names, name_words
+from fablewire.shared.names import TITLES, Names, name_words
 from fablewire.shared.world import Entity, EntityKind
 
 _KINDS: Final[dict[reply.Ids, tuple[EntityKind, ...]]] = {
@@ -118,12 +118,17 @@ class EntryReader:
         if known := names.resolve(entry.name):
             return known
         mentions = names.mentions(entry.name)
-        if len(mentions) != 1 or re.search(r"['’]s?\s", entry.name):
+        if len({each.entity_id for each in mentions}) != 1 or re.search(r"['’]s?\s", entry.name):
+            return None
+        # The brother of Ilse is not Ilse.
+        if PREPOSITIONS.intersection(name_words(entry.name[: mentions[0].start])):
             return None
         key, own = mentions[0].entity_id, name_words(entry.name)
         whole = name_words(self.ledger.world.entities[key].name)
         if entry.type == "character":
-            return key if own[: len(whole)] == whole or own[-len(whole) :] == whole else None
+            # Boatwoman Ilse is Ilse Varn, but Tom Varn is only one of the family.
+            given = next((word for word in whole if word not in TITLES), whole[0])
+            return key if given in own else None
         other = re.search(
             rf"\b(?:an?|another|other|second) (?:\w+ )?{re.escape(own[0])}",
             citation.sentence.told.lower(),

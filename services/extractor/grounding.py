@@ -26,7 +26,10 @@ _MOVING = en.GOING | en.ARRIVING | en.LEADING
 _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
     "go": (_MOVING | en.STAYING, _LEAVING),
     "leave": (_MOVING | _LEAVING, frozenset()),
-    "take": (en.TAKING | en.GIVING | words("pick scoop find leave"), en.DROPPING | _ENDING),
+    "take": (
+        en.TAKING | en.PULLING | en.GIVING | words("pick scoop find leave"),
+        en.DROPPING | _ENDING,
+    ),
     "give": (en.GIVING | en.TAKING | en.PLACING | words("leave drop"), _ENDING),
     "drop": (en.DROPPING | en.PLACING | words("throw toss fall let"), en.TAKING | _ENDING),
     "use": (en.USING | en.OPENING | _ENDING, frozenset()),
@@ -37,7 +40,8 @@ _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
     "act": (frozenset(), frozenset()),
 }
 _DEATH = re.compile(
-    r"\b(?:die[sd]?|dead|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*|drown\w*"
+    r"\b(?:dead(?! (?:tired|drunk|asleep|wrong|right|serious|set)\b)"
+    r"|die[sd]?|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*|drown\w*"
     r"|corpse|body|lifeless|pulse|fatal\w*|mortal\w*|execut\w*|behead\w*|hanged|strangl\w*|grave"
     r"|succumb\w*|expire\w*|pass\w* away|is gone|was gone|no more|bur(?:y|ie\w+)|ble\w+ out"
     r"|(?:goes|went|lies|lay|falls|fell) (?:still|limp)|(?:breath|draw|drew)\w* \w+ last"
@@ -45,6 +49,12 @@ _DEATH = re.compile(
     r"|(?:heart|life) (?:stop|end|leav|left|go|ebb)\w*"
     r"|(?:cut|slit|break|broke|snap|pierc|through|end|take|took|lose|lost|give|gave)\w* \S+ "
     r"(?:throat|neck|heart|life))\b"
+)
+# To want a thing, or to let it lie, is to do nothing with it.
+_IDLE = re.compile(
+    r"\b(?:(?:want|need|covet|crave|resist|avoid|ignore|mention|demand)(?:s|e?d)?"
+    r"|(?:reach|grop|search|long|beg|wish)\w* for|(?:leaves?|left) the @o\d+(?: alone| be)?$"
+    r"|^it (?:lies|lay|is|was|stands|stood|hangs|hung)$)\b"
 )
 _AWAY = re.compile(r"\b(?:away|off|out|into|gone|vanish\w*|disappear\w*)\b")
 _PLAYER = re.compile(r"\b(?:you|your|yours|yourself|i|me|my|myself|we|us|our)\b")
@@ -149,6 +159,8 @@ class Citation:
         fitting, contrary = _VERBS[verb]
         used = en.verbs_in(clause.shape)
         if not self.refers(anchor, clause):
+            return 0
+        if verb != "drop" and _IDLE.search(clause.shape) and not used & (fitting - _LEAVING):
             return 0
         if used & fitting:
             return 3

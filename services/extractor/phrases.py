@@ -34,11 +34,15 @@ _PIECES = {
     "ROUTE": _WAY + _VIA + _WAY,
     "GROUND": r"(?:on|onto|to|at|in|into|by|beside|under|over|down|off) (?:the|an?) \w+",
     "OWN": r"(?:his|her|your|my|their)",
+    "GRASP": r"(?:from|out of) (?:his|her|your|my|their|@c\d+'s) (?:hands?|grasp|grip|fingers)\b",
+    "ALL": r"(?: (?:all|every drop|the (?:last|rest|whole))(?: of)?)?",
     "MANNER": MANNER,
     "END": _END,
 }
 _PUTTING = en.DROPPING | en.PLACING
 _ENDING = en.CONSUMING | en.DESTROYING
+_SEIZING = en.TAKING | en.PULLING
+_PRODUCING = words("take get fetch retrieve lift pull")
 
 # The first pattern that fits decides. None marks a phrase that looks like a deed and is not one.
 _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
@@ -47,6 +51,7 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("enter reenter reach visit"), r" PLACE", "go"),
     (en.STAYING | words("arrive"), r"(?: MANNER)* (?:in|at|on|inside) PLACE", "go"),
     (en.LEADING, r" PERSONROUTE (?:to|into) PLACE", "go"),
+    (words("join meet"), r" PERSON (?:at|in|on|inside) PLACE", "go"),
     (en.GOING, r"(?: MANNER)* out of PLACE$", "leave"),
     (words("leave"), r" (?:the )?@l\d+ for PLACE", "go"),
     (
@@ -56,6 +61,8 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     ),
     (en.GIVING, r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
     (en.GIVING, r" PERSON(?: back)? THING", "give"),
+    (words("present"), r" PERSON with THING", "give"),
+    (words("present"), r" THING to PERSONEND", "give"),
     (words("give hand"), r" (?:away|over) THING$", "give"),
     (words("give hand"), r" THING (?:away|over)$", "give"),
     (_PUTTING | words("slip press"), r" THING in(?:to)? (?P<person>@c\d+)'s (?:hand|palm)", "give"),
@@ -70,15 +77,24 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("throw toss"), r" THING (?:away|aside|overboard|into the \w+(?<!air)$)", "drop"),
     (words("let"), r" go of THING", "drop"),
     (en.TAKING, r" THING (?:for (?:an?|granted)|to heart|seriously|apart|in$|into account)", None),
-    (en.TAKING, r" THING (?:out of|from) OWN (?!\w+ly\b)", "use"),
-    (en.TAKING, r"(?: up| back)? THING(?: back| away)? from PERSON", "take"),
+    (_SEIZING, r" THING(?: back| away)? GRASP", "take"),
+    # Whose pocket "her pocket" is, only the verb can tell.
+    (_PRODUCING, r" THING (?:out of|from) OWN (?!\w+ly\b)", "use"),
+    (_SEIZING, r"(?: up| back| away)? THING(?: back| away)? (?:from|off) PERSON", "take"),
+    (en.PULLING, r" THING away$", "take"),
+    (words("take grab get"), r" hold of THING", "take"),
+    (words("help"), r" (?:him|her|your|my)self to THING", "take"),
+    (words("relieve"), r" PERSON of THING", "take"),
     (en.TAKING | words("bring carry"), r" THING(?: back)? (?:to|into) PLACE", "take"),
-    (en.TAKING, r"(?: up| back)? THING", "take"),
+    (en.TAKING, r"(?: up| back| away)? THING", "take"),
     (words("pick scoop"), r" up THING", "take"),
     (words("pick scoop"), r" THING up\b", "take"),
     (words("be"), r" (?:given|handed) THING", "take"),
     (_ENDING, r" THING at (?:the edge|one|both)", None),
-    (_ENDING, r"(?: down| up)? THING", "use_up"),
+    (_ENDING, r"(?: down| up)?ALL THING", "use_up"),
+    (words("knock toss"), r" back THING$", "use_up"),
+    (words("finish polish"), r" off THING", "use_up"),
+    (words("pour"), r" THING away$", "use_up"),
     (words("use tear"), r" up THING", "use_up"),
     (words("use tear"), r" THING up$", "use_up"),
     (en.USING, r" THING", "use"),
@@ -89,6 +105,7 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("be fall drop lie"), r"(?: MANNER)? dead(?:$| (?:at|in|by|beside|on the|now)\b)", "die"),
     (words("be"), r" (?:killed|slain|murdered|executed|beheaded)(?:$| (?:by|in|at|on)\b)", "die"),
     (words("pass"), r" away$", "die"),
+    (words("breathe"), r" OWN last$", "die"),
     (en.KILLING, r" PERSONEND(?! with kindness)", "die"),
     (words("stab shoot strike"), r" PERSON (?:dead|to death)", "die"),
 )

@@ -125,6 +125,11 @@ def test_changes_that_their_sentences_bear_out_are_kept(prose, entries, facts):
         ("Bram will go to the inn.", "1 move bram inn", "not_told"),
         ("Bram plans to slope off to the inn.", "1 move bram inn", "not_told"),
         ("Bram nearly dies.", "1 die bram", "not_told"),
+        ("Bram is dead tired.", "1 die bram", "no_bearing"),
+        ("Bram reaches for the key.", "1 take bram key", "no_bearing"),
+        ("Bram resists taking the key.", "1 take bram key", "no_bearing"),
+        ("Bram leaves the lantern where it lies.", "1 take bram lantern", "no_bearing"),
+        ("Bram mentions the inn.", "1 move bram inn", "no_bearing"),
         ("Wren is not afraid.", "1 set wren emotional_state afraid", "not_told"),
         ("Wren does not want a boat.", "1 add wren goals Get a boat", "not_told"),
         ("Wren does not trust Bram.", "1 relate wren bram trust_level high", "not_told"),
@@ -352,3 +357,16 @@ def test_no_reply_can_corrupt_canon(entries):
     assert all(item.place_id in (None, *world.entities) for item in world.every(Item))
     assert world.entities["ilse"].facts == WORLD.entities["ilse"].facts
     assert world.entities["letter"].place_id == "wren"
+
+
+@pytest.mark.parametrize(
+    ("name", "who"),
+    [
+        *((name, "ilse") for name in ("Ferrywoman Ilse", "Boatwoman Ilse", "Ilse (ferrywoman)")),
+        ("Ilse of the ferry", "ilse"),
+        *((name, "found:1") for name in ("Tom Varn", "Ilse Brandt", "The brother of Bram")),
+    ],
+)
+def test_an_epithet_makes_nobody_new_and_a_relative_is_somebody_else(name, who):
+    ledger = weigh(f"{name} walks to the inn.", f"1 new new:1 character {name}", "1 move new:1 inn")
+    assert told(ledger)[-1] == f"{who}>inn"

@@ -183,3 +183,12 @@ async def test_past_a_budget_a_turn_is_skipped_and_the_model_is_not_called(
 async def test_babi(game, corpus, task):
     told = list(babi.stories(corpus, task))[:8]
     assert await babi.score(game, told, sentence_a_scene=task == 8) == (40, 40)
+
+
+async def test_a_story_that_names_only_its_people_and_rooms_still_tracks_things(game):
+    story = "title: T\nopening: Morning.\ncharacters: [Ada, Ben]\nlocations: [pantry, porch]\n"
+    play = await game.start(await game.upload(story))
+    await play.scene("Ben went to the pantry. Ben got the jug there. Ben took the kite there.")
+    await play.scene("Ben travelled to the porch. Ben left the kite. Ben went back to the pantry.")
+    things = {each["name"]: each["location_id"] for each in (await play.world())["objects"]}
+    assert things == {"jug": "pantry", "kite": "porch"}
