@@ -231,6 +231,7 @@ beats:
     advances: finding
 
   - id: dial
+    choice: Walk up into the town
     at: square
     summary: >-
       In the market square you open the box and wait for the church to strike five. It strikes at
@@ -246,6 +247,7 @@ beats:
       them, slightly ahead.
 
   - id: supper
+    choice: See about a bed
     at: inn
     with: [oddie]
     advances: hours
@@ -296,6 +298,7 @@ beats:
       past twelve.
 
   - id: ratepayer
+    choice: Start early, by anybody's clock
     at: square
     after: [keepsake, vigil]
     with: [tib]
@@ -325,6 +328,7 @@ beats:
       - {open_loop: "Did midnight strike twice?", id: struck-twice, importance: high}
 
   - id: early
+    choice: Go up and see the patient
     at: tower
     requires: [true_time]
     with: [dorcas, parcel]
@@ -334,6 +338,7 @@ beats:
       in a low, ordinary voice, what the girl got for geography and that the gutter wants seeing
       to. She calls it Amos. You go down a dozen steps and come up again, coughing.
   - id: winder
+    choice: Present your credentials
     at: tower
     with: [dorcas, clock]
     summary: >-
@@ -367,6 +372,7 @@ beats:
     text: “It took me one minute to think of it,” she says. “It took me till morning to think of Amos.”
     summary: Dorcas did not see until morning that the new time made her husband a deserter.
   - id: asking
+    choice: Ask after Amos
     with: [dorcas]
     advances: child
     summary: >-
@@ -376,6 +382,7 @@ beats:
       that I can't tell which it is. Only don't tell Tib it was me. She's got one of us left.”
 
   - id: shore
+    choice: Get some air
     at: mere
     with: [tib]
     advances: child
@@ -425,6 +432,7 @@ beats:
       - {relate: dorcas, to: tolley, trust_level: grateful}
 
   - id: sum
+    choice: Go back to the Packhorse
     at: inn
     after: [told_after, spared_after]
     summary: >-
@@ -432,6 +440,7 @@ beats:
       the back of the telegram. Nineteen houses at twelve shillings a week. One man, six years, a
       cough. You can't get them into the same units.
   - id: cleaning
+    choice: Find your hands something to do
     at: inn
     requires: [town_time]
     with: [watch]
@@ -454,6 +463,7 @@ beats:
       - {resolve_loop: why-hidden, summary: "It shows that the water came before midnight, and that Sam slept."}
 
   - id: table
+    choice: Put out the candle
     at: station
     with: [lisle, certificate]
     advances: finding
@@ -478,6 +488,7 @@ beats:
     effects:
       - {give: certificate, to: lisle}
   - id: nature_told
+    choice: Take your seat
     path: nature
     requires: [tell]
     with: [tib]
@@ -486,6 +497,7 @@ beats:
       back at the children, and you see her count them, and divide her father by it, and get the
       answer that he got. She stops walking well before the end of the platform.
   - id: nature_spared
+    choice: Take your seat
     path: nature
     requires: [spare]
     with: [tib]
@@ -494,6 +506,7 @@ beats:
       that the church is slow. “It's always been that way,” Tib tells him. “It was slow in my
       grandfather's day.”
   - id: marlwich_time
+    choice: Go on to Crewe
     path: nature
     with: [chronometer]
     tags: ["achievement:marlwich-time"]
@@ -525,6 +538,7 @@ beats:
       youngest Platts are in the Union at Northwich, on different sides of the wall. You know this
       because somebody posts you the parish magazine, every month, for the rest of your life.
   - id: hand_told
+    choice: Watch the newspapers
     path: hand
     requires: [tell]
     with: [tib]
@@ -533,6 +547,7 @@ beats:
       been living at the schoolmistress's. She stands at one end of the platform and her mother at
       the other, so that he will have to choose which way to walk.
   - id: hand_spared
+    choice: Watch the newspapers
     path: hand
     requires: [spare]
     with: [tib]
@@ -541,6 +556,7 @@ beats:
       the truth from a newspaper. “Wet ground,” she says to you, and nothing else. She has been back to
       the mere for the jacket, and it is so stiff with salt that she can hardly bend her arms.
   - id: right_time
+    choice: Wait for the train
     path: hand
     with: [amos]
     tags: ["achievement:the-right-time"]
@@ -572,6 +588,7 @@ beats:
       Marlwich learns that it kept faith for nine years for nothing, and that one woman could have
       said so for seven. The chapel window goes the same night.
   - id: remarks_told
+    choice: See what the post brings
     path: remarks
     requires: [tell]
     with: [tib]
@@ -580,6 +597,7 @@ beats:
       see her mother, and does not know that she will, but she has sent a parcel. She did the label
       herself.
   - id: remarks_spared
+    choice: Sit out the hearing
     path: remarks
     requires: [spare]
     with: [tib]
@@ -587,6 +605,7 @@ beats:
       Tib hears it all from the public gallery, with strangers on both sides. Afterwards you get a
       page from an exercise book, unsigned. On it are the numbers from one to twenty-four.
   - id: nineteenth
+    choice: Make one more call
     path: remarks
     at: inn
     with: [oddie]

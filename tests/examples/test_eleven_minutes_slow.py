@@ -26,6 +26,7 @@ def client(serve):
 def test_it_polishes_with_no_warning():
     playbook = compile_story(bundled_stories()[EXAMPLE].read_bytes())
     assert playbook.warnings == ()
+    assert "Continue" not in {choice.label for choice in playbook.choices}
     assert playbook.title.lower().replace(" ", "-") == EXAMPLE
 
 
