@@ -1,5 +1,6 @@
 """`fablewire export`."""
 
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fablewire.cli.console import fail, note
+from fablewire.cli.files import replace_file
 
 if TYPE_CHECKING:
     from fablewire.shared.playbook import Playbook
@@ -35,13 +37,10 @@ def export(
     if output is None:
         typer.echo(exported, nl=False)
         return
-    try:
-        if output.exists() and output.samefile(playbook):
+    with suppress(OSError):
+        if output.samefile(playbook):
             fail(f"{output} is the playbook itself. Name another file to write.")
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(exported)
-    except OSError as error:
-        fail(f"Cannot write {output}: {error.strerror}.")
+    replace_file(output, exported)
     note(f"Wrote {output}.")
 
 

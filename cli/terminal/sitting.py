@@ -1,19 +1,18 @@
 """Getting from a command line to a game: the server, the story and the playthrough."""
 
-import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Final
 
 import typer
 
-from fablewire.cli.console import NO_MODEL, fail, find_story, load_settings, note
+from fablewire.cli.alone import explained, own_server
+from fablewire.cli.console import NO_MODEL, fail, find_story, load_settings
 from fablewire.cli.terminal.game import Game
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.examples import bundled_stories
-from fablewire.shared.settings import Settings
 from fablewire.shared.views import About
 
 _KNOCK_SECONDS: Final = 1
@@ -30,7 +29,7 @@ def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) 
             if resume and not shelf.read().games:
                 fail(f'There is no game of "{story}" to continue. Start one without --continue.')
             screen.status("Opening the story…")
-            address = url or _run_alone(stack, settings, shelf.folder)
+            address = url or stack.enter_context(own_server(settings, shelf.folder))
             key = settings.api_key.get_secret_value() if url and settings.api_key else None
             about = _knock(address)
             author = stack.enter_context(Client(address, key))
@@ -43,7 +42,7 @@ def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) 
             Game(player, shelf, screen, playing).play()
     except Refusal as refusal:
         screen.gap()
-        fail(_explained(refusal, file))
+        fail(explained(refusal, file))
     except Unavailable as error:
         screen.gap()
         fail(str(error))
@@ -53,20 +52,6 @@ def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) 
         fail(f"Cannot use {error.filename}: {error.strerror}.")
     except KeyboardInterrupt:
         print()
-
-
-def _run_alone(stack: ExitStack, settings: Settings, folder: Path) -> str:
-    from fablewire.cli.wiring import CannotStart, in_background
-    from fablewire.shared.logs import configure_logs
-
-    # What is set for a deployment, such as its database and its pacing, is not for this.
-    own = {"data_dir": folder, "database_url": None, "api_key": None, "turns_per_minute": 0}
-    asked = "log_level" in settings.model_fields_set
-    configure_logs(settings.log_level if asked else "error", "fablewire")
-    try:
-        return stack.enter_context(in_background(settings.model_copy(update=own)))
-    except CannotStart as error:
-        fail(str(error))
 
 
 def _knock(url: str) -> About:
@@ -89,7 +74,9 @@ def _upload(author: Client, file: Path, shelf: Shelf, accept_splits: bool) -> st
             raise
         story = None
     if not (story and story.status == "ready" and author.source(story.id) == source):
-        story = author.upload(source, replace=story.id if story else None, accept_splits=accept_splits)
+        story = author.upload(
+            source, replace=story.id if story else None, accept_splits=accept_splits
+        )
         shelf.note_story(story.id)
     return story.id
 
@@ -100,16 +87,11 @@ def _introduce(screen: Screen, playing: Playthrough, *, has_model: bool) -> None
     screen.gap()
     if not has_model:
         screen.line(NO_MODEL, "dim")
-    screen.line("Type a choice's number, a phrase's letter, anything you want to do, or /help.", "dim")
+    screen.line(
+        "Type a choice's number, a phrase's letter, anything you want to do, or /help.", "dim"
+    )
     if info.latest_version > info.story_version:
         try:
             playing.upgrade()
         except Refusal as refusal:
             screen.line(f"The story has changed, but this game keeps the old one. {refusal}", "dim")
-
-
-def _explained(refusal: Refusal, file: Path | None) -> str:
-    problem = refusal.problem
-    faults = (str(fault.but(file=str(file)) if file else fault) for fault in problem.diagnostics)
-    advice = ["Set FABLEWIRE_API_KEY to that server's key."] if problem.status == 401 else []
-    return "\n".join([*faults, problem.detail, *advice])
