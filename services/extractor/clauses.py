@@ -118,7 +118,8 @@ def _patterns() -> _Patterns:
     ends = rf"(?= ?(?:$|[.,;!]|{any_of(PREPOSITIONS | ADVERBS | words('and'))}))"
     return _Patterns(
         link=re.compile(
-            rf"([,;:()\"—–，；、]|--| - |(?<![\w-])(?:{joiners}(?!-|(?<=where) (?:it|they) )|as if\b|as though\b"
+            rf"([,;:()\"—–，；、]|--| - |(?<![\w-])(?:{joiners}(?!-|(?<=where) (?:it|they) )"
+            r"|as if\b|as though\b"
             r"|instead of\b|rather than\b|with no\b"
             rf"|(?:as|that|once)(?= (?:the )?(?:{_SUBJECT}|@|no))(?<!that(?= @[ol]))"
             rf"|(?<!manages )(?<!managed )(?<!manage )(?<!hand )to(?= {bases})))"

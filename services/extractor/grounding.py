@@ -53,7 +53,8 @@ _DEATH = re.compile(
 # To want a thing, or to let it lie, is to do nothing with it.
 _IDLE = re.compile(
     r"\b(?:(?:want|need|covet|crave|resist|avoid|ignore|mention|demand)(?:s|e?d)?"
-    r"|(?:reach|grop|search|long|beg|wish)\w* for|(?:leaves?|left) the @o\d+(?: alone| be)?$"
+    r"|(?:reach|grop|search|long|beg|wish)\w* for"
+    r"|(?:leaves?|left) the @o\d+(?: alone| be| where .*)?$"
     r"|^it (?:lies|lay|is|was|stands|stood|hangs|hung)$)\b"
 )
 _AWAY = re.compile(r"\b(?:away|off|out|into|gone|vanish\w*|disappear\w*)\b")
