@@ -1,5 +1,7 @@
 """`fablewire up`, `serve` and `migrate`."""
 
+import gc
+import sys
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from enum import StrEnum
@@ -94,10 +96,14 @@ def migrate() -> None:
 def _run(product: AbstractAsyncContextManager["Running"], greet: Callable[[str], None]) -> None:
     """Runs until SIGINT or SIGTERM, and then lets the work in hand finish."""
     import asyncio
-    import gc
     import signal
 
     from fablewire.cli.wiring import CannotStart
+
+    if sys.platform == "win32":
+        from asyncio import new_event_loop
+    else:
+        from uvloop import new_event_loop
 
     async def run() -> None:
         task = asyncio.current_task()
@@ -106,15 +112,25 @@ def _run(product: AbstractAsyncContextManager["Running"], greet: Callable[[str],
         with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         async with product as running:
-            # What was loaded at start-up is never garbage, so collections need not pause over it.
-            gc.freeze()
+            _tune_interpreter()
             greet(running.url)
             with suppress(asyncio.CancelledError):
                 await asyncio.Event().wait()
             task.uncancel()
 
     try:
-        with suppress(KeyboardInterrupt, asyncio.CancelledError):
-            asyncio.run(run())
+        with (
+            suppress(KeyboardInterrupt, asyncio.CancelledError),
+            asyncio.Runner(loop_factory=new_event_loop) as runner,
+        ):
+            runner.run(run())
     except CannotStart as error:
         fail(str(error))
+
+
+def _tune_interpreter() -> None:
+    # What was loaded at start-up is never garbage, and streaming makes little that is cyclic.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # A database thread gives up the GIL at each statement, and would wait 5 ms to get it back.
+    sys.setswitchinterval(0.0005)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import bindparam, delete, update
 
-from fablewire.memory.store.database import upsert
+from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import prepared
 from fablewire.memory.work import Playthrough, Work
 from fablewire.shared import metrics
@@ -19,9 +19,7 @@ _EMPTY = (
 def reserve(work: Work, playthrough: Playthrough, action: Action) -> bool:
     """False if this reply is already written, or being written."""
     key = _key(playthrough.head_id, playthrough.revision, action)
-    row = upsert(work.connection, prepared).values(playthrough_id=playthrough.id, key=key)
-    reserved = work.connection.execute(row.on_conflict_do_nothing().returning(prepared.c.key))
-    return reserved.first() is not None
+    return insert_new(work.connection, prepared, {"playthrough_id": playthrough.id, "key": key})
 
 
 def keep(work: Work, command: KeepPrepared) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from fablewire.memory.standing import Snapshot
 from fablewire.memory.store import ledger, tree
 from fablewire.memory.store.caches import Library, Worlds
-from fablewire.memory.store.database import upsert
+from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import notices, parcels, playthroughs, receipts
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.shared.errors import Refusal, unknown
@@ -53,6 +53,7 @@ _BY_ID = PLAYTHROUGHS.where(playthroughs.c.id == bindparam("id"))
 _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
 _BY_ID_KEPT = _BY_ID.with_for_update(read=True, key_share=True)
 _UPDATE = update(playthroughs).where(playthroughs.c.id == bindparam("playthrough_id"))
+_SIGN = update(receipts).where(receipts.c.key == bindparam("receipt"))
 _NOTE = insert(notices)
 
 
@@ -88,18 +89,14 @@ class Work:
 
     def once(self, request: Once, act: Callable[[], str]) -> str:
         """Acts and stores a receipt, or returns the result on the receipt from last time."""
-        blank = upsert(self.connection, receipts).values(
-            key=request.key, fingerprint=request.fingerprint, result="", created_at=self.now
-        )
-        # A second request with the key waits here until the first has committed or rolled back.
-        this = receipts.c.key == request.key
-        if self.connection.execute(
-            blank.on_conflict_do_nothing().returning(receipts.c.key)
-        ).first():
+        blank = {**dict(request), "result": "", "created_at": self.now}
+        if insert_new(self.connection, receipts, blank):
             result = act()
-            self.connection.execute(update(receipts).where(this).values(result=result))
+            self.connection.execute(_SIGN, {"receipt": request.key, "result": result})
             return result
-        receipt = self.connection.execute(select(receipts).where(this)).one()
+        receipt = self.connection.execute(
+            select(receipts).where(receipts.c.key == request.key)
+        ).one()
         if receipt.fingerprint != request.fingerprint:
             detail = "This Idempotency-Key has been used for a different request."
             raise Refusal(422, "idempotency_key_reused", detail)
@@ -156,7 +153,7 @@ class Work:
 
     def keep_part(self, part: PutPart) -> None:
         row = {"id": part.parcel_id, "part": part.index, "created_at": self.now, "data": part.data}
-        self.connection.execute(upsert(self.connection, parcels).on_conflict_do_nothing(), row)
+        insert_new(self.connection, parcels, row)
 
     def unpack(self, parcel: Parcel) -> bytes:
         query = select(parcels.c.data).where(parcels.c.id == parcel.id).order_by(parcels.c.part)

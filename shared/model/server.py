@@ -25,6 +25,11 @@ log = structlog.get_logger()
 
 TRIES: Final = 3
 TRIES_WHEN_LIMITED: Final = 8
+BUSY_STREAMS: Final = 8
+GULP_SECONDS: Final = 0.12
+"""Waking for a token costs more than handling it, all the way to the client. So when there are many
+streams, each lets its tokens gather for this long. A first token never waits."""
+_A_WAIT: Final = 0.002
 _TOO_LONG: Final = ("context_length", "context length", "context size", "context window",
                     "context_size", "prompt is too long", "too many tokens")  # fmt: skip
 
@@ -96,13 +101,19 @@ class ModelServer:
         self._limit_field = "max_tokens"
         self._reports_usage = True
         self._resting_until = 0.0
+        self._streams = 0
 
     async def deltas(self, call: Call) -> AsyncGenerator[Delta, None]:
         """The reply's tokens. Ends only if the server said that the reply was over."""
         response, deadline = await self._open(call)
         async with aclosing(self._chunks(response)) as chunks:
+            self._streams += 1
             try:
-                while chunk := await self._next(chunks, call, deadline):
+                while True:
+                    asked = time.monotonic()
+                    if not (chunk := await self._next(chunks, call, deadline)):
+                        break
+                    caught_up = time.monotonic() - asked > _A_WAIT
                     call.counts = chunk.usage or call.counts
                     for choice in (chunk.choices or ())[:1]:
                         call.finish_reason = choice.finish_reason or call.finish_reason
@@ -110,11 +121,15 @@ class ModelServer:
                         if delta and delta.tokens:
                             call.written += delta.tokens
                             yield delta
+                            if caught_up and self._streams > BUSY_STREAMS:
+                                await asyncio.sleep(GULP_SECONDS)
                             deadline = _in(self._settings.next_token_seconds)
             except ModelError:
                 # Only the count of tokens was still to come.
                 if not call.finish_reason:
                     raise
+            finally:
+                self._streams -= 1
         if call.finish_reason in (None, "error"):
             raise ModelError("cut_off", f"{self._where} ended its reply before it was finished.")
 

@@ -14,6 +14,7 @@ from fablewire.shared.errors import Unavailable
 from fablewire.shared.model import Bill, ModelError, Piece
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
+from fablewire.shared.model.server import BUSY_STREAMS
 from fablewire.shared.settings import Settings
 from fablewire.shared.turns import ChatMessage
 from fablewire.shared.usage import Account
@@ -376,3 +377,20 @@ async def test_the_models_key_is_not_shown_to_another_server(scripted_model):
         await moderator.flags("tea")
         await moderator.close()
     assert [KEY in header for header in scripted_model.moderation_keys] == [True, False]
+
+
+async def test_many_paced_streams_at_once_each_arrive_whole(scripted_model):
+    words = [f"word{n} " for n in range(12)]
+    scripted_model.script = lambda request: Reply(chunks=words, interval=0.02)
+    model = open_model(scripted_model.settings(), "narrator")
+
+    async def listen():
+        prompt = [ChatMessage(role="user", content="Go on.")]
+        pieces = model.stream(prompt, purpose="narration", bill=Bill(), max_tokens=100)
+        return "".join([piece.text async for piece in pieces]).split()
+
+    try:
+        heard = await asyncio.gather(*(listen() for _ in range(BUSY_STREAMS * 2)))
+    finally:
+        await model.close()
+    assert heard == [[word.strip() for word in words]] * (BUSY_STREAMS * 2)

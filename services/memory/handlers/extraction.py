@@ -17,6 +17,7 @@ from fablewire.shared.messages.extraction import (
     Scene,
 )
 
+_KIN = PLAYTHROUGHS.where(playthroughs.c.family_id == bindparam("family")).limit(1)
 _MAKER = select(turns.c.playthrough_id).where(turns.c.id == bindparam("id"))
 
 
@@ -77,5 +78,4 @@ def awaiting_facts(work: Work, turn_id: str) -> StoredTurn | None:
 
 def _payer_of(work: Work, stored: StoredTurn) -> Playthrough:
     # The one that made the turn may have been deleted, but a fork has the same owner.
-    family = PLAYTHROUGHS.where(playthroughs.c.family_id == stored.family_id).limit(1)
-    return Playthrough(*work.connection.execute(family).one())
+    return Playthrough(*work.connection.execute(_KIN, {"family": stored.family_id}).one())

@@ -6,7 +6,7 @@ from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import idle, open_opening
 from fablewire.memory.rules import actions
 from fablewire.memory.store import ledger, tree
-from fablewire.memory.store.database import lock, upsert
+from fablewire.memory.store.database import insert_new, lock
 from fablewire.memory.store.tables import injections, playthroughs, tokens, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
@@ -107,7 +107,7 @@ def delete_owner(work: Work, query: DeleteOwner) -> Deleted:
 
 def add_token(work: Work, query: AddToken) -> None:
     row = {"playthrough_id": work.playthrough(query.playthrough_id).id, "digest": query.digest}
-    work.connection.execute(upsert(work.connection, tokens).on_conflict_do_nothing(), row)
+    insert_new(work.connection, tokens, row)
 
 
 def check_token(work: Work, query: CheckToken) -> str | None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, exists, insert, select
 
 from fablewire.memory.standing import Snapshot
 from fablewire.memory.store import tree
-from fablewire.memory.store.database import upsert
+from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import playbooks, snapshots, stories, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.shared.canon import fold
@@ -60,8 +60,7 @@ class Library:
 
     def add(self, connection: Connection, body: bytes) -> str:
         digest = hashlib.sha256(body).hexdigest()
-        row = upsert(connection, playbooks).values(id=digest, body=body)
-        connection.execute(row.on_conflict_do_nothing())
+        insert_new(connection, playbooks, {"id": digest, "body": body})
         return digest
 
     def discard_unused(self, connection: Connection, playbook_ids: set[str]) -> None:

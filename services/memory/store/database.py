@@ -7,13 +7,25 @@ transaction rather than one for each statement.
 import asyncio
 import contextvars
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, exc, func, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    exc,
+    func,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 
@@ -118,8 +130,21 @@ def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    """An insert that has `on_conflict_do_update`."""
     return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)  # type: ignore[no-any-return]
+
+
+def insert_new(connection: Connection, table: Table, row: Mapping[str, object]) -> bool:
+    """False if a row with that key is there. One still uncommitted is waited for."""
+    statement = _insert_new(connection.dialect.name, table)
+    return connection.execute(statement, row).first() is not None
+
+
+@cache
+def _insert_new(dialect: str, table: Table) -> Executable:
+    # Building a statement takes longer than running it.
+    blank = (postgresql.insert if dialect == "postgresql" else sqlite.insert)(table)
+    return blank.on_conflict_do_nothing().returning(*table.primary_key)
 
 
 def take_time(connection: Connection) -> None:

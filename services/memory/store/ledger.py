@@ -3,15 +3,28 @@
 from datetime import UTC, datetime
 from typing import Any, Final
 
-from sqlalchemy import ColumnElement, Connection, Integer, cast, delete, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Integer,
+    bindparam,
+    cast,
+    delete,
+    func,
+    select,
+    update,
+)
 
-from fablewire.memory.store.database import upsert
+from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import spends, spent
 from fablewire.shared.settings import Settings
 from fablewire.shared.usage import Spend
 from fablewire.shared.views import UsageRow
 
 EVERYONE: Final = ""
+_TOTAL = (spent.c.day == bindparam("today")) & (spent.c.payer == bindparam("who"))
+_ADD = update(spent).where(_TOTAL).values(tokens=spent.c.tokens + bindparam("more"))
+_SPENT = select(spent.c.tokens).where(_TOTAL)
 
 
 def day_of(now: float) -> str:
@@ -19,34 +32,24 @@ def day_of(now: float) -> str:
 
 
 def record(connection: Connection, spend: Spend, now: float) -> None:
-    account, usage, day = spend.account, spend.usage, day_of(now)
-    row = upsert(connection, spends).values(
-        id=spend.id,
-        day=day,
-        story_id=account.story_id,
-        payer=account.payer,
-        turn_id=account.turn_id,
-        purpose=spend.purpose,
-        prompt_tokens=usage.prompt_tokens,
-        completion_tokens=usage.completion_tokens,
-        estimated=usage.estimated,
-    )
-    if connection.execute(row.on_conflict_do_nothing().returning(spends.c.id)).first() is None:
+    usage, day = spend.usage, day_of(now)
+    counts = usage.model_dump(include={"prompt_tokens", "completion_tokens", "estimated"})
+    row = {"id": spend.id, "day": day, "purpose": spend.purpose, **dict(spend.account), **counts}
+    if not insert_new(connection, spends, row):
         return
     tokens = usage.prompt_tokens + usage.completion_tokens
     # The row that everyone shares comes last, so that it is locked for the shortest time.
-    for payer in dict.fromkeys((account.payer, EVERYONE)):
-        total = upsert(connection, spent).values(day=day, payer=payer, tokens=tokens)
-        more = {"tokens": spent.c.tokens + tokens}
-        connection.execute(total.on_conflict_do_update(index_elements=["day", "payer"], set_=more))
+    for payer in dict.fromkeys((spend.account.payer, EVERYONE)):
+        insert_new(connection, spent, {"day": day, "payer": payer, "tokens": 0})
+        connection.execute(_ADD, {"today": day, "who": payer, "more": tokens})
 
 
 def exhausted(connection: Connection, settings: Settings, payer: str, now: float) -> str | None:
     """Which budget has run out for this payer, if either has."""
     budgets = {payer: settings.tokens_per_owner_per_day, EVERYONE: settings.tokens_per_day}
     for who, budget in budgets.items():
-        today = select(spent.c.tokens).where(spent.c.day == day_of(now), spent.c.payer == who)
-        if budget and (connection.execute(today).scalar() or 0) >= budget:
+        today = {"today": day_of(now), "who": who}
+        if budget and (connection.execute(_SPENT, today).scalar() or 0) >= budget:
             return f"{'This player' if who else 'The server'} has spent today's {budget:,} tokens."
     return None
 
