@@ -7,8 +7,8 @@ from typing import Any, Final
 
 import structlog
 from jinja2 import StrictUndefined, Template, TemplateError
-from jinja2.runtime import Context
 from jinja2.exceptions import SecurityError
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 log = structlog.get_logger()
