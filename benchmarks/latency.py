@@ -75,7 +75,9 @@ async def turn(play: Play, events: AsyncIterator[dict], action: dict) -> Timing:
 
 
 def typed(text: str | None = None) -> dict:
-    return {"kind": "text", "text": text or random.choice(ACTIONS)}
+    # Never the same words twice, or their embedding would come from a cache.
+    fresh = f"{random.choice(ACTIONS)} It is the {random.randrange(10**6)}th time."
+    return {"kind": "text", "text": text or fresh}
 
 
 async def seat(

@@ -26,7 +26,7 @@ log = structlog.get_logger()
 TRIES: Final = 3
 TRIES_WHEN_LIMITED: Final = 8
 BUSY_STREAMS: Final = 8
-GULP_SECONDS: Final = 0.12
+GULP_SECONDS: Final = 0.2
 """Waking for a token costs more than handling it, all the way to the client. So when there are many
 streams, each lets its tokens gather for this long. A first token never waits."""
 _A_WAIT: Final = 0.002
