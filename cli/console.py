@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -38,17 +39,26 @@ def load_settings(**overrides: object) -> "Settings":
     """The settings, with those overrides that are not None."""
     from pydantic import ValidationError
 
+    from fablewire.cli.env_file import faults_in
     from fablewire.shared.settings import Settings
 
+    env_file = Settings.model_config["env_file"]
+    if isinstance(env_file, str) and (slips := list(faults_in(Path(env_file)))):
+        fail("\n".join(slips))
     try:
         settings = Settings()
     except ValidationError as error:
         names = (
             str(fault["loc"][0]).upper().removeprefix("FABLEWIRE_") for fault in error.errors()
         )
-        faults = zip(names, error.errors(), strict=True)
-        fail("\n".join(f"FABLEWIRE_{name}: {fault['msg']}." for name, fault in faults))
-    return settings.model_copy(update={k: v for k, v in overrides.items() if v is not None})
+        causes = (fault["msg"].removeprefix("Value error, ") for fault in error.errors())
+        faults = zip(names, causes, strict=True)
+        fail("\n".join(f"FABLEWIRE_{name}: {cause}." for name, cause in faults))
+    settings = settings.model_copy(update={k: v for k, v in overrides.items() if v is not None})
+    # No shell expands a ~ in `.env`. A ~name that is nobody's stays as it is.
+    with suppress(RuntimeError):
+        settings = settings.model_copy(update={"data_dir": settings.data_dir.expanduser()})
+    return settings
 
 
 def find_story(name: str) -> Path:
@@ -60,4 +70,6 @@ def find_story(name: str) -> Path:
         return Path(name)
     if name in examples:
         return examples[name]
+    if Path(name).is_dir():
+        fail(f'"{name}" is a folder. Name the story\'s file, such as {Path(name, "story.yaml")}.')
     fail(f'There is no story file "{name}". The examples are: {", ".join(examples)}.')

@@ -43,6 +43,9 @@ def test_a_new_story_is_sound_and_is_never_overwritten(run):
     assert result.stderr == ""
     assert "2 endings. Every route can be played" in result.stdout
     assert "costs about 8 calls" in result.stdout
+    assert (
+        "is a folder. Name the story's file, such as tale/story.yaml" in run("check tale", 1).stderr
+    )
     Path("tale/story.yaml").write_text("mine")
     assert "exists already" in run("new tale", 1).stderr
     assert Path("tale/story.yaml").read_text() == "mine"
