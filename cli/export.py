@@ -54,6 +54,8 @@ def _read(path: Path) -> "Playbook":
         content = path.read_bytes()
         # Shells and editors on Windows leave a byte order mark, or UTF-16.
         text = content.decode(json.detect_encoding(content))
+        if not text.strip():
+            fail(f"{path} is empty. Write it again with `fablewire polish`.")
         if '"fablewire.playbook"' not in text:
             fail(
                 f"{path} is not a playbook. If it is a story, polish it first:\n"

@@ -218,5 +218,6 @@ class Game:
 def _whereabouts(head: Turn | None) -> str:
     if head is None:
         return "Not begun"
-    last = f"The End: {head.ending.title}" if head.ending else f"{head.prose[:50].strip()}…"
+    start = head.prose if len(head.prose) <= 50 else f"{head.prose[:50].strip()}…"
+    last = f"The End: {head.ending.title}" if head.ending else start
     return f"Turn {head.number}: {' '.join(last.split())}"

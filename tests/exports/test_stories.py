@@ -83,6 +83,7 @@ def test_the_command_says_what_is_wrong_and_writes_nothing(example, tmp_path):
     out = tmp_path / "story.twee"
     faults = {
         b"title: A story": "polish it first",
+        b"": "is empty",
         b"\xff\x00\x80": "not a playbook",
         example.to_bytes()[:500]: "not a playbook",
         example.but(version=99).to_bytes(): "upgrade Fablewire",

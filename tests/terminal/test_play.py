@@ -95,6 +95,7 @@ def test_undo_retry_fork_and_back():
     assert after(shown, "/undo").startswith("Taken back. Fog lies on the river.")
     assert after(shown, "/retry").startswith("Time passes.")
     assert re.search(r"1\. Turn 2: Time.*this game.*2\. Turn 1: Fog", after(shown, "/games"))
+    assert "Turn 2: Time passes. (this game)" in after(shown, "/games")
     assert after(shown, "/games 2").startswith("Fog lies")
     assert "You pay." not in shown
 
