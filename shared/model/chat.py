@@ -11,9 +11,10 @@ import structlog
 
 from fablewire.shared import metrics
 from fablewire.shared.model.base import Bill, Model, ModelError, Piece, Shape, estimate_tokens
+from fablewire.shared.model.chunks import Counts
 from fablewire.shared.model.questions import FORMATS, Format, Question, estimate_prompt
 from fablewire.shared.model.replies import ReasoningFilter, read_json
-from fablewire.shared.model.server import Call, Counts, FormatRejected, ModelServer
+from fablewire.shared.model.server import Call, FormatRejected, ModelServer
 from fablewire.shared.model.slots import Slots
 from fablewire.shared.model.spending import OnSpend, SpendReporter
 from fablewire.shared.schema import new_id

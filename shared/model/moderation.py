@@ -24,7 +24,7 @@ class _Verdict(Record):
 class Moderator:
     def __init__(self, url: str, key: SecretStr | None) -> None:
         # The SDK is slow to import, and is not needed unless a server is set.
-        from fablewire.shared.model.server import connect
+        from fablewire.shared.model.connection import connect
 
         client = connect(url.rstrip("/").removesuffix("/moderations"), key)
         self._client = client.with_options(max_retries=1, timeout=TIMEOUT_SECONDS)

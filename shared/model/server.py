@@ -12,12 +12,12 @@ from typing import Any, Final
 import httpx2
 import openai
 import structlog
-from pydantic import SecretStr
 
 from fablewire.shared.backoff import pauses
 from fablewire.shared.logs import without_secrets
 from fablewire.shared.model.base import ModelError
-from fablewire.shared.schema import Record
+from fablewire.shared.model.chunks import Chunk, Counts, Delta, batches
+from fablewire.shared.model.connection import UNTRANSLATED, connect
 from fablewire.shared.settings import Settings
 from fablewire.shared.turns import ChatMessage
 
@@ -28,41 +28,14 @@ TRIES_WHEN_LIMITED: Final = 8
 BUSY_STREAMS: Final = 8
 GULP_SECONDS: Final = 0.2
 """Waking for a token costs more than handling it, all the way to the client. So when there are many
-streams, each lets its tokens gather for this long. A first token never waits."""
-_A_WAIT: Final = 0.002
+streams, each lets its tokens gather: for this long, or for as long as it has run, if that is less.
+So the first words never wait."""
 _TOO_LONG: Final = ("context_length", "context length", "context size", "context window",
                     "context_size", "prompt is too long", "too many tokens")  # fmt: skip
 
 
 class FormatRejected(ModelError):
     """The request failed, perhaps only because of the `response_format` that it asked for."""
-
-
-class Delta(Record):
-    content: str | None = None
-    refusal: str | None = None
-    reasoning_content: str | None = None
-    reasoning: str | None = None
-
-    @property
-    def tokens(self) -> str:
-        return self.content or self.refusal or self.reasoning_content or self.reasoning or ""
-
-
-class Counts(Record):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Choice(Record):
-    delta: Delta | None = None
-    message: Delta | None = None
-    finish_reason: str | None = None
-
-
-class _Chunk(Record):
-    choices: list[_Choice] | None = None
-    usage: Counts | None = None
 
 
 @dataclass
@@ -77,19 +50,17 @@ class Call:
     counts: Counts | None = None
     finish_reason: str | None = None
 
-
-def connect(url: str | None, key: SecretStr | None) -> openai.AsyncOpenAI:
-    """A client that leaves retries and all but the connection's timeout to its caller."""
-    # Connections are kept between turns, to spare each one a TLS handshake.
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=100, keepalive_expiry=50)
-    return openai.AsyncOpenAI(
-        base_url=url or "https://api.openai.com/v1",
-        # The SDK wants a key even for a server that does not.
-        api_key=key.get_secret_value() if key else "none",
-        max_retries=0,
-        timeout=httpx2.Timeout(None, connect=5),
-        http_client=openai.DefaultAsyncHttpxClient(limits=limits),
-    )
+    def hear(self, chunks: Sequence[Chunk]) -> Delta | None:
+        """Notes what the chunks say, and returns their tokens, if they had any."""
+        deltas = []
+        for chunk in chunks:
+            self.counts = chunk.usage or self.counts
+            for choice in (chunk.choices or ())[:1]:
+                self.finish_reason = choice.finish_reason or self.finish_reason
+                if (delta := choice.delta or choice.message) and delta.tokens:
+                    deltas.append(delta)
+        self.written += "".join(delta.tokens for delta in deltas)
+        return Delta.joining(deltas) if deltas else None
 
 
 class ModelServer:
@@ -106,24 +77,17 @@ class ModelServer:
     async def deltas(self, call: Call) -> AsyncGenerator[Delta, None]:
         """The reply's tokens. Ends only if the server said that the reply was over."""
         response, deadline = await self._open(call)
-        async with aclosing(self._chunks(response)) as chunks:
+        async with aclosing(batches(response)) as arrivals:
             self._streams += 1
+            first_at = None
             try:
-                while True:
-                    asked = time.monotonic()
-                    if not (chunk := await self._next(chunks, call, deadline)):
-                        break
-                    caught_up = time.monotonic() - asked > _A_WAIT
-                    call.counts = chunk.usage or call.counts
-                    for choice in (chunk.choices or ())[:1]:
-                        call.finish_reason = choice.finish_reason or call.finish_reason
-                        delta = choice.delta or choice.message
-                        if delta and delta.tokens:
-                            call.written += delta.tokens
-                            yield delta
-                            if caught_up and self._streams > BUSY_STREAMS:
-                                await asyncio.sleep(GULP_SECONDS)
-                            deadline = _in(self._settings.next_token_seconds)
+                while chunks := await self._next(arrivals, call, deadline):
+                    if delta := call.hear(chunks):
+                        first_at = first_at or _in(0)
+                        yield delta
+                        if self._streams > BUSY_STREAMS and not call.finish_reason:
+                            await asyncio.sleep(min(GULP_SECONDS, _in(0) - first_at))
+                        deadline = _in(self._settings.next_token_seconds)
             except ModelError:
                 # Only the count of tokens was still to come.
                 if not call.finish_reason:
@@ -137,13 +101,13 @@ class ModelServer:
         await self._client.close()
 
     async def _next(
-        self, chunks: AsyncGenerator[_Chunk, None], call: Call, deadline: float
-    ) -> _Chunk | None:
+        self, arrivals: AsyncGenerator[list[Chunk], None], call: Call, deadline: float
+    ) -> list[Chunk] | None:
         try:
             with self._timing(call):
                 async with asyncio.timeout_at(deadline):
-                    return await anext(chunks, None)
-        except (openai.APIError, httpx2.HTTPError) as error:
+                    return await anext(arrivals, None)
+        except (openai.APIError, httpx2.HTTPError, *UNTRANSLATED) as error:
             said = self._quote(error)
             raise ModelError("cut_off", f"{self._where} broke off its reply: {said}") from None
         except ValueError:
@@ -151,17 +115,8 @@ class ModelServer:
                 "invalid", f"{self._where} sent no chat completion. Check FABLEWIRE_MODEL_URL."
             ) from None
 
-    async def _chunks(self, stream: openai.AsyncStream[object]) -> AsyncGenerator[_Chunk, None]:
-        async with stream:
-            kind = stream.response.headers.get("content-type", "")
-            if "json" in kind or "html" in kind:
-                yield _Chunk.model_validate_json(await stream.response.aread())
-                return
-            while (chunk := await anext(stream, None)) is not None:
-                yield _Chunk.model_validate(chunk)
-
-    async def _open(self, call: Call) -> tuple[openai.AsyncStream[object], float]:
-        """The accepted request's stream, and the time by which its first token is due."""
+    async def _open(self, call: Call) -> tuple[httpx2.Response, float]:
+        """The accepted request's response, and the time by which its first token is due."""
         patience = _in(self._settings.first_token_seconds)
         backoff, failures = pauses(0.2, 8), count(1)
         while True:
@@ -186,15 +141,16 @@ class ModelServer:
                     self._resting_until = max(self._resting_until, _in(asked))
                 await asyncio.sleep(pause)
 
-    async def _post(self, body: Mapping[str, object]) -> openai.AsyncStream[object]:
+    async def _post(self, body: Mapping[str, object]) -> httpx2.Response:
         # Untyped, since building the SDK's models costs more than all else that a token needs.
-        return await self._client.post(
+        stream = await self._client.post(
             "/chat/completions",
             body=body,
             cast_to=object,
             stream=True,
             stream_cls=openai.AsyncStream[object],
         )
+        return stream.response
 
     def _body(self, call: Call) -> dict[str, object]:
         body: dict[str, object] = {
@@ -247,7 +203,9 @@ class ModelServer:
 
     def _quote(self, error: Exception) -> str:
         body = getattr(error, "body", None)
-        said = str((isinstance(body, dict) and body.get("message")) or error)
+        # The SDK's own word for a failed connection may be "timed out", whatever the cause.
+        cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else None
+        said = str((isinstance(body, dict) and body.get("message")) or cause or error)
         if self._settings.model_key:
             said = said.replace(self._client.api_key, "***")
         return " ".join(without_secrets(said).split())[:300].rstrip(".") + "."

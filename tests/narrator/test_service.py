@@ -391,7 +391,9 @@ async def test_a_model_that_cannot_write_json_still_tells_a_look(stage, scripted
 
 
 async def test_each_sentence_is_moderated_before_it_is_sent(moderated, scripted_model):
-    scripted_model.say(Reply("Fog lifts. A wicked thing. More.", chunk_size=4), "Calm. Still")
+    rest = Hold()
+    scripted_model.moderate = lambda text: rest.release() or "wicked" in text
+    scripted_model.say(Reply(chunks=["Fog lifts. A wi", rest, "cked thing. More."]), "Calm. Still")
     assert (await moderated.tell("listen")).prose == "Calm. Still"
     assert await moderated.streamed(1) == "Fog lifts."
     assert scripted_model.moderated == ["Fog lifts.", "A wicked thing.", "Calm.", "Still"]

@@ -136,7 +136,8 @@ async def test_only_the_prose_is_shown(scripted_model, caller, reply):
 
 async def test_the_last_piece_says_that_the_limit_cut_the_reply(scripted_model, caller):
     scripted_model.say(Reply("The door", finish="length"))
-    assert [piece.truncated async for piece in caller.stream()] == [False, False, True]
+    *earlier, last = [piece.truncated async for piece in caller.stream()]
+    assert last and earlier and not any(earlier)
 
 
 async def test_a_server_that_ignores_the_limit_is_cut_short(scripted_model, caller):
@@ -394,3 +395,41 @@ async def test_many_paced_streams_at_once_each_arrive_whole(scripted_model):
     finally:
         await model.close()
     assert heard == [[word.strip() for word in words]] * (BUSY_STREAMS * 2)
+
+
+async def stream_from(settings):
+    model = open_model(settings, "narrator")
+    try:
+        async for _ in model.stream(PROMPT, purpose="narration", bill=Bill(), max_tokens=100):
+            pass
+    finally:
+        await model.close()
+
+
+async def test_a_login_in_the_address_is_sent_as_one(scripted_model):
+    address = scripted_model.url.replace("//", "//me:p%40ss@")
+    await stream_from(scripted_model.settings(model_url=address))
+    assert scripted_model.requests[0].headers["authorization"] == "Basic bWU6cEBzcw=="
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        b"-ERR unknown command\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n|not a size\r\n",
+        b"",
+    ],
+)
+async def test_a_server_that_does_not_speak_http_is_a_model_error(answer):
+    async def reply(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        for part in answer.split(b"|"):
+            writer.write(part)
+            await asyncio.sleep(0.05)
+        writer.close()
+
+    async with await asyncio.start_server(reply, "127.0.0.1", 0) as server:
+        address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+        with pytest.raises(ModelError, match="The model server at") as raised:
+            await stream_from(Settings(model="m", model_url=address))
+    assert "timed out" not in str(raised.value)
