@@ -22,6 +22,7 @@ from fablewire.polish.reply_folder import ReplyFolder
 from fablewire.shared.errors import Refusal, describe_faults
 from fablewire.shared.logs import configure_logs
 from fablewire.shared.model.client import open_model
+from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.playbook import Playbook
 from fablewire.shared.review import MicroBeat, Review, ReviewDecision
 from fablewire.shared.schema import Record
@@ -85,7 +86,8 @@ async def _advance(job: PolishJob, settings: Settings) -> Playbook | None:
     if model is None:
         return await job.advance()
     replies = ReplyFolder(settings.data_dir / "replies")
-    job.asker = asker = Asker(model, replies, settings.polish_concurrency)
+    moderator = open_moderator(settings)
+    job.asker = asker = Asker(model, replies, settings.polish_concurrency, moderator=moderator)
     console = Console(stderr=True)
     with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("")
@@ -99,6 +101,8 @@ async def _advance(job: PolishJob, settings: Settings) -> Playbook | None:
             playbook = await job.advance()
         finally:
             await model.close()
+            if moderator:
+                await moderator.close()
     if (usage := asker.usage).calls:
         note(f"Asked {model.name} {usage.calls:,} times, for {usage.total_tokens:,} tokens.")
     return playbook

@@ -109,6 +109,8 @@ class Pivot(Record):
 class CharacterArc(Record):
     entity_id: str
     start: str
+    start_beat_id: str | None = None
+    """If only some routes read the beat that `start` comes from, it holds only there."""
     pivots: tuple[Pivot, ...] = ()
     end_per_path: dict[str, str] = Field(default_factory=dict)
 

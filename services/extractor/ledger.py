@@ -13,13 +13,26 @@ from fablewire.extractor import continuity
 from fablewire.extractor.deeds import Deed, Proposal
 from fablewire.extractor.narration import Sentence
 from fablewire.shared.canon import Breach, apply
-from fablewire.shared.changes import Add, Change, Create, Move, Remove, Set, UseUp
+from fablewire.shared.changes import Add, Change, Create, Move, RaiseLoop, Remove, Set, UseUp
+from fablewire.shared.content import AvoidList
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.names import Names
 from fablewire.shared.turns import Finding
 from fablewire.shared.world import Character, Item
 
-Reason = Literal["malformed", "unknown_id", "no_sentence", "not_told", "no_bearing", "breaks_canon"]
+Reason = Literal[
+    "malformed", "unknown_id", "no_sentence", "not_told", "no_bearing", "breaks_canon", "avoided"
+]
+
+
+def own_words(change: Change) -> list[str]:
+    """What a reader worded for itself, where the rest of a change is ids."""
+    match change:
+        case Move() | UseUp():
+            return []
+        case RaiseLoop():
+            return [change.value, change.category]
+    return [change.field, str(change.value)]
 
 
 class Ledger:
@@ -32,6 +45,7 @@ class Ledger:
         self.findings: list[Finding] = []
         self.dropped: Counter[Reason] = Counter()
         self._needed = scene.needed
+        self._avoid = AvoidList(scene.manner.content.avoid)
         self._ids = count(1)
         # The world already has the turn's own changes, while the prose is still on its way to them.
         self._dying = {
@@ -65,6 +79,11 @@ class Ledger:
     def enter(self, sentence: Sentence, proposal: Proposal) -> None:
         change = self._outcome(sentence, proposal) if isinstance(proposal, Deed) else proposal
         if change is None:
+            return
+        # The list binds models. A sentence that has one of its words is the author's.
+        avoided = self._avoid.found_in
+        if any(map(avoided, own_words(change))) and not avoided(sentence.text):
+            self.dropped["avoided"] += 1
             return
         change = change.but(source="extracted", evidence=sentence.text)
         try:

@@ -5,10 +5,12 @@ from functools import partial
 
 import structlog
 
+from fablewire.extractor.ledger import own_words
 from fablewire.extractor.reading import read_scene
 from fablewire.shared import metrics
 from fablewire.shared.bus import Bus
 from fablewire.shared.context import Recollection
+from fablewire.shared.errors import Unavailable
 from fablewire.shared.leases import while_held
 from fablewire.shared.messages.extraction import (
     ApplyFacts,
@@ -19,6 +21,7 @@ from fablewire.shared.messages.extraction import (
     Scene,
 )
 from fablewire.shared.model.base import Model, ModelError
+from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 
@@ -30,6 +33,7 @@ class ExtractorService:
         self._bus = bus
         self._settings = settings
         self._model = model
+        self._moderator = open_moderator(settings) if model else None
         self._scenes = metrics.counter("scenes", "Scenes given to the extractor.", "outcome")
         self._dropped = metrics.counter("dropped_facts", "Facts that the checks dropped.", "reason")
         self._findings = metrics.counter("findings", "Continuity findings.", "code")
@@ -38,7 +42,8 @@ class ExtractorService:
         await self._bus.serve([self.extract_facts])
 
     async def close(self) -> None:
-        """The bus and the model are closed by whoever opened them."""
+        if self._moderator:
+            await self._moderator.close()
 
     async def extract_facts(self, command: ExtractFacts) -> None:
         turn_id, claimant = command.turn_id, new_id("reader")
@@ -61,7 +66,11 @@ class ExtractorService:
             ledger = await read_scene(
                 scene, self._model, self._settings, partial(self._recall, turn_id)
             )
-        except ModelError as error:
+            worded = dict.fromkeys(text for fact in ledger.facts for text in own_words(fact))
+            if self._moderator and await self._moderator.flags("\n".join(worded)):
+                return self._skip(turn_id, "Moderation blocked what the model made of the scene.")
+        except (ModelError, Unavailable) as error:
+            log.error("a scene could not be read", turn_id=turn_id, reason=str(error))
             return self._skip(turn_id, str(error))
         dropped = ledger.dropped.total()
         log.info("scene read", turn_id=turn_id, facts=len(ledger.facts), dropped=dropped)

@@ -19,9 +19,10 @@ def knowable(context: TurnContext) -> TurnContext:
 
     plot = context.plot
     choices = tuple(offer for offer in plot.choices if is_safe(offer.label))
+    arcs = tuple(arc for arc in plot.arcs if is_safe(arc.start, *arc.pivots, arc.end))
     return context.but(
         world=world,
-        plot=_bare(plot).but(choices=choices) if listener else plot,
+        plot=_bare(plot).but(choices=choices) if listener else plot.but(arcs=arcs),
         recalled=tuple(r for r in context.recalled if is_safe(r.text)),
         findings=tuple(
             finding.but(fact=finding.fact if _fact_is_public(finding) else "")

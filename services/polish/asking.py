@@ -5,7 +5,7 @@ import hashlib
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, Protocol
 
@@ -13,8 +13,11 @@ from pydantic import BaseModel
 
 from fablewire.polish.codes import Code
 from fablewire.polish.questions import AnyQuestion, one_line
+from fablewire.shared.content import AvoidList
 from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.errors import Unavailable
 from fablewire.shared.model.base import Bill, Model, ModelError
+from fablewire.shared.model.moderation import Moderator
 from fablewire.shared.playbook import Manner
 from fablewire.shared.prompts import render
 from fablewire.shared.turns import ChatMessage
@@ -67,6 +70,7 @@ class Asker:
     cache: ReplyCache
     at_once: int
     account: Account = field(default_factory=Account)
+    moderator: Moderator | None = None
     silenced: str = ""
     """Why the model is not to be called, if it is not. The cache still answers."""
     calls_left: float = float("inf")
@@ -88,11 +92,11 @@ class Asker:
             else:
                 unknown.append(key)
         on_reply(len(asked.replies))
-        waiting = iter(unknown)
+        waiting, avoid = iter(unknown), AvoidList(brief.manner.content.avoid)
 
         async def work() -> None:
             while self._may_go_on() and (key := next(waiting, None)):
-                reply = await self._call(askers[key][0], prompts[key], asked)
+                reply = await self._call(askers[key][0], prompts[key], avoid, asked)
                 if reply is not None:
                     await self.cache.put(key, reply)
                 asked.replies |= {question.id: reply for question in askers[key]}
@@ -120,12 +124,14 @@ class Asker:
     ) -> tuple[dict[str, _Prompt], dict[str, list[AnyQuestion]]]:
         manner = brief.manner
         system = render(__package__, "polish", manner.prompts, manner=manner, notes=brief.notes)
+        # A reply is screened only when it is made, so it is kept under the rules that passed it.
+        rules = [manner.content.avoid, self.moderator is not None]
         prompts, askers = {}, defaultdict(list)
         for question in questions:
             task = render(
                 __package__, f"polish_{question.template}", manner.prompts, **question.values
             )
-            asked = json.dumps([self.model.name, question.shape.__name__, system, task])
+            asked = json.dumps([self.model.name, question.shape.__name__, system, task, rules])
             key = hashlib.sha256(asked.encode()).hexdigest()
             prompts[key] = (
                 ChatMessage(role="system", content=system),
@@ -134,7 +140,15 @@ class Asker:
             askers[key].append(question)
         return prompts, askers
 
-    async def _call(self, question: AnyQuestion, prompt: _Prompt, asked: Asked) -> str | None:
+    async def _call(
+        self, question: AnyQuestion, prompt: _Prompt, avoid: AvoidList, asked: Asked
+    ) -> str | None:
+        def check(answer: BaseModel) -> None:
+            if any(map(avoid.found_in, _texts_in(answer.model_dump()))):
+                raise ValueError("It uses a word that this story avoids.")
+            if question.check:
+                question.check(answer)
+
         self.calls_left -= 1
         bill = Bill(self.account)
         try:
@@ -144,8 +158,9 @@ class Asker:
                 purpose="polish",
                 bill=bill,
                 max_tokens=_MAX_TOKENS,
-                check=question.check,
+                check=check,
             )
+            await self._moderate(answer)
         except ModelError as error:
             reason = one_line(f"{error} ({error.fault})")
             if error.fault not in _OUTAGE_FAULTS:
@@ -163,3 +178,19 @@ class Asker:
             self.usage += bill.usage
         self._failures = 0
         return answer.model_dump_json()
+
+    async def _moderate(self, answer: BaseModel) -> None:
+        try:
+            text = "\n".join(_texts_in(answer.model_dump()))
+            if self.moderator and await self.moderator.flags(text):
+                raise ModelError("refused", "Moderation blocked what the model wrote.")
+        except Unavailable as outage:
+            raise ModelError("unreachable", str(outage)) from None
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(each)

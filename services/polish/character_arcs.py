@@ -7,6 +7,7 @@ from typing import Final
 
 from pydantic import BaseModel, Field
 
+from fablewire.polish.conditions import ALWAYS, NEVER, Condition
 from fablewire.polish.plot import Plot
 from fablewire.polish.questions import Answers, Line, Question, excerpt
 from fablewire.polish.story import StoryBeat
@@ -104,7 +105,12 @@ def _arc(
 ) -> CharacterArc:
     start = beats[0].summary
     turns = [(beat, beat.summary) for beat in beats if beat.commits]
-    ends = {path: beat.summary for beat in beats if (path := _own_path(plot, beat))}
+    sets, told = plot.arcs.sets, plot.routes.told
+    ends = {
+        path: beat.summary
+        for beat in beats
+        if (path := _own_path(plot, beat)) and sets.implies(_takers(plot, path), told[beat.id])
+    }
     if reply:
         shown, paths = _shown(plot, beats)
         start = reply.start
@@ -112,4 +118,19 @@ def _arc(
         turns = [(shown[pivot.beat - 1], pivot.description) for pivot in in_order]
         ends |= {paths[end.path - 1]: end.description for end in reply.ends}
     pivots = (Pivot(path_id=_own_path(plot, b), beat_id=b.id, description=d) for b, d in turns)
-    return CharacterArc(entity_id=entity, start=start, pivots=tuple(pivots), end_per_path=ends)
+    met_first = all(sets.implies(told[beat.id], told[beats[0].id]) for beat in beats)
+    return CharacterArc(
+        entity_id=entity,
+        start=start,
+        start_beat_id=None if met_first else beats[0].id,
+        pivots=tuple(pivots),
+        end_per_path=ends,
+    )
+
+
+def _takers(plot: Plot, path: str) -> Condition:
+    """The arcs on which a player takes a path: not all that have it meet its fork."""
+    if (fork := plot.arcs.fork_of.get(path)) is None:
+        return ALWAYS
+    _, so_far = plot.routes.decisions.get(fork, ([], [NEVER]))
+    return plot.arcs.sets.both(so_far[-1], plot.arcs.on[path])

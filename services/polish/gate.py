@@ -132,7 +132,8 @@ def _arcs(draft: Draft, plot: Plot, decision: ReviewDecision) -> tuple[Character
             _refuse(f'An arc names "{unknown[0]}", which is not in the story.')
         for text in (arc.start, *arc.end_per_path.values(), *(p.description for p in arc.pivots)):
             _safe(text)
-        arcs[arc.entity_id] = arc
+        found = arcs.get(arc.entity_id)
+        arcs[arc.entity_id] = arc.but(start_beat_id=found.start_beat_id if found else None)
     return tuple(arcs.values())
 
 

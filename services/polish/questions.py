@@ -65,7 +65,8 @@ def excerpt(text: str) -> str:
 
 def sketch(story: Story, beat: StoryBeat) -> str:
     """A beat as a prompt shows it."""
-    notes = [beat.scene_type, *(impact for impact, _ in beat.impacts)]
+    asked = {dilemma.id: excerpt(dilemma.question) for dilemma in story.frame.dilemmas}
+    notes = [beat.scene_type, *(f"{how}: {asked.get(key) or key}" for how, key in beat.impacts[:4])]
     if beat.entities:
         notes.append(f"with {', '.join(story.names(beat.entities[:8]))}")
     if beat.location:

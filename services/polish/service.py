@@ -32,6 +32,7 @@ from fablewire.shared.messages.polishing import (
     RenewStep,
 )
 from fablewire.shared.model.base import Model
+from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.parcels import pack, unpack
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
@@ -64,6 +65,7 @@ class _RepliesInMemory:
 class PolishService:
     def __init__(self, bus: Bus, settings: Settings, model: Model | None) -> None:
         self._bus, self._settings, self._model = bus, settings, model
+        self._moderator = open_moderator(settings) if model else None
 
     async def start(self) -> None:
         handlers = (self.check_story, self.polish_story, self.get_review, self.decide_review)
@@ -71,7 +73,8 @@ class PolishService:
         await self._bus.serve(handlers, at_once={"background": 4, "queries": 4})
 
     async def close(self) -> None:
-        """It holds nothing between messages."""
+        if self._moderator:
+            await self._moderator.close()
 
     async def check_story(self, query: CheckStory) -> Admitted:
         draft = await self._enter(query.source)
@@ -152,6 +155,7 @@ class PolishService:
             _RepliesInMemory(self._bus),
             self._settings.polish_concurrency,
             Account(story_id=job.step.story_id),
+            self._moderator,
             silenced="" if job.may_spend else "the day's budget of tokens is spent.",
             calls_left=STEP_CALLS,
             seconds=STEP_SECONDS,

@@ -10,6 +10,8 @@ import pytest
 from prometheus_client import REGISTRY
 
 from fablewire.shared.model import estimate_tokens
+from tests.extractor.stage import entry
+from tests.polish.stories import in_series
 from tests.support.game import FERRY, body, prose, refused
 from tests.support.model import NAME, Reply, plain_script
 
@@ -297,7 +299,8 @@ async def test_a_blocked_word_split_across_chunks_gets_nowhere(begin, scripted_m
     word = "gore" if rule == "avoid" else "bile"
     scripted_model.moderate = lambda text: word in text
     scripted_model.script = lambda request: Reply(
-        chunks=["Fog lifts. Bram takes the horn, wet with ", word[:2], word[2:], ". Rain."]
+        chunks=["Fog lifts. Bram takes the horn, wet with ", word[:2], word[2:], ". Rain."],
+        interval=0.05,
     )
     url = scripted_model.url if rule == "moderation" else None
     play = await begin(prefetch=2, moderation_url=url)
@@ -311,6 +314,32 @@ async def test_a_blocked_word_split_across_chunks_gets_nowhere(begin, scripted_m
     told = [events, await play.transcript(), await play.world(), await recalled(play, "wet horn")]
     assert word not in json.dumps(told)
     assert (await play.entity("bram"))["inventory"] == []
+
+
+@pytest.mark.parametrize("rule", ["avoid", "moderation", "moderation down"])
+async def test_what_the_extractors_model_words_is_screened_too(begin, scripted_model, rule):
+    word = "gore" if rule == "avoid" else "bile"
+    verdict = Reply(status=500) if rule == "moderation down" else True
+    scripted_model.moderate = lambda text: word in text and verdict
+    url = None if rule == "avoid" else scripted_model.url
+    play = await begin(extractor_model=NAME, moderation_url=url)
+    for state, kept in (("lame", True), (f"covered in {word}", False)):
+        change = {**entry("1 set bram physical_state lame"), "value": state}
+        scripted_model.say("Bram limps.", {"changes": [change]})
+        await play.say("listen")
+        assert (state in await everything_kept(play)) == kept
+
+
+@pytest.mark.parametrize("side", ["yes0", "no0"])
+async def test_an_arc_tells_nothing_of_a_path_that_was_not_taken(begin, scripted_model, side):
+    story = in_series(1) | {"characters": {"odo": {"name": "Odo"}}}
+    _, yes, _, end = story["beats"]
+    yes |= {"summary": "Odo confesses.", "with": ["odo"]}
+    end["with"] = ["odo"]
+    play = await begin(story)
+    await play.choose(f"Go {side}")
+    await play.to_an_ending()
+    assert any("confesses" in each.text for each in scripted_model.requests) == (side == "yes0")
 
 
 async def test_a_blocked_action_is_refused_before_any_turn_opens(begin, scripted_model):

@@ -11,6 +11,7 @@ from fablewire.polish.plan import Options
 from fablewire.polish.reply_folder import ReplyFolder
 from fablewire.shared.errors import Refusal
 from fablewire.shared.model.client import open_model
+from fablewire.shared.model.moderation import open_moderator
 from tests.polish import scripts
 from tests.polish.brute import assert_playable, playthroughs, told
 from tests.polish.stories import Grower, beat, chain, compiled, in_series, source
@@ -187,3 +188,38 @@ async def test_the_authors_label_for_going_on_is_never_rewritten(scripted_model,
     playbook = await polish(chain(5, choice="Onward"))
     assert {choice.label for choice in playbook.choices} == {"Onward", "Take the lane"}
     assert "OnwardLabel" not in shapes(scripted_model)
+
+
+@pytest.mark.parametrize("rule", ["avoid", "moderation", "moderation down"])
+async def test_content_rules_bind_what_the_model_words(scripted_model, asker, rule):
+    def script(request):
+        wanted = request.shape == "OnwardLabel"
+        return {"label": "Wade through the gore"} if wanted else scripts.sensible(request)
+
+    async def polished(story, moderator=None):
+        draft = enter(source(story), "story", Options())
+        playbook = await PolishJob(draft, "story", JobState(), asker(moderator=moderator)).advance()
+        return " ".join(choice.label for choice in playbook.choices)
+
+    scripted_model.script = script
+    verdict = Reply(status=500) if rule == "moderation down" else True
+    scripted_model.moderate = lambda text: "gore" in text and verdict
+    # This also leaves the label in the cache.
+    assert "gore" in await polished(chain(9))
+    if rule == "avoid":
+        assert "gore" not in await polished(chain(9) | {"content": {"avoid": ["gore"]}})
+    else:
+        settings = scripted_model.settings(moderation_url=scripted_model.url)
+        labels = await polished(chain(9), moderator := open_moderator(settings))
+        await moderator.close()
+        assert "gore" not in labels
+
+
+def test_an_arc_ends_in_a_beat_that_all_who_take_the_path_read():
+    story = in_series(2) | {"characters": {"odo": {"name": "Odo"}}}
+    *earlier, yes, no, end = story["beats"]
+    aside = beat("aside", "yes1", path=["yes1"], requires=["yes0"])
+    story["beats"] = [*earlier, yes, aside, no, end | {"after": ["yes1", "aside", "no1"]}]
+    yes["with"] = aside["with"] = ["odo"]
+    (arc,) = compiled(story).character_arcs
+    assert arc.end_per_path == {"yes1": "It is yes1."}

@@ -196,7 +196,7 @@ def _arcs(
     return tuple(
         ArcSoFar(
             entity_id=arc.entity_id,
-            start=arc.start,
+            start=arc.start if arc.start_beat_id in {None, *beats} else "",
             pivots=tuple(pivot.description for pivot in arc.pivots if pivot.beat_id in beats),
             end=" ".join(end for path, end in arc.end_per_path.items() if at_end and path in flags),
         )
