@@ -5,6 +5,8 @@ import random
 from fablewire.cli.chronicle.scratch import scratch_playthrough
 from fablewire.cli.chronicle.updates import report
 from fablewire.cli.console import NO_MODEL, load_settings, note, say
+from fablewire.client import Playthrough, Telling
+from fablewire.shared.turns import Turn
 from fablewire.shared.views import WorldView
 
 
@@ -20,7 +22,7 @@ def play_turns(story: str, count: int, seed: int | None, *, accept_splits: bool)
         before: WorldView | None = None
         for number in range(1, count + 1):
             if before:
-                turn = playthrough.choose(dice.choice(turn.choices)).settled()
+                turn = _any_action(playthrough, turn, dice).settled()
             world = playthrough.world()
             say(f"Tick {number}: {turn.action.text or 'the opening'}\n\n{turn.prose.strip()}\n")
             if turn.degraded:
@@ -30,3 +32,12 @@ def play_turns(story: str, count: int, seed: int | None, *, accept_splits: bool)
             if turn.ending:
                 say(f"The story has ended: {turn.ending.title}")
                 break
+
+
+def _any_action(playthrough: Playthrough, turn: Turn, dice: random.Random) -> Telling:
+    """An open world offers no choices."""
+    if turn.choices:
+        return playthrough.choose(dice.choice(turn.choices))
+    if turn.clickables:
+        return playthrough.click(dice.choice(turn.clickables))
+    return playthrough.say(dice.choice(("look around", "wait")))

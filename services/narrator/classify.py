@@ -52,7 +52,8 @@ _STATED: Final = re.compile(
 )
 _SPOKEN: Final = re.compile(r".*\?|wait!+|go (?:on|ahead)\W*", re.IGNORECASE | re.DOTALL)
 _PAST_TENSE: Final = re.compile(r"\w+[^e]ed")
-_LASTING: Final = re.compile(r"^spend |\bfor ")
+_LIGHT_VERB: Final = re.compile(r"(?:take|taking|have|having) an? (\w+(?: \w+)?)")
+_LASTING: Final = re.compile(r"^spend(?:ing)? |\bfor ")
 _QUOTED: Final = re.compile(r"\"[^\"]*\"?|“[^”]*”?|«[^»]*»?|^'.*'$")
 
 
@@ -100,7 +101,7 @@ def _duration(action: Action) -> int:
     if action.kind != "text" or action.to or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
     command = bare_command(_QUOTED.sub(" ", action.text.strip())).lower()
-    verb = re.sub(r"^take a ", "", command).partition(" ")[0]
+    verb = _verb_of(command)
     by_verb = _SECONDS_BY_VERB.get(verb, _DEED if command else _GLANCE)
     if by_verb == _GLANCE or _PAST_TENSE.fullmatch(verb):
         # A time that is only spoken of does not pass.
@@ -114,6 +115,17 @@ def _duration(action: Action) -> int:
     if stated:
         return min(round(sum(stated)), _LONGEST)
     return _GLANCE if intent_of(action).verb in ("look", "inventory") else by_verb
+
+
+def _verb_of(command: str) -> str:
+    """The plain verb, so that "have a long nap" and "napping" are both "nap"."""
+    first = command.partition(" ")[0]
+    forms: list[str] = []
+    if light := _LIGHT_VERB.match(command):
+        forms = light[1].split()
+    elif (stem := first.removesuffix("ing")) != first:
+        forms = [stem, stem + "e", stem[:-1]]
+    return next((form for form in forms if _SECONDS_BY_VERB.get(form, 0) > _DEED), first)
 
 
 def _seconds(stated: re.Match[str]) -> float:

@@ -9,7 +9,9 @@ from fablewire.shared.turns import Action
 Verb = Literal["look", "go", "take", "drop", "give", "wait", "inventory", "other"]
 
 _PREAMBLE: Final = re.compile(
-    r"(?:(?:i(?:['’]ll| will)?|we|let['’]s|let me|please|then|now|try to|want to"
+    r"(?:(?:(?:i['’]m|i am|we['’]re|we are)(?= (?:\w+ing|about to)\b)|i['’]d like to"
+    r"|i(?:['’]ll| will)?|we(?:['’]ll| will)?|let['’]s|let me|please|then|now"
+    r"|(?:try|want|decide|about) to|going to(?! (?:the|an?|my|your|his|her|their|our)\b)"
     r"|carefully|quickly|quietly|slowly)[\s,]+(?=\S))*",
     re.IGNORECASE,
 )
@@ -23,7 +25,7 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
         r"|(?:peer|stare|gaze|glance) at|examine|inspect|x|l) (?P<thing>.+)",
     ),
     ("look", r"look (?!(?:for|after|up|down|away|back|out|under|behind|to)\b)(?P<thing>.+)"),
-    ("wait", r"z|(?:wait|rest|sleep|nap|doze|take a (?:nap|rest))(?: .*)?"),
+    ("wait", r"z|(?:wait|rest|sleep|nap|doze|(?:take|have) a (?:nap|rest))(?: .*)?"),
     ("other", r"(?:get|take|give|go) (?:on|off|up|out|ahead|ready)(?: (?:my|the) .*)?"),
     ("give", r"(?:give|hand|pass|offer)(?: over| back)? (?P<thing>.+?) to (?P<other>.+)"),
     ("give", r"(?:give|hand)(?: (?P<thing>.+))?"),

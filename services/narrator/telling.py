@@ -7,7 +7,7 @@ from typing import Final
 
 from fablewire.narrator.classify import ActionClassification, classify_turn
 from fablewire.narrator.clickables import Mark, find_clickables
-from fablewire.narrator.surroundings import company, here, lying_about, ways_out
+from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
 from fablewire.shared import canon
 from fablewire.shared.changes import Change
 from fablewire.shared.context import TurnContext
@@ -92,6 +92,9 @@ def build_scene_tree(
         nodes.insert(0, place)
         edges += [(each.id, place.id, "at") for each in (*people, *loose)]
         edges += [(place.id, beyond.id, "exit") for beyond in exits]
+    if target := target_of(context):
+        nodes.append(target)
+        edges.append((world.player_id, target.id, "action"))
     ids = {node.id: node for node in nodes}
     edges += [
         (bond.character_a, bond.character_b, "relationship")

@@ -107,6 +107,14 @@ def test_tick_plays_the_same_turns_for_the_same_seed(run):
     assert ": location " in first
 
 
+@pytest.mark.parametrize("things", [{}, {"objects": {"bell": {"name": "bell", "about": "Iron."}}}])
+def test_tick_plays_a_world_that_has_no_plot(run, tmp_path, things):
+    story = {"title": "Open", "opening": "A bell hangs here.", **things}
+    (tmp_path / "open.json").write_text(json.dumps(story))
+    result = run("tick open.json -n 3")
+    assert result.exit_code == 0 and "Tick 3" in result.stdout
+
+
 def test_tick_stops_at_an_ending_and_prints_what_the_model_changed(run, scripted_model):
     def script(request):
         if request.shape == "SceneChanges":

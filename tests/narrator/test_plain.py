@@ -99,6 +99,7 @@ def test_going_somewhere_describes_it_and_the_scene_tree_follows():
     )
     assert {(edge.from_, edge.kind, edge.to) for edge in take.scene.edges} == {
         ("wren", "at", "bank"),
+        ("wren", "action", "bank"),
         ("li", "at", "bank"),
         ("wren", "holds", "letter"),
         ("wren", "holds", "coin"),
