@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+import structlog
 from hypothesis import settings
 
 from fablewire.shared.settings import Settings
@@ -30,6 +31,13 @@ def pytest_configure(config):
         if ours or name.startswith("OPENAI_"):
             del os.environ[name]
     os.environ["FABLEWIRE_EMBEDDING_MODEL"] = "none"
+
+
+@pytest.fixture(autouse=True)
+def _logs_as_they_were():
+    """A command that is run in this process sets the level of logs for good."""
+    yield
+    structlog.reset_defaults()
 
 
 @pytest.fixture(scope="session")
