@@ -131,6 +131,7 @@ def _run(product: AbstractAsyncContextManager["Running"], greet: Callable[[str],
 def _tune_interpreter() -> None:
     # What was loaded at start-up is never garbage, and streaming makes little that is cyclic.
     gc.freeze()
-    gc.set_threshold(20_000)
+    # The young are collected in small steps, since a large one holds up every player.
+    gc.set_threshold(3_000, 3, 100)
     # A database thread gives up the GIL at each statement, and would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)

@@ -5,6 +5,7 @@ possessive, and only on word boundaries. A whole name beats a part of another, a
 two entities equally well names neither.
 """
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -28,6 +29,8 @@ _WORD = regex.compile(
     rf"(?V1){_RUN}(?:['’]{_RUN})*|[{_UNSPACED}]\p{{M}}*|[{_KATAKANA}][{_KATAKANA}\p{{M}}]*"
     r"|\p{Hangul}+"
 )
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]+(?:['’][A-Za-z0-9]+)*")
+_NOT_PLAIN = re.compile("[^\x00-\x7f‘’“”–—…]")
 _CLITIC = regex.compile(r"^(?:l|d|qu)'|'(?:s|d|ll|ve|re|m)$")
 _OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\p{Cf}]")
 _KOREAN_PARTICLES = regex.compile(
@@ -76,6 +79,11 @@ class Mention:
     """Past the possessive or particle, if there is one."""
 
 
+def _words_in(text: str) -> re.Pattern[str] | regex.Pattern[str]:
+    """Unicode's classes take five times as long, so they are used only where they are needed."""
+    return _WORD if _NOT_PLAIN.search(text) else _PLAIN_WORD
+
+
 @lru_cache(maxsize=16384)
 def _fold(word: str) -> str:
     plain = unicodedata.normalize("NFKD", word).casefold().replace("’", "'").replace("ı", "i")
@@ -83,7 +91,7 @@ def _fold(word: str) -> str:
 
 
 def _folded(text: str) -> Words:
-    return tuple(_fold(word) for word in _WORD.findall(text))
+    return tuple(map(_fold, _words_in(text).findall(text)))
 
 
 @lru_cache(maxsize=8192)
@@ -212,23 +220,26 @@ class Names:
     def mentions(self, text: str) -> list[Mention]:
         """Each place where the text names an entity, taking the longest name that fits."""
         index = self._index
-        spans = list(_WORD.finditer(text))
-        words = [self._known(_fold(span.group())) for span in spans]
-        found, at = [], 0
-        while at < len(words):
-            most = min(index.longest.get(words[at], 0), len(words) - at)
+        words = [word if word.isascii() else self._known(word) for word in _folded(text)]
+        starts = [at for at, word in enumerate(words) if word in index.longest]
+        spans = list(_words_in(text).finditer(text)) if starts else []
+        found, free = [], 0
+        for at in starts:
+            if at < free:
+                continue
+            most = min(index.longest[words[at]], len(words) - at)
             runs = (tuple(words[at : at + n]) for n in range(most, 0, -1))
             run = next((r for r in runs if r in index.fits and _joined(text, spans, at, r)), ())
             if len(fits := index.fits.get(run, ())) == 1:
                 mention = Mention(min(fits), spans[at].start(), spans[at + len(run) - 1].end())
                 if self._is_meant(text, mention, run):
                     found.append(mention)
-            at += len(run) or 1
+            free = at + len(run)
         return found
 
     def _known(self, word: str) -> str:
         vocabulary = self._index.vocabulary
-        if word.isascii() or word in vocabulary:
+        if word in vocabulary:
             return word
         return next((stem for stem in _uninflected(word) if stem in vocabulary), word)
 
@@ -268,7 +279,9 @@ _WORD_AFTER = regex.compile(r" ([\p{L}\p{M}]+)")
 _WITHIN_A_NAME = regex.compile(r"[^!?;:。、，！？]{0,12}")
 
 
-def _joined(text: str, spans: Sequence[regex.Match[str]], at: int, run: Words) -> bool:
+def _joined(
+    text: str, spans: Sequence[re.Match[str] | regex.Match[str]], at: int, run: Words
+) -> bool:
     """Whether the words stand together, as a name's do, and not in two sentences."""
     for n, word in enumerate(run[:-1], at):
         gap = text[spans[n].end() : spans[n + 1].start()]

@@ -138,11 +138,7 @@ def ids_of(field: FieldInfo) -> Ids | None:
 
 def reply_schema(ids: Mapping[Ids, Sequence[str]], first: int, last: int) -> dict[str, Any]:
     """For the sentences numbered from `first` to `last`."""
-    shapes = [
-        _object({name: _field(name, field) for name, field in shape.model_fields.items()})
-        for shape in get_args(Entry)
-        if all(ids[kind] for kind in map(ids_of, shape.model_fields.values()) if kind)
-    ]
+    shapes = _shapes(frozenset(kind for kind, listed in ids.items() if listed))
     definitions: dict[str, Any] = {
         kind: {"type": "string", "enum": list(listed)} for kind, listed in ids.items() if listed
     }
@@ -151,6 +147,16 @@ def reply_schema(ids: Mapping[Ids, Sequence[str]], first: int, last: int) -> dic
     most = min(_CHANGES_A_SENTENCE * (last - first + 1), _MOST_CHANGES)
     changes = {"type": "array", "items": {"anyOf": shapes}, "maxItems": most}
     return {**_object({"changes": changes}), "$defs": definitions}
+
+
+@cache
+def _shapes(kinds: frozenset[Ids]) -> list[dict[str, Any]]:
+    """The entries that need no other kinds of id than these."""
+    return [
+        _object({name: _field(name, field) for name, field in shape.model_fields.items()})
+        for shape in get_args(Entry)
+        if all(kind in kinds for kind in map(ids_of, shape.model_fields.values()) if kind)
+    ]
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:

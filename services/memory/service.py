@@ -147,6 +147,7 @@ class MemoryService:
         await self._index.close()
 
     async def _claim_turn(self, query: ClaimTurn) -> TurnContext | None:
+        self._index.expect(query.wanted.likely_query)
         return await self._recalling(
             await self._outbox.write(partial(narration.claim_turn, query=query))
         )

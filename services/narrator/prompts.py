@@ -38,11 +38,12 @@ _THIS_TURN: Final = 0.22
 _RECOLLECTIONS: Final = 12
 
 
-def wanted(window: Window, elapsed_seconds: int) -> Wanted:
+def wanted(window: Window, action: Action, elapsed_seconds: int) -> Wanted:
     return Wanted(
         elapsed_seconds=elapsed_seconds,
         thread_chars=window.prompt * 3,
         recollections=_RECOLLECTIONS,
+        likely_query=action.text if action.kind in ("text", "click") else "",
     )
 
 

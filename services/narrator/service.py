@@ -113,7 +113,9 @@ class NarratorService:
 
     def _wanted(self, action: Action) -> Wanted:
         elapsed = classify_action(action).time_elapsed or 0
-        return wanted(self._window, elapsed) if self._model else Wanted(elapsed_seconds=elapsed)
+        if self._model is None:
+            return Wanted(elapsed_seconds=elapsed)
+        return wanted(self._window, action, elapsed)
 
     async def _tend_thread(self, playthrough_id: str, context: TurnContext) -> None:
         if turn := Prompter(context, self._window).summarise_through:

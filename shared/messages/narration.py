@@ -29,6 +29,8 @@ class Wanted(Record):
     thread_chars: int = 0
     """Turns older than the latest summary, or than this much text, are left out."""
     recollections: int = 0
+    likely_query: str = ""
+    """What recall will be asked, if the action alone says. It is embedded during the claim."""
 
 
 class NarrateTurn(Command):

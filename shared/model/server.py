@@ -12,6 +12,7 @@ from typing import Any, Final
 import httpx2
 import openai
 import structlog
+from pydantic_core import to_json
 
 from fablewire.shared.backoff import pauses
 from fablewire.shared.logs import without_secrets
@@ -145,7 +146,7 @@ class ModelServer:
         # Untyped, since building the SDK's models costs more than all else that a token needs.
         stream = await self._client.post(
             "/chat/completions",
-            body=body,
+            content=to_json(body),
             cast_to=object,
             stream=True,
             stream_cls=openai.AsyncStream[object],

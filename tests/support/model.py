@@ -23,6 +23,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pytest
+import uvloop
 
 from fablewire.shared.settings import Settings
 
@@ -172,7 +173,7 @@ class ScriptedModel:
         self._faults = []
         self._host, self._port = host, port
         self._listening = threading.Event()
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
+        self._thread = threading.Thread(target=lambda: uvloop.run(self._serve()), daemon=True)
 
     def __enter__(self):
         self._thread.start()

@@ -99,11 +99,8 @@ def get_cached_replies(work: Work, query: GetCachedReplies) -> dict[str, str]:
 
 
 def cache_reply(work: Work, query: CacheReply) -> None:
-    row = upsert(work.connection, cached_replies).values(
-        key=query.key, reply=query.reply, created_at=work.now
-    )
-    newer = {"reply": row.excluded.reply}
-    work.connection.execute(row.on_conflict_do_update(index_elements=["key"], set_=newer))
+    row = {"key": query.key, "reply": query.reply, "created_at": work.now}
+    work.connection.execute(upsert(work.connection.dialect.name, cached_replies, replace=True), row)
 
 
 def put_part(work: Work, query: PutPart) -> None:

@@ -1,11 +1,14 @@
 """The embedding model as the event loop sees it: absent, on its way, or ready."""
 
 import asyncio
+import os
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -27,6 +30,8 @@ _MOST_TOKENS: Final = 256
 _HURRIED_TOKENS: Final = 64
 _CACHE_BYTES: Final = 1 << 20
 
+_Name = tuple[int, int]
+
 
 class Space(NamedTuple):
     """What a set of vectors has in common. Those of different spaces cannot be compared."""
@@ -46,9 +51,10 @@ class Embedder:
         self._awaited_until = 0.0
         # Apart, so that a query never queues behind a backlog.
         self._queries = ThreadPoolExecutor(2, "recall-query")
-        self._backlog = ThreadPoolExecutor(1, "recall-index")
+        self._backlog = ThreadPoolExecutor(1, "recall-index", initializer=_give_way)
         # Authored passages and the labels of choices are the same for every player.
-        self._recent: Bounded[tuple[int, int], Vector] = Bounded(_CACHE_BYTES)
+        self._recent: Bounded[_Name, Vector] = Bounded(_CACHE_BYTES)
+        self._under_way: dict[_Name, asyncio.Future[Vector]] = {}
 
     def expect(self) -> bool:
         """Says whether there is a model to load, and if so starts the time that it is awaited."""
@@ -82,8 +88,9 @@ class Embedder:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._tried.wait(), seconds)
 
-    async def query(self, text: str, *, hurried: bool) -> Vector:
-        return await self._embed(self._queries, text, _HURRIED_TOKENS if hurried else _MOST_TOKENS)
+    def query(self, text: str, *, hurried: bool) -> Awaitable[Vector]:
+        """The work starts at once, whether or not it is awaited."""
+        return self._embed(self._queries, text, _HURRIED_TOKENS if hurried else _MOST_TOKENS)
 
     async def texts(self, texts: Sequence[str]) -> list[Vector]:
         return [await self._embed(self._backlog, text, _MOST_TOKENS) for text in texts]
@@ -93,15 +100,32 @@ class Embedder:
             await asyncio.to_thread(pool.shutdown, cancel_futures=True)
         self._encoder = None
 
-    async def _embed(self, pool: ThreadPoolExecutor, text: str, most_tokens: int) -> Vector:
+    def _embed(self, pool: ThreadPoolExecutor, text: str, most_tokens: int) -> Awaitable[Vector]:
         if self._encoder is None:
             raise RuntimeError("The embedding model is not ready: look at `space` first.")
-        name = key(text), most_tokens
-        vector = self._recent.get(name)
-        if vector is None:
-            vector = await asyncio.wrap_future(pool.submit(self._encoder.encode, text, most_tokens))
-            self._recent.keep({name: vector})
-        return vector
+        name, loop = (key(text), most_tokens), asyncio.get_running_loop()
+        if (vector := self._recent.get(name)) is not None:
+            known: asyncio.Future[Vector] = loop.create_future()
+            known.set_result(vector)
+            return known
+        if name not in self._under_way:
+            work = loop.run_in_executor(pool, self._encoder.encode, text, most_tokens)
+            work.add_done_callback(partial(self._keep, name))
+            self._under_way[name] = work
+        return asyncio.shield(self._under_way[name])
+
+    def _keep(self, name: _Name, work: asyncio.Future[Vector]) -> None:
+        del self._under_way[name]
+        if not work.cancelled() and not work.exception():
+            self._recent.keep({name: work.result()})
+
+
+def _give_way() -> None:
+    """Indexing is the dearest part of a turn, and nobody waits for it."""
+    # Only Linux gives each thread a priority of its own.
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 def _locate(name: str) -> tuple[Path, Path]:

@@ -65,6 +65,11 @@ class RecallIndex:
             self._noticed[turn_id] = None
         self._chores.start("notices", self._index_noticed)
 
+    def expect(self, query: str) -> None:
+        """Starts on a query that a live search is about to be given."""
+        if self._embedder.space.model and query.strip():
+            self._embedder.query(query, hurried=True)
+
     async def search(
         self,
         tip: StoredTurn,

@@ -193,13 +193,7 @@ def _store(
     if not rows:
         return
     (key,) = table.primary_key
-    insert = upsert(connection, table)
-    fresh = {each.name: insert.excluded[each.name] for each in table.c if each is not key}
-    statement = (
-        insert.on_conflict_do_update(index_elements=[key], set_=fresh)
-        if replace
-        else insert.on_conflict_do_nothing()
-    )
+    statement = upsert(connection.dialect.name, table, replace=replace)
     # In one order for all, so that two replicas cannot each wait for a row of the other's.
     connection.execute(statement, sorted(rows, key=lambda row: row[key.name]))
 

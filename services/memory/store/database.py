@@ -18,6 +18,7 @@ from sqlalchemy import (
     URL,
     Connection,
     Executable,
+    Insert,
     Table,
     create_engine,
     event,
@@ -129,9 +130,17 @@ def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An insert that has `on_conflict_do_update`."""
-    return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)  # type: ignore[no-any-return]
+@cache
+def upsert(dialect: str, table: Table, *, replace: bool) -> Insert:
+    """An insert that replaces a row with its key, or else leaves it.
+
+    It is cached, since building a statement takes longer than running it.
+    """
+    insert = (postgresql.insert if dialect == "postgresql" else sqlite.insert)(table)
+    if not replace:
+        return insert.on_conflict_do_nothing()
+    fresh = {each.name: insert.excluded[each.name] for each in table.c if not each.primary_key}
+    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=fresh)
 
 
 def insert_new(connection: Connection, table: Table, row: Mapping[str, object]) -> bool:
@@ -142,9 +151,7 @@ def insert_new(connection: Connection, table: Table, row: Mapping[str, object]) 
 
 @cache
 def _insert_new(dialect: str, table: Table) -> Executable:
-    # Building a statement takes longer than running it.
-    blank = (postgresql.insert if dialect == "postgresql" else sqlite.insert)(table)
-    return blank.on_conflict_do_nothing().returning(*table.primary_key)
+    return upsert(dialect, table, replace=False).returning(*table.primary_key)
 
 
 def take_time(connection: Connection) -> None:

@@ -40,8 +40,10 @@ def record(connection: Connection, spend: Spend, now: float) -> None:
     tokens = usage.prompt_tokens + usage.completion_tokens
     # The row that everyone shares comes last, so that it is locked for the shortest time.
     for payer in dict.fromkeys((spend.account.payer, EVERYONE)):
-        insert_new(connection, spent, {"day": day, "payer": payer, "tokens": 0})
-        connection.execute(_ADD, {"today": day, "who": payer, "more": tokens})
+        more = {"today": day, "who": payer, "more": tokens}
+        if not connection.execute(_ADD, more).rowcount:
+            insert_new(connection, spent, {"day": day, "payer": payer, "tokens": 0})
+            connection.execute(_ADD, more)
 
 
 def exhausted(connection: Connection, settings: Settings, payer: str, now: float) -> str | None:

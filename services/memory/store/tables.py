@@ -4,8 +4,8 @@ Work that is owed has a `due_at`: the sweep sends it again from then on. A worke
 writes its name in `claimant`, and pushes `due_at` back for as long as it lives.
 """
 
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, Final
 
 from pydantic import TypeAdapter
 from sqlalchemy import (
@@ -33,6 +33,8 @@ from fablewire.shared.turns import SentPrompt, Take, Turn
 
 metadata = MetaData()
 
+_LONGEST_REMEMBERED: Final = 8192
+
 
 class Json(TypeDecorator[Any]):
     """A typed value, kept as JSON text."""
@@ -53,6 +55,22 @@ class Json(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.validate_json(value)
+
+
+class OftenRead(Json):
+    """An immutable value that is read a dozen times for each time that it is written."""
+
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        if value is None or len(value) > _LONGEST_REMEMBERED:
+            return super().process_result_value(value, dialect)
+        return _parsed(self._adapter, value)
+
+
+@lru_cache(maxsize=1024)
+def _parsed(adapter: TypeAdapter[Any], text: str) -> Any:
+    return adapter.validate_json(text)
 
 
 def _owed() -> list[Column[Any]]:
@@ -136,8 +154,8 @@ turns = Table(
     Column("opened_at", Double, nullable=False),
     Column("settled_at", Double),
     *_owed(),
-    Column("standing", Json(Standing), nullable=False),
-    Column("turn", Json(Turn), nullable=False),
+    Column("standing", OftenRead(Standing), nullable=False),
+    Column("turn", OftenRead(Turn), nullable=False),
     Column("summary", Json(str)),
     Column("summarising_until", Double),
     Index("ix_turns_line", "line_id", "number", unique=True),
