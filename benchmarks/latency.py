@@ -5,8 +5,8 @@
 The stand-in model runs in its own process: a first token after 300 ms, then 100 tokens at 50 a
 second. A turn is timed from its POST to events at an SSE client that is already listening, with a
 token. "First word" is the first of the model's words, never the lead-in. Extraction and indexing
-are on. For one player, turns and direct calls alternate. The 200 players each act every 20 s, with
-prefetch off, and so do the 200 direct callers.
+are on. For one player, turns and direct calls alternate. The players of a crowd each act every
+20 s, with prefetch off, and so do as many direct callers.
 """
 
 import argparse
@@ -20,6 +20,8 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import median, quantiles
 
+import uvloop
+
 from benchmarks.stand_in import example_story, playing_with, stand_in, wiring
 from benchmarks.table import row
 from tests.support.game import Game, Play, body, eventually
@@ -32,6 +34,7 @@ TARGETS = {
     "whole turn, one player, median": (1.03, 1.05),
     "prepared click, complete, against the direct first word": (0.10, 0.15),
     f"first word, {PLAYERS} players, 95th percentile": (1.5, 1.5),
+    f"first word, {PLAYERS // 2} players, 95th percentile": (None, None),
     "first word of a turn that invents (two calls), median": (None, None),
 }
 ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
@@ -62,8 +65,11 @@ async def turn(play: Play, events: AsyncIterator[dict], action: dict) -> Timing:
     posting = asyncio.create_task(play.request("POST", "/turns", action))
     async for event in events:
         now = time.perf_counter() - began
-        assert event["type"] not in ("turn.failed", "turn.restarted", "resync"), event
-        if event["type"] == "turn.chunk" and event["data"]["pending"]:
+        assert event["type"] not in ("turn.failed", "resync"), event
+        if event["type"] == "turn.restarted":
+            # An overloaded machine lets a lease lapse, and the player's wait goes on.
+            timing.first_word = 0
+        elif event["type"] == "turn.chunk" and event["data"]["pending"]:
             timing.lead_in = now
         elif event["type"] == "turn.chunk":
             timing.first_word = timing.first_word or now
@@ -143,7 +149,7 @@ async def crowd(acts: list[Callable[[], Awaitable[Timing]]], seconds: float) -> 
     return quantiles([wait for waits in await asyncio.gather(*players) for wait in waits], n=20)[-1]
 
 
-async def many_players(game: Game, model: Game, seconds: float) -> tuple[float, float]:
+async def many_players(game: Game, model: Game, seconds: float) -> list[tuple[float, float]]:
     story_id, acts = await game.upload(example_story()), []
     async with AsyncExitStack() as stack:
         while len(acts) < PLAYERS:
@@ -151,8 +157,11 @@ async def many_players(game: Game, model: Game, seconds: float) -> tuple[float, 
                 *(seat(stack, game, story_id) for _ in range(50))
             ):
                 acts.append(lambda player=player, events=events: turn(player, events, typed()))
-        direct = await crowd([partial(direct_call, model)] * PLAYERS, seconds)
-        return await crowd(acts, seconds), direct
+        pairs = []
+        for players in (PLAYERS, PLAYERS // 2):
+            direct = await crowd([partial(direct_call, model)] * players, seconds)
+            pairs.append((await crowd(acts[:players], seconds), direct))
+        return pairs
 
 
 async def measure(name: str, rounds: int, seconds: float) -> None:
@@ -172,9 +181,9 @@ async def measure(name: str, rounds: int, seconds: float) -> None:
         (middle("turn", "first_word"), direct),
         (middle("turn", "whole"), middle("direct", "whole")),
         (middle("click", "whole"), direct),
-        crowded,
+        *crowded,
+        (middle("invention", "first_word"), direct),
     ]
-    pairs.append((middle("invention", "first_word"), direct))
     for (what, targets), (ours, theirs) in zip(TARGETS.items(), pairs, strict=True):
         ratio, target = ours / theirs, targets[WIRINGS.index(name)]
         figure = f"{ratio:.3f} ({ours * 1000:,.0f} ms to {theirs * 1000:,.0f} ms)"
@@ -185,10 +194,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--wiring", choices=WIRINGS, nargs="+", default=WIRINGS)
     parser.add_argument("--rounds", type=int, default=11, help="turns of each kind, for one player")
-    parser.add_argument("--seconds", type=float, default=60, help="of play by the crowd")
+    parser.add_argument("--seconds", type=float, default=40, help="of play by the crowd")
     options = parser.parse_args()
     for name in options.wiring:
-        asyncio.run(measure(name, options.rounds, options.seconds))
+        uvloop.run(measure(name, options.rounds, options.seconds))
 
 
 if __name__ == "__main__":

@@ -11,12 +11,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import regex
 
 from fablewire.shared.world import EntityKind, World
 
 Words = tuple[str, ...]
+_Span: TypeAlias = "re.Match[str] | regex.Match[str]"
 _Naming = tuple[str, EntityKind, str, tuple[str, ...]]
 
 # Scripts written without spaces have no word boundaries, so each character is a word. Katakana is
@@ -222,7 +224,7 @@ class Names:
         index = self._index
         words = [word if word.isascii() else self._known(word) for word in _folded(text)]
         starts = [at for at, word in enumerate(words) if word in index.longest]
-        spans = list(_words_in(text).finditer(text)) if starts else []
+        spans: list[_Span] = [*_words_in(text).finditer(text)] if starts else []
         found, free = [], 0
         for at in starts:
             if at < free:
@@ -279,9 +281,7 @@ _WORD_AFTER = regex.compile(r" ([\p{L}\p{M}]+)")
 _WITHIN_A_NAME = regex.compile(r"[^!?;:。、，！？]{0,12}")
 
 
-def _joined(
-    text: str, spans: Sequence[re.Match[str] | regex.Match[str]], at: int, run: Words
-) -> bool:
+def _joined(text: str, spans: Sequence[_Span], at: int, run: Words) -> bool:
     """Whether the words stand together, as a name's do, and not in two sentences."""
     for n, word in enumerate(run[:-1], at):
         gap = text[spans[n].end() : spans[n + 1].start()]

@@ -9,12 +9,12 @@ import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Final, NamedTuple, get_type_hints
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, Final, NamedTuple, get_type_hints
 
 import structlog
 
-from fablewire.shared import metrics
+from fablewire.shared import metrics, right_of_way
 from fablewire.shared.backoff import pauses
 from fablewire.shared.bus.base import Handler
 from fablewire.shared.bus.envelope import (
@@ -105,7 +105,7 @@ class Desk:
         assert isinstance(query, Query)
         with self._handling(envelope):
             try:
-                answer = seal_value(query, await self._handlers[type(query)](query))
+                answer = seal_value(query, await self._handle(query))
             except (Refusal, Unavailable) as error:
                 self._note(envelope.type, "refused" if isinstance(error, Refusal) else "outage")
                 return seal_failure(error)
@@ -132,11 +132,17 @@ class Desk:
                 return await self._give_up(payload, envelope, command, reason)
             return await self._try(payload, envelope, command)
 
+    async def _handle(self, message: Message) -> Any:
+        if message.priority == "last":
+            await right_of_way.give()
+        with right_of_way.taken() if message.priority == "first" else nullcontext():
+            return await self._handlers[type(message)](message)
+
     async def _try(self, payload: bytes, envelope: Envelope, command: Command) -> bool:
         began, failures, outages = time.monotonic(), 0, 0
         for pause in pauses(0.2, 3):
             try:
-                await self._handlers[type(command)](command)
+                await self._handle(command)
             except Unavailable as error:
                 self._note(envelope.type, "outage")
                 outages += 1

@@ -10,6 +10,7 @@ from fablewire.shared.schema import Record
 
 Service = Literal["gateway", "polish", "narrator", "extractor", "memory"]
 Lane = Literal["live", "background", "queries"]
+Priority = Literal["first", "normal", "last"]
 Reply = TypeVar("Reply")
 
 
@@ -17,6 +18,8 @@ class Message(Record):
     to: ClassVar[Service] = "memory"
     lane: ClassVar[Lane]
     """Each lane is a queue of its own, so background work never holds up a live turn."""
+    priority: ClassVar[Priority] = "normal"
+    """While a process handles a message that goes first, those that go last wait a moment."""
     schema_version: ClassVar[int] = 1
 
 
@@ -24,6 +27,7 @@ class Command(Message):
     """Durable work, delivered at least once: its handler must be safe to repeat."""
 
     lane: ClassVar[Lane] = "live"
+    priority: ClassVar[Priority] = "last"
 
     def given_up(self, reason: str) -> "Command | None":
         """What to tell whoever waits on this work, if it is dead-lettered."""

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from fablewire.shared.changes import Change
 from fablewire.shared.context import Recollection
-from fablewire.shared.messages import Command, Query, Service
+from fablewire.shared.messages import Command, Priority, Query, Service
 from fablewire.shared.playbook import Manner
 from fablewire.shared.schema import Record
 from fablewire.shared.turns import Action, DialogueChunk, Finding
@@ -42,6 +42,7 @@ class ExtractFacts(Command):
 class ClaimScene(Query[Scene | None]):
     """None if the turn is settled or gone, or another claimant holds it."""
 
+    priority: ClassVar[Priority] = "last"
     turn_id: str
     claimant: str
 

@@ -8,7 +8,7 @@ current one.
 from typing import ClassVar
 
 from fablewire.shared.context import Thread, TurnContext
-from fablewire.shared.messages import Command, Lane, Query, Service
+from fablewire.shared.messages import Command, Lane, Priority, Query, Service
 from fablewire.shared.playbook import Manner
 from fablewire.shared.schema import Record
 from fablewire.shared.turns import Action, Clickable, Failure, Offer, Take
@@ -35,6 +35,7 @@ class Wanted(Record):
 
 class NarrateTurn(Command):
     to: ClassVar[Service] = "narrator"
+    priority: ClassVar[Priority] = "normal"
     attempt: Attempt
     action: Action
     voice: str = ""
@@ -50,6 +51,7 @@ class NarrateTurn(Command):
 class ClaimTurn(Query[TurnContext | None]):
     """None if the attempt is over or is another's. Asking again as the same claimant is safe."""
 
+    priority: ClassVar[Priority] = "first"
     attempt: Attempt
     claimant: str
     wanted: Wanted
@@ -96,6 +98,7 @@ class PrepareReplies(Command):
 class PreviewTurn(Query[TurnContext | None]):
     """The context that an action would have. None if the player has moved on, or it is in hand."""
 
+    priority: ClassVar[Priority] = "last"
     playthrough_id: str
     parent_id: str
     action: Action
@@ -130,6 +133,7 @@ class ThreadToSummarise(Record):
 class GetThread(Query[ThreadToSummarise | None]):
     """None if the turn is gone, or its summary is written or in hand."""
 
+    priority: ClassVar[Priority] = "last"
     playthrough_id: str
     through_turn_id: str
     chars: int

@@ -1,6 +1,8 @@
 """From the gateway to memory."""
 
-from fablewire.shared.messages import Query
+from typing import ClassVar
+
+from fablewire.shared.messages import Priority, Query
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.playbook import Injection
 from fablewire.shared.requests import (
@@ -153,13 +155,14 @@ class DeletePlaythrough(_Changing, Query[None]):
 
 
 class OpenTurn(_Changing, Query[Turn]):
+    priority: ClassVar[Priority] = "first"
     action: PlayerAction
     by_player: bool = False
     """Sent with a token, and so by someone who must learn nothing of the plot ahead."""
 
 
 class RetryTurn(_Changing, Query[Turn]):
-    pass
+    priority: ClassVar[Priority] = "first"
 
 
 class AddScene(_Changing, Query[Turn]):

@@ -14,6 +14,7 @@ import openai
 import structlog
 from pydantic_core import to_json
 
+from fablewire.shared import right_of_way
 from fablewire.shared.backoff import pauses
 from fablewire.shared.logs import without_secrets
 from fablewire.shared.model.base import ModelError
@@ -87,7 +88,7 @@ class ModelServer:
                         first_at = first_at or _in(0)
                         yield delta
                         if self._streams > BUSY_STREAMS and not call.finish_reason:
-                            await asyncio.sleep(min(GULP_SECONDS, _in(0) - first_at))
+                            await _gulp(running_for=_in(0) - first_at)
                         deadline = _in(self._settings.next_token_seconds)
             except ModelError:
                 # Only the count of tokens was still to come.
@@ -223,6 +224,12 @@ class ModelServer:
                 f"{self._where} sent no {which} token within {seconds:g} seconds. "
                 f"If it is only slow, raise FABLEWIRE_{which.upper()}_TOKEN_SECONDS.",
             ) from None
+
+
+async def _gulp(running_for: float) -> None:
+    await asyncio.sleep(min(GULP_SECONDS, running_for))
+    if running_for > GULP_SECONDS:
+        await right_of_way.give()
 
 
 def _in(seconds: float) -> float:

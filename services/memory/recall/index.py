@@ -27,7 +27,7 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.shared import metrics
+from fablewire.shared import metrics, right_of_way
 from fablewire.shared.playbook import Playbook
 from fablewire.shared.settings import Settings
 from fablewire.shared.views import Recalled
@@ -151,7 +151,9 @@ class RecallIndex:
         return self._cards.of(pieces)
 
     async def _index_noticed(self) -> None:
-        while turn_ids := list(islice(self._noticed, _NOTICES_AT_ONCE)):
+        while self._noticed:
+            await right_of_way.give()
+            turn_ids = list(islice(self._noticed, _NOTICES_AT_ONCE))
             for turn_id in turn_ids:
                 del self._noticed[turn_id]
             model = self._embedder.space.model
