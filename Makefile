@@ -13,7 +13,7 @@ play: .venv/.runtime
 	@$(BIN)/fablewire play eleven-minutes-slow $(ARGS)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-faults: install
 	FABLEWIRE_TEST_FAULTS=full $(BIN)/pytest tests/stack/test_five_services.py -k killed -s $(ARGS)

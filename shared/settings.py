@@ -120,4 +120,5 @@ class Settings(BaseSettings):
 
     def model_for(self, service: Literal["polish", "narrator", "extractor"]) -> str | None:
         own: str | None = getattr(self, f"{service}_model")
-        return own or self.model
+        name = own or self.model
+        return None if name and name.strip().lower() == "none" else name

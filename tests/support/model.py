@@ -278,7 +278,7 @@ async def _play(reply, request, writer):
 
     def event(data):
         line = f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode()
-        writer.write(b"%x\r\n%b\r\n" % (len(line), line))
+        _write(writer, b"%x\r\n%b\r\n" % (len(line), line))
 
     def chunk(delta, finish=None):
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
@@ -286,9 +286,10 @@ async def _play(reply, request, writer):
 
     streaming = request.body.get("stream") and not reply.whole
     if streaming:
-        writer.write(
+        _write(
+            writer,
             b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n"
-            b"Transfer-Encoding: chunked\r\n\r\n"
+            b"Transfer-Encoding: chunked\r\n\r\n",
         )
         chunk({"role": "assistant", "content": None})
     aside = {"reasoning_content": reply.reasoning, "refusal": reply.refusal}
@@ -304,7 +305,7 @@ async def _play(reply, request, writer):
                 await asyncio.sleep(due - time.monotonic())
             due += reply.interval
             said += step if isinstance(step, str) else ""
-            if streaming and not writer.is_closing():
+            if streaming:
                 chunk({"content": step} if isinstance(step, str) else step)
     if reply.stall:
         await asyncio.Event().wait()
@@ -323,13 +324,18 @@ async def _play(reply, request, writer):
         if usage and request.body.get("stream_options", {}).get("include_usage"):
             event({"id": "c", "choices": [], "usage": usage})
         event("[DONE]")
-    return writer.write(b"0\r\n\r\n")
+    return _write(writer, b"0\r\n\r\n")
+
+
+def _write(writer, data):
+    if not writer.is_closing():
+        writer.write(data)
 
 
 def _send_json(writer, status, document, extra_headers=""):
     body = json.dumps(document).encode()
     head = f"HTTP/1.1 {status} Scripted\r\nContent-Type: application/json\r\n{extra_headers}"
-    writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+    _write(writer, f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
 
 
 async def until(condition, seconds=20):

@@ -431,5 +431,11 @@ async def test_a_server_that_does_not_speak_http_is_a_model_error(answer):
     async with await asyncio.start_server(reply, "127.0.0.1", 0) as server:
         address = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
         with pytest.raises(ModelError, match="The model server at") as raised:
-            await stream_from(Settings(model="m", model_url=address))
+            await stream_from(Settings(model="m", model_url=address, first_token_seconds=1))
     assert "timed out" not in str(raised.value)
+
+
+def test_none_is_the_name_of_no_model():
+    settings = Settings(model="big", extractor_model="None")
+    assert (settings.model_for("narrator"), settings.model_for("extractor")) == ("big", None)
+    assert open_model(Settings(model="none"), "narrator") is None
