@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# As pip does for a wheel. Where PYTHONDONTWRITEBYTECODE is set, every start would do it again.
+COMPILE := $(BIN)/python -m compileall -q services shared client cli
 
 .PHONY: install run play test test-faults test-model bench lint format pins up down secrets
 
@@ -19,6 +21,7 @@ test-faults: install
 	FABLEWIRE_TEST_FAULTS=full $(BIN)/pytest tests/stack/test_five_services.py -k killed -s $(ARGS)
 
 bench: install
+	@$(COMPILE)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 up: secrets
@@ -64,9 +67,11 @@ $(BIN)/python:
 .venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Fablewire into .venv"
 	@$(PIP) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Fablewire and its development tools into .venv"
 	@$(PIP) --editable '.[dev]'
+	@$(COMPILE)
 	@touch $@ .venv/.runtime

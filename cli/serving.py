@@ -30,6 +30,7 @@ class ServiceName(StrEnum):
 
 def up(host: Host = "127.0.0.1", port: Port = 8000, data: Data = None) -> None:
     """Run all five services in one process, with the example stories."""
+    _load_without_collecting()
     from fablewire.cli.wiring import embedded
     from fablewire.shared.logs import configure_logs
 
@@ -53,6 +54,7 @@ def serve(
     ] = None,
 ) -> None:
     """Run one service on RabbitMQ, Redis and PostgreSQL."""
+    _load_without_collecting()
     import structlog
 
     from fablewire.cli.wiring import SERVICES, distributed
@@ -126,6 +128,11 @@ def _run(product: AbstractAsyncContextManager["Running"], greet: Callable[[str],
             runner.run(run())
     except CannotStart as error:
         fail(str(error))
+
+
+def _load_without_collecting() -> None:
+    """Until `_tune_interpreter`. Imports make little garbage, and much to look through for it."""
+    gc.set_threshold(1_000_000)
 
 
 def _tune_interpreter() -> None:

@@ -228,11 +228,14 @@ async def _start(
         stack.push_async_callback(wires.database.close)
     stack.push_async_callback(wires.stream.close)
     stack.push_async_callback(wires.bus.close)
+    workers = []
     for service in ("memory", "polish", "narrator", "extractor"):
         if service in services:
-            worker = _worker(stack, service, wires, settings)
-            stack.push_async_callback(worker.close)
-            await _start_patiently(worker, wires)
+            workers.append(_worker(stack, service, wires, settings))
+            stack.push_async_callback(workers[-1].close)
+    # All are imported by now, so the loading of memory's embedding model holds none of them up.
+    for worker in workers:
+        await _start_patiently(worker, wires)
     stack.push_async_callback(wires.bus.drain, wires.drain_seconds)
 
 
