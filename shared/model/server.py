@@ -27,11 +27,10 @@ log = structlog.get_logger()
 
 TRIES: Final = 3
 TRIES_WHEN_LIMITED: Final = 8
-BUSY_STREAMS: Final = 8
-GULP_SECONDS: Final = 0.2
-"""Waking for a token costs more than handling it, all the way to the client. So when there are many
-streams, each lets its tokens gather: for this long, or for as long as it has run, if that is less.
-So the first words never wait."""
+GULPS_A_SECOND: Final = 60
+"""Waking for a token costs more than handling it, all the way to the client. So streams share this
+many wakings, and the more of them there are, the longer each lets its tokens gather."""
+LONGEST_GULP_SECONDS: Final = 0.5
 _TOO_LONG: Final = ("context_length", "context length", "context size", "context window",
                     "context_size", "prompt is too long", "too many tokens")  # fmt: skip
 
@@ -87,8 +86,8 @@ class ModelServer:
                     if delta := call.hear(chunks):
                         first_at = first_at or _in(0)
                         yield delta
-                        if self._streams > BUSY_STREAMS and not call.finish_reason:
-                            await _gulp(running_for=_in(0) - first_at)
+                        if self._streams > 1 and not call.finish_reason:
+                            await _gulp(self._streams, running_for=_in(0) - first_at)
                         deadline = _in(self._settings.next_token_seconds)
             except ModelError:
                 # Only the count of tokens was still to come.
@@ -226,9 +225,10 @@ class ModelServer:
             ) from None
 
 
-async def _gulp(running_for: float) -> None:
-    await asyncio.sleep(min(GULP_SECONDS, running_for))
-    if running_for > GULP_SECONDS:
+async def _gulp(streams: int, running_for: float) -> None:
+    # A stream that has just begun hardly waits, since its first word may take a few tokens.
+    await asyncio.sleep(min((streams - 1) / GULPS_A_SECOND, 3 * running_for, LONGEST_GULP_SECONDS))
+    if running_for > LONGEST_GULP_SECONDS:
         await right_of_way.give()
 
 

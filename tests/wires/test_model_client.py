@@ -14,7 +14,6 @@ from fablewire.shared.errors import Unavailable
 from fablewire.shared.model import Bill, ModelError, Piece
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
-from fablewire.shared.model.server import BUSY_STREAMS
 from fablewire.shared.settings import Settings
 from fablewire.shared.turns import ChatMessage
 from fablewire.shared.usage import Account
@@ -391,10 +390,10 @@ async def test_many_paced_streams_at_once_each_arrive_whole(scripted_model):
         return "".join([piece.text async for piece in pieces]).split()
 
     try:
-        heard = await asyncio.gather(*(listen() for _ in range(BUSY_STREAMS * 2)))
+        heard = await asyncio.gather(*(listen() for _ in range(16)))
     finally:
         await model.close()
-    assert heard == [[word.strip() for word in words]] * (BUSY_STREAMS * 2)
+    assert heard == [[word.strip() for word in words]] * 16
 
 
 async def stream_from(settings):
