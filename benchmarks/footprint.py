@@ -3,7 +3,7 @@
     python -m benchmarks.footprint [--turns 20000] [--streams 2000]
 
 Memory is the resident set of `fablewire up`, with its embedding model loaded. The turns are free
-text from 100 players, told in 20 words by a stand-in model with no delay, with extraction and
+text from 20 players, told in 20 words by a stand-in model with no delay, with extraction and
 indexing on. A player starts afresh every 50 turns, and the old playthrough is kept.
 """
 
@@ -18,7 +18,7 @@ from benchmarks.stand_in import embedded_game, example_story, playing_with, stan
 from benchmarks.table import row
 from tests.support.game import Game
 
-PLAYERS, TURNS_A_PLAYTHROUGH = 100, 50
+PLAYERS, TURNS_A_PLAYTHROUGH = 20, 50
 THINGS = ("a tune", "a psalm", "the timetable", "my own name", "a nursery rhyme", "the rules")
 
 

@@ -1,5 +1,6 @@
 """The extractor's one handler."""
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 
@@ -70,8 +71,7 @@ class ExtractorService:
             if self._moderator and await self._moderator.flags("\n".join(worded)):
                 return self._skip(turn_id, "Moderation blocked what the model made of the scene.")
         except (ModelError, Unavailable) as error:
-            log.error("a scene could not be read", turn_id=turn_id, reason=str(error))
-            return self._skip(turn_id, str(error))
+            return self._skip(turn_id, str(error), logging.ERROR)
         dropped = ledger.dropped.total()
         log.info("scene read", turn_id=turn_id, facts=len(ledger.facts), dropped=dropped)
         self._scenes.labels("read").inc()
@@ -86,9 +86,9 @@ class ExtractorService:
             dropped=dropped,
         )
 
-    def _skip(self, turn_id: str, reason: str) -> ApplyFacts:
+    def _skip(self, turn_id: str, reason: str, level: int = logging.WARNING) -> ApplyFacts:
         """The rules do not stand in, since a turn that they had read could not be read again."""
-        log.warning("a turn's facts were skipped", turn_id=turn_id, reason=reason)
+        log.log(level, "a turn's facts were skipped", turn_id=turn_id, reason=reason)
         self._scenes.labels("skipped").inc()
         return ApplyFacts(turn_id=turn_id, skipped=reason)
 
