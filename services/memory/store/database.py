@@ -54,14 +54,16 @@ class Database:
             self._engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
                 pool_size=_POSTGRES_CONNECTIONS,
+                # The connection used last is the one that has the statements prepared.
+                pool_use_lifo=True,
                 hide_parameters=True,
-                connect_args=_NOTICE_A_DEAD_SERVER,
+                connect_args={"autocommit": True, "prepare_threshold": 1, **_NOTICE_A_DEAD_SERVER},
             )
             event.listen(self._engine, "connect", _tune_postgres)
             self._readers = self._writers = ThreadPoolExecutor(_POSTGRES_CONNECTIONS, "database")
         else:
             self._engine = create_engine(
-                address, hide_parameters=True, connect_args={"timeout": 30}
+                address, pool_use_lifo=True, hide_parameters=True, connect_args={"timeout": 30}
             )
             event.listen(self._engine, "connect", _tune_sqlite)
             # SQLite takes one writer at a time, and a queue is fairer than its retrying.
@@ -69,11 +71,13 @@ class Database:
             self._readers = ThreadPoolExecutor(_SQLITE_READERS, "database-reader")
 
     async def read(self, work: Callable[[Connection], Result]) -> Result:
-        return await self._run(self._readers, work, "BEGIN")
+        # PostgreSQL shows each statement the latest commits either way, so a transaction would
+        # only add two round trips.
+        return await self._run(self._readers, work, None if self.postgres else "BEGIN")
 
     async def write(self, work: Callable[[Connection], Result]) -> Result:
         """Commits if the work returns, and rolls back if it raises."""
-        return await self._run(self._writers, work, "BEGIN IMMEDIATE")
+        return await self._run(self._writers, work, "BEGIN" if self.postgres else "BEGIN IMMEDIATE")
 
     async def healthy(self) -> bool:
         try:
@@ -88,15 +92,15 @@ class Database:
         self._engine.dispose()
 
     async def _run(
-        self, pool: ThreadPoolExecutor, work: Callable[[Connection], Result], begin: str
+        self, pool: ThreadPoolExecutor, work: Callable[[Connection], Result], begin: str | None
     ) -> Result:
         context = contextvars.copy_context()
         return await asyncio.wrap_future(pool.submit(context.run, self._transact, work, begin))
 
-    def _transact(self, work: Callable[[Connection], Result], begin: str) -> Result:
+    def _transact(self, work: Callable[[Connection], Result], begin: str | None) -> Result:
         try:
             with self._engine.begin() as connection:
-                if not self.postgres:
+                if begin:
                     connection.exec_driver_sql(begin)
                 return work(connection)
         except exc.DBAPIError as error:
@@ -121,7 +125,6 @@ def _tune_postgres(connection: DBAPIConnection, _record: Any) -> None:
     """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
     cursor = connection.cursor()
     cursor.execute("SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '2s'")
-    connection.commit()
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
