@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any, Final, Self
 
 import aio_pika
+import aiormq
 from aio_pika.abc import (
     AbstractChannel,
     AbstractConnection,
@@ -25,8 +26,14 @@ from fablewire.shared.errors import Unavailable
 TIMEOUT_SECONDS: Final = 5
 _REPLIES: Final = "amq.rabbitmq.reply-to"
 _CONTENT_TYPE: Final = "application/jsonl"
+_UNFLUSHED_BYTES: Final = 256 << 10
 _OUR_OWN_LIMIT: Final = 2**31 - 1
 """The desk counts deliveries, so the broker must never drop a message for their number."""
+
+# A publish that waits, for a flush or for room in this buffer, holds its channel. The rest then
+# leave one at each pass of the event loop: the busier a replica, the fewer it can send. So the
+# buffer is made roomy, and `_write` goes below aio-pika, which would flush every message.
+aiormq.Connection.FRAME_BUFFER_SIZE = 2048
 
 
 def _arguments(queue: str) -> dict[str, Any]:
@@ -71,6 +78,7 @@ class Link:
         self._consumers: list[tuple[AbstractQueue, str]] = []
         self._asked: dict[str, asyncio.Future[bytes | None]] = {}
         self._numbers = count()
+        self._unflushed = 0
         connection.close_callbacks.add(self._break)
 
     @classmethod
@@ -85,13 +93,15 @@ class Link:
 
     async def publish(self, queue: str, payload: bytes) -> None:
         """Returns once the broker has stored the message."""
-        message = aio_pika.Message(
-            payload, content_type=_CONTENT_TYPE, delivery_mode=aio_pika.DeliveryMode.PERSISTENT
+        lasting = aiormq.spec.Basic.Properties(
+            content_type=_CONTENT_TYPE, delivery_mode=aio_pika.DeliveryMode.PERSISTENT.value
         )
         async with asyncio.timeout(TIMEOUT_SECONDS):
             await self._declare(queue)
             try:
-                await self._commands.default_exchange.publish(message, queue)
+                await _write(
+                    self._commands, queue, payload, lasting, flush=self._flush_due(payload)
+                )
             except DeliveryError:
                 # It may have been deleted since it was declared.
                 self._declared.pop(queue, None)
@@ -103,11 +113,11 @@ class Link:
         answer: asyncio.Future[bytes | None] = asyncio.get_running_loop().create_future()
         self._asked[number] = answer
         # The broker keeps the deadline, so the clocks of two machines need not agree.
-        message = aio_pika.Message(
-            payload, correlation_id=number, reply_to=_REPLIES, expiration=float(seconds)
+        fleeting = aiormq.spec.Basic.Properties(
+            correlation_id=number, reply_to=_REPLIES, expiration=str(int(seconds * 1000))
         )
         try:
-            await self._queries.default_exchange.publish(message, queue, mandatory=False)
+            await _write(self._queries, queue, payload, fleeting, flush=self._flush_due(payload))
             reply = await answer
         finally:
             del self._asked[number]
@@ -117,8 +127,9 @@ class Link:
 
     async def reply(self, query: AbstractIncomingMessage, payload: bytes) -> None:
         if query.reply_to:
-            message = aio_pika.Message(payload, correlation_id=query.correlation_id)
-            await self._queries.default_exchange.publish(message, query.reply_to, mandatory=False)
+            answering = aiormq.spec.Basic.Properties(correlation_id=query.correlation_id)
+            # Replies cannot pile up, since the broker hands out only so many queries at once.
+            await _write(self._queries, query.reply_to, payload, answering, flush=False)
 
     async def consume(
         self,
@@ -159,6 +170,13 @@ class Link:
             async with asyncio.timeout(1):
                 await self._connection.close()
 
+    def _flush_due(self, payload: bytes) -> bool:
+        """Waiting for the socket now and then bounds what piles up for a stalled broker."""
+        self._unflushed += len(payload)
+        if due := self._unflushed > _UNFLUSHED_BYTES:
+            self._unflushed = 0
+        return due
+
     async def _channel(self, *, confirms: bool) -> AbstractChannel:
         channel = await self._connection.channel(
             publisher_confirms=confirms, on_return_raises=confirms
@@ -193,3 +211,22 @@ class Link:
         for answer in self._asked.values():
             if not answer.done():
                 answer.set_result(None)
+
+
+async def _write(
+    channel: AbstractChannel,
+    queue: str,
+    payload: bytes,
+    properties: aiormq.spec.Basic.Properties,
+    *,
+    flush: bool,
+) -> None:
+    below = await channel.get_underlay_channel()
+    assert isinstance(below, aiormq.Channel)
+    await below.basic_publish(
+        payload,
+        routing_key=queue,
+        properties=properties,
+        mandatory=channel.publisher_confirms,
+        wait=flush,
+    )

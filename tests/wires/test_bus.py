@@ -314,6 +314,20 @@ async def test_a_command_that_kills_every_replica_is_dead_lettered(amqp_url, clo
     assert not crew.tries
 
 
+async def test_a_burst_of_answers_leaves_in_a_few_passes_of_the_loop(amqp_url, closing):
+    bus, crew = closing(AmqpBus(amqp_url)), Crew()
+    await bus.serve(crew.handlers)
+    crew.go.clear()
+    answers = asyncio.gather(*(bus.ask(Weigh(load=b"x" * 5000)) for _ in range(200)))
+    await until(lambda: len(crew.weighed) == 200)
+    crew.go.set()
+    for _ in range(50):
+        await asyncio.sleep(0)
+    in_hand = len(bus._in_hand)
+    assert len(await answers) == 200
+    assert in_hand == 0
+
+
 async def test_a_deleted_queue_is_made_again(amqp_url, rabbitmq_server, closing):
     bus, crew = closing(AmqpBus(amqp_url)), Crew()
     await bus.serve(crew.handlers)
