@@ -1,7 +1,7 @@
 """Gathering a turn's context for the narrator."""
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import islice, tee
 from typing import Final, NamedTuple
 
 from fablewire.memory import lifecycle
@@ -17,6 +17,7 @@ from fablewire.shared.world import Character, World
 
 THREAD_TURNS: Final = 400
 """How far back the thread looks. Whatever is older is found by recall."""
+_USUAL_THREAD_TURNS: Final = 16
 
 
 class Search(NamedTuple):
@@ -49,7 +50,7 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     def heard(past: StoredTurn) -> bool:
         return past.id not in unheard and action.to in (None, *past.standing.witnesses)
 
-    lineage = tree.lineage(work.connection, parent)
+    lineage, lately = tee(tree.lineage(work.connection, parent, page=_USUAL_THREAD_TURNS))
     needed = (world.find(Character, key) for key in plot.needed(playbook, taken.standing))
     clock = stored.standing.clock_seconds
     timed = lifecycle.timed_injections(work, stored)
@@ -65,7 +66,7 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         present=present,
         plot=plot.brief(playbook, taken, tuple(sorted(c.id for c in needed if c and c.alive))),
         thread=thread(lineage, wanted.thread_chars, heard, summarised=action.to is None),
-        findings=_fresh_findings(work, parent, heard) if wanted.thread_chars else (),
+        findings=_fresh_findings(lately, heard) if wanted.thread_chars else (),
         injections=schedule.due(timed, world, flags, clock + wanted.elapsed_seconds),
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.payer),
@@ -111,12 +112,13 @@ def thread(
 
 
 def _fresh_findings(
-    work: Work, parent: StoredTurn | None, heard: Callable[[StoredTurn], bool]
+    lineage: Iterable[StoredTurn], heard: Callable[[StoredTurn], bool]
 ) -> tuple[Finding, ...]:
     """Those that had not been made when the last turn was told."""
+    latest = list(islice(lineage, 3))
     return tuple(
         finding
-        for stored in islice(tree.lineage(work.connection, parent), 3)
-        if parent and (stored.settled_at or 0) >= parent.opened_at and heard(stored)
+        for stored in latest
+        if (stored.settled_at or 0) >= latest[0].opened_at and heard(stored)
         for finding in stored.turn.extraction.findings
     )

@@ -232,7 +232,8 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
     """Returns the children that were waiting for it."""
     if facts.facts and not work.settings.enable_entity_updates:
         facts = facts.but(facts=(), skipped="Entity updates are turned off.")
-    before = work.canon(stored)
+    parent = tree.get(work.connection, stored.parent_id)
+    before = work.worlds.after(work.connection, parent, stored)
     stamp = {"source": "extracted", "firm": False, "witnesses": stored.standing.witnesses}
     proposed = (fact.but(**stamp) for fact in facts.facts)
     accepted = accept(before.world, proposed, stored.id, stored.turn.changes)
@@ -248,7 +249,6 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
         named = telling.entities_named(accepted.changes) & accepted.world.entities.keys()
         standing = standing.but(met=(*standing.met, *sorted(named - before.met)))
     known = before.after(turn, standing, accepted.world)
-    parent = tree.get(work.connection, stored.parent_id)
     since = parent.standing.since_snapshot + 1 if parent else 1
     standing = standing.but(since_snapshot=0 if work.worlds.snapshot_due(since, known) else since)
     audience = _sharing(work, stored)

@@ -1,12 +1,12 @@
 """The extractor's messages."""
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam
 
 from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
 from fablewire.memory.rules import plot
 from fablewire.memory.store import tree
-from fablewire.memory.store.tables import playthroughs, turns
+from fablewire.memory.store.tables import playthroughs
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
 from fablewire.shared.messages.extraction import (
@@ -18,17 +18,16 @@ from fablewire.shared.messages.extraction import (
 )
 
 _KIN = PLAYTHROUGHS.where(playthroughs.c.family_id == bindparam("family")).limit(1)
-_MAKER = select(turns.c.playthrough_id).where(turns.c.id == bindparam("id"))
 
 
 def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
-    stored = awaiting_facts(work, query.turn_id)
+    maker, stored = _awaiting_facts(work, query.turn_id)
     if stored is None or stored.claimant not in (None, query.claimant):
         return None
     tree.change(work.connection, stored, claimant=query.claimant, due_at=work.lease())
     action = stored.turn.action
     told = work.stored(action.target_id) if action.kind == "reread" else stored
-    playbook, playthrough = work.playbook(stored), _payer_of(work, stored)
+    playbook, playthrough = work.playbook(stored), maker or _heir_of(work, stored)
     return Scene(
         action=told.turn.action,
         prose=told.turn.dialogue_chunks,
@@ -43,7 +42,7 @@ def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
 
 
 def renew_reading(work: Work, query: RenewReading) -> bool:
-    stored = awaiting_facts(work, query.turn_id)
+    _, stored = _awaiting_facts(work, query.turn_id)
     if stored is None or stored.claimant != query.claimant:
         return False
     tree.change(work.connection, stored, due_at=work.lease())
@@ -51,7 +50,8 @@ def renew_reading(work: Work, query: RenewReading) -> bool:
 
 
 def apply_facts(work: Work, command: ApplyFacts) -> None:
-    if stored := awaiting_facts(work, command.turn_id):
+    _, stored = _awaiting_facts(work, command.turn_id)
+    if stored:
         lifecycle.settle(work, stored, command)
 
 
@@ -64,18 +64,12 @@ def recall_before(work: Work, query: RecallBefore) -> Search | None:
     return Search(parent, world, playbook, query.query, query.count, query.witness)
 
 
-def lock_turn(work: Work, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
-    """Locks a turn's playthrough and then the turn, the order in which everyone locks them."""
-    maker = work.connection.execute(_MAKER, {"id": turn_id}).scalar()
-    playthrough = work.find_playthrough(maker) if maker else None
-    return playthrough, tree.get(work.connection, turn_id, lock=True)
+def _awaiting_facts(work: Work, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
+    maker, stored = work.lock_turn(turn_id)
+    awaits = stored and stored.status == "complete" and stored.due_at is not None
+    return maker, stored if awaits else None
 
 
-def awaiting_facts(work: Work, turn_id: str) -> StoredTurn | None:
-    _, stored = lock_turn(work, turn_id)
-    return stored if stored and stored.status == "complete" and stored.due_at is not None else None
-
-
-def _payer_of(work: Work, stored: StoredTurn) -> Playthrough:
-    # The one that made the turn may have been deleted, but a fork has the same owner.
+def _heir_of(work: Work, stored: StoredTurn) -> Playthrough:
+    """For a turn whose playthrough has been deleted. A fork has the same owner."""
     return Playthrough(*work.connection.execute(_KIN, {"family": stored.family_id}).one())

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Final, NamedTuple
 
 import numpy as np
-from pgvector.sqlalchemy import VECTOR
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -22,7 +21,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from fablewire.memory.recall.catalogue import Packed
 from fablewire.memory.recall.pieces import Piece, piece_id
 from fablewire.memory.recall.sketches import Vector
-from fablewire.memory.recall.tables import recall_cards, recall_pieces, recall_turns
+from fablewire.memory.recall.tables import PgVector, recall_cards, recall_pieces, recall_turns
 from fablewire.memory.store import tree
 from fablewire.memory.store.database import upsert
 from fablewire.memory.store.tables import turns
@@ -103,7 +102,7 @@ def _pieces_with(column: ColumnElement[Any]) -> Any:
 
 _BLOBS: Final = _pieces_with(recall_pieces.c.vector).where(recall_pieces.c.id.in_(bindparam("ids")))
 _COSINES: Final = _pieces_with(
-    -recall_pieces.c.vector.op("<#>", return_type=Float)(bindparam("query", type_=VECTOR()))
+    -recall_pieces.c.vector.op("<#>", return_type=Float)(bindparam("query", type_=PgVector()))
 ).where(recall_pieces.c.id == any_(bindparam("ids", type_=ARRAY(Text))))
 
 

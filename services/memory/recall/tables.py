@@ -1,9 +1,11 @@
 """The index's tables. Every row is derived from a turn, and is deleted with it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from pgvector.sqlalchemy import VECTOR
+from pydantic_core import to_json
 from sqlalchemy import Column, Dialect, ForeignKey, LargeBinary, Table, Text, TypeDecorator
 
 from fablewire.memory.recall.sketches import Vector
@@ -21,6 +23,15 @@ class _Blob(TypeDecorator[Vector]):
         return None if value is None else np.frombuffer(value, "<f4")
 
 
+class PgVector(VECTOR):
+    """Written as JSON, which pgvector reads too, in an eighth of the time of its own writer."""
+
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Vector | None], str | None]:
+        return lambda value: None if value is None else to_json(value.tolist()).decode()
+
+
 def _turn_id(**options: Any) -> Column[str]:
     owner = ForeignKey("turns.id", ondelete="CASCADE")
     return Column("turn_id", Text, owner, nullable=False, **options)
@@ -28,7 +39,7 @@ def _turn_id(**options: Any) -> Column[str]:
 
 def _embedding() -> list[Column[Any]]:
     # The vector has no stated length, since that is the model's to choose.
-    return [Column("model", Text), Column("vector", _Blob().with_variant(VECTOR(), "postgresql"))]
+    return [Column("model", Text), Column("vector", _Blob().with_variant(PgVector(), "postgresql"))]
 
 
 # A turn's share of a catalogue. It is here exactly when the turn's pieces are.

@@ -96,6 +96,10 @@ class Worlds:
                 self._recent.put(_key(stored), known)
         return known
 
+    def after(self, connection: Connection, parent: StoredTurn | None, tip: StoredTurn) -> Snapshot:
+        """As `at`, for an unsettled turn whose parent is at hand."""
+        return _after(self.at(connection, parent) if parent else self.first(connection, tip), tip)
+
     def first(self, connection: Connection, root: StoredTurn) -> Snapshot:
         world = self.library.get(connection, root.playbook_id).world
         return Snapshot(world=world.but(player_id=root.standing.player_id))

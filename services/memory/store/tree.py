@@ -90,9 +90,8 @@ def stretch(connection: Connection, line_id: str, low: int, top: int) -> list[St
     return [StoredTurn(*row) for row in rows]
 
 
-def lineage(connection: Connection, tip: StoredTurn | None) -> Iterator[StoredTurn]:
+def lineage(connection: Connection, tip: StoredTurn | None, page: int = 1) -> Iterator[StoredTurn]:
     """A turn and its ancestors, newest first, fetched in growing pages as they are wanted."""
-    page = 1
     while tip:
         yield tip
         if tip.line_id and tip.line_id != tip.id:
