@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
+from typing import Final
 
 import structlog
 
@@ -33,6 +34,9 @@ from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 from fablewire.shared.turns import Action
+
+_HEAD_START_SECONDS: Final = 0.02
+"""For a live turn's request to leave, before the replies that it made useless are cleared away."""
 
 log = structlog.get_logger()
 
@@ -68,7 +72,7 @@ class NarratorService:
             context = await turn.begin(self._wanted(command.action))
             # The player has moved on, and a local model may have room for only one call.
             for work in self._preparing.get(playthrough_id, ()):
-                work.cancel()
+                asyncio.get_running_loop().call_later(_HEAD_START_SECONDS, work.cancel)
             if self._model is None:
                 await turn.tell_plainly(context)
                 return
