@@ -7,6 +7,7 @@ from pydantic import (
     AliasChoices,
     AnyHttpUrl,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -67,6 +68,8 @@ class Settings(BaseSettings):
     lease_seconds: PositiveFloat = 10
     """How long a worker may be silent before its work is given to another."""
     turn_deadline_seconds: PositiveFloat = 300
+    backlog_seconds: NonNegativeFloat = 3
+    """How long memory's writes may queue before it refuses new turns. 0: it never does."""
 
     # Servers
     amqp_url: SecretStr | None = None

@@ -11,6 +11,7 @@ import structlog
 
 from fablewire.memory import sweep
 from fablewire.memory.briefing import Briefing, Search
+from fablewire.memory.door import Door
 from fablewire.memory.handlers import (
     extraction,
     narration,
@@ -32,9 +33,11 @@ from fablewire.shared.context import Recollection, TurnContext
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
 from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn
-from fablewire.shared.messages.playing import Recall
+from fablewire.shared.messages.playing import Begun, OpenTurn, Recall, RetryTurn, StartPlaythrough
+from fablewire.shared.requests import Say
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
+from fablewire.shared.turns import Turn
 from fablewire.shared.views import Recalled
 
 log = structlog.get_logger()
@@ -76,7 +79,6 @@ WRITES: Final[tuple[Job, ...]] = (
     playthroughs.delete_playthrough,
     playthroughs.fork,
     playthroughs.rewind,
-    playthroughs.start,
     polishing.abandon_polish,
     polishing.begin_decision,
     polishing.cache_reply,
@@ -96,9 +98,7 @@ WRITES: Final[tuple[Job, ...]] = (
     turns.add_scene,
     turns.edit_world,
     turns.inject,
-    turns.open_turn,
     turns.read_again,
-    turns.retry_turn,
     turns.upgrade,
 )
 _SWEEPS_PER_TIDY: Final = 300
@@ -119,6 +119,7 @@ class MemoryService:
         worlds = Worlds(Library())
         self._index = RecallIndex(database, settings, worlds)
         self._outbox = Outbox(database, bus, stream, self._index, worlds, settings)
+        self._door = Door(database, settings.backlog_seconds)
         self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -130,6 +131,9 @@ class MemoryService:
             [
                 *(_handler(job, self._outbox.read) for job in READS),
                 *(_handler(job, self._outbox.write) for job in WRITES),
+                self._start_playthrough,
+                self._open_turn,
+                self._retry_turn,
                 self._claim_turn,
                 self._preview_turn,
                 self._recall,
@@ -146,6 +150,21 @@ class MemoryService:
             await self._outbox.strike_published()
         await self._index.close()
 
+    async def _start_playthrough(self, query: StartPlaythrough) -> Begun:
+        self._door.admit()
+        return await self._outbox.write(partial(playthroughs.start, query=query))
+
+    async def _open_turn(self, query: OpenTurn) -> Turn:
+        self._door.admit()
+        # Among several replicas, the claim would as likely go to another.
+        if self._alone and self._settings.model_for("narrator") and isinstance(query.action, Say):
+            self._index.expect(query.action.text)
+        return await self._outbox.write(partial(turns.open_turn, query=query))
+
+    async def _retry_turn(self, query: RetryTurn) -> Turn:
+        self._door.admit()
+        return await self._outbox.write(partial(turns.retry_turn, query=query))
+
     async def _claim_turn(self, query: ClaimTurn) -> TurnContext | None:
         self._index.expect(query.wanted.likely_query)
         return await self._recalling(
@@ -153,6 +172,8 @@ class MemoryService:
         )
 
     async def _preview_turn(self, query: PreviewTurn) -> TurnContext | None:
+        if self._door.is_busy:
+            return None
         return await self._recalling(
             await self._outbox.write(partial(narration.preview_turn, query=query))
         )

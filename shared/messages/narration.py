@@ -96,7 +96,10 @@ class PrepareReplies(Command):
 
 
 class PreviewTurn(Query[TurnContext | None]):
-    """The context that an action would have. None if the player has moved on, or it is in hand."""
+    """The context that an action would have.
+
+    None if the player has moved on, the reply is in hand, or memory is too busy.
+    """
 
     priority: ClassVar[Priority] = "last"
     playthrough_id: str

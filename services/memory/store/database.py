@@ -7,6 +7,7 @@ transaction rather than one for each statement.
 import asyncio
 import contextvars
 import sqlite3
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -34,8 +35,11 @@ from fablewire.shared.errors import Unavailable
 
 Result = TypeVar("Result")
 
-_POSTGRES_CONNECTIONS: Final = 8
-_SQLITE_READERS: Final = 2
+# Each has a thread and a connection. More of them only crowd the event loop off the GIL.
+_POSTGRES_WRITERS: Final = 4
+_READERS: Final = 2
+_A_CROWD: Final = 32
+"""Fewer writes than this are soon done, however long a large one has held them up."""
 _NOTICE_A_DEAD_SERVER: Final = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -50,25 +54,33 @@ class Database:
         """Takes a database URL, or the path of an SQLite file."""
         address = _address(url)
         self.postgres = address.drivername.startswith("postgres")
+        self._writes_in_hand = 0
+        self._last_wait = 0.0
         if self.postgres:
             self._engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
-                pool_size=_POSTGRES_CONNECTIONS,
+                pool_size=_POSTGRES_WRITERS + _READERS,
                 # The connection used last is the one that has the statements prepared.
                 pool_use_lifo=True,
                 hide_parameters=True,
                 connect_args={"autocommit": True, "prepare_threshold": 1, **_NOTICE_A_DEAD_SERVER},
             )
             event.listen(self._engine, "connect", _tune_postgres)
-            self._readers = self._writers = ThreadPoolExecutor(_POSTGRES_CONNECTIONS, "database")
         else:
             self._engine = create_engine(
                 address, pool_use_lifo=True, hide_parameters=True, connect_args={"timeout": 30}
             )
             event.listen(self._engine, "connect", _tune_sqlite)
-            # SQLite takes one writer at a time, and a queue is fairer than its retrying.
-            self._writers = ThreadPoolExecutor(1, "database-writer")
-            self._readers = ThreadPoolExecutor(_SQLITE_READERS, "database-reader")
+        # SQLite takes one writer at a time, and a queue is fairer than its retrying.
+        writers = _POSTGRES_WRITERS if self.postgres else 1
+        self._writers = ThreadPoolExecutor(writers, "database-writer")
+        # Apart, so that a search never queues behind the writes.
+        self._readers = ThreadPoolExecutor(_READERS, "database-reader")
+
+    @property
+    def seconds_behind(self) -> float:
+        """How long writes are queueing, if a crowd of them is."""
+        return self._last_wait if self._writes_in_hand > _A_CROWD else 0
 
     async def read(self, work: Callable[[Connection], Result]) -> Result:
         # PostgreSQL shows each statement the latest commits either way, so a transaction would
@@ -77,7 +89,18 @@ class Database:
 
     async def write(self, work: Callable[[Connection], Result]) -> Result:
         """Commits if the work returns, and rolls back if it raises."""
-        return await self._run(self._writers, work, "BEGIN" if self.postgres else "BEGIN IMMEDIATE")
+        queued_at = time.monotonic()
+
+        def timed(connection: Connection) -> Result:
+            self._last_wait = time.monotonic() - queued_at
+            return work(connection)
+
+        self._writes_in_hand += 1
+        try:
+            begin = "BEGIN" if self.postgres else "BEGIN IMMEDIATE"
+            return await self._run(self._writers, timed, begin)
+        finally:
+            self._writes_in_hand -= 1
 
     async def healthy(self) -> bool:
         try:
