@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.table import HEAD
 
-TIMED = ("latency", "start_up", "polish", "scaling", "narrators")
+TIMED = ("latency", "overload", "start_up", "polish", "scaling", "narrators")
 UNTIMED = ("footprint", "recall", "babi", "extraction")
 ON_THE_CORPUS = ("recall", "babi")
 

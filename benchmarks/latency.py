@@ -11,25 +11,23 @@ crowd each act every 20 s, with prefetch off, and so do as many direct callers.
 
 import argparse
 import asyncio
-import json
+import os
 import random
-import secrets
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+import sys
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from statistics import median, quantiles
 
 import aiohttp
 import uvloop
 
-from benchmarks.stand_in import example_story, playing_with, stand_in, wiring
+from benchmarks.players import Timing, client, crowd, direct_call, seat, seat_many, turn, typed
+from benchmarks.stand_in import WIRINGS, example_story, playing_with, stand_in, wiring
 from benchmarks.table import row
 from tests.support.game import Game, Play, eventually
 
-WIRINGS = ("embedded", "distributed")
-PLAYERS, EVERY_SECONDS = 200, 20
+PLAYERS = 200
 TARGETS = {
     "lead-in, median, against the direct first word": (0.05, 0.10),
     "first word, one player, median": (1.08, 1.15),
@@ -39,100 +37,6 @@ TARGETS = {
     f"first word, {PLAYERS} players, 95th percentile": (1.5, 1.5),
     "first word of a turn that invents (two calls), median": (None, None),
 }
-ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
-
-
-@dataclass
-class Timing:
-    lead_in: float = 0
-    first_word: float = 0
-    whole: float = 0
-
-
-async def _data(response: aiohttp.ClientResponse) -> AsyncIterator[dict]:
-    assert response.status == 200
-    async for line in response.content:
-        if line.startswith(b"data: {"):
-            yield json.loads(line[5:])
-
-
-async def direct_call(model: aiohttp.ClientSession) -> Timing:
-    asked = {"model": "m", "stream": True, "messages": [{"role": "user", "content": "Go on."}]}
-    timing, began = Timing(), time.perf_counter()
-    async with model.post("chat/completions", json=asked) as response:
-        async for chunk in _data(response):
-            if chunk["choices"][0]["delta"].get("content"):
-                timing.first_word = timing.first_word or time.perf_counter() - began
-    timing.whole = time.perf_counter() - began
-    return timing
-
-
-@dataclass
-class Player:
-    """Its requests are the timed ones, so it has the lightest client, as a direct caller does."""
-
-    http: aiohttp.ClientSession
-    events: AsyncIterator[dict]
-    turn: dict | None = None
-
-    async def post(self, action: dict) -> None:
-        """Like any client, it asks again when an overloaded server tells it to."""
-        once = {"Idempotency-Key": secrets.token_hex(16)}
-        for _ in range(20):
-            async with self.http.post("turns", json=action, headers=once) as response:
-                said = await response.text()
-            if response.status != 503:
-                break
-            await asyncio.sleep(float(response.headers["Retry-After"]))
-        assert response.status == 202, said
-
-
-async def turn(play: Player, action: dict) -> Timing:
-    timing, began = Timing(), time.perf_counter()
-    posting = asyncio.create_task(play.post(action))
-    async for event in play.events:
-        now = time.perf_counter() - began
-        assert event["type"] not in ("turn.failed", "resync"), event
-        if event["type"] == "turn.restarted":
-            # An overloaded machine lets a lease lapse, and the player's wait goes on.
-            timing.first_word = 0
-        elif event["type"] == "turn.chunk" and event["data"]["pending"]:
-            timing.lead_in = now
-        elif event["type"] == "turn.chunk":
-            timing.first_word = timing.first_word or now
-        elif event["type"] == "turn.completed":
-            timing.whole, play.turn = now, event["data"]
-            break
-    await posting
-    return timing
-
-
-def typed(text: str | None = None) -> dict:
-    # Never the same words twice, or their embedding would come from a cache.
-    fresh = f"{random.choice(ACTIONS)} It is the {random.randrange(10**6)}th time."
-    return {"kind": "text", "text": text or fresh}
-
-
-async def seat(stack: AsyncExitStack, game: Game, story_id: str) -> tuple[Play, Player]:
-    """A playthrough as its author, and as its player, who is listening."""
-    author = await game.start(story_id)
-    await author.settled()
-    # This waits for the embedding model, so that every timed turn has to embed its query.
-    assert not (await author.get("/recall", q="clock"))["keywords_only"]
-    address = f"{game.url}/v1/playthroughs/{author.id}/"
-    http = await stack.enter_async_context(_client(address, Authorization=f"Bearer {author.token}"))
-    headers = {
-        "Accept": "text/event-stream",
-        "Last-Event-ID": (await author.get())["last_event_id"],
-    }
-    listening = await stack.enter_async_context(http.get("events", headers=headers))
-    return author, Player(http, _data(listening))
-
-
-def _client(address: str, **headers: str) -> aiohttp.ClientSession:
-    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=60)
-    timeout = aiohttp.ClientTimeout(sock_read=300)
-    return aiohttp.ClientSession(address, connector=connector, headers=headers, timeout=timeout)
 
 
 async def one_player(
@@ -173,46 +77,47 @@ async def _is_prepared(author: Play, head: dict) -> bool:
     return await asyncio.sleep(0.2, "prepared_reply" in spent)
 
 
-async def crowd(acts: list[Callable[[], Awaitable[Timing]]], seconds: float) -> float:
-    """Each player acts every 20 s from a random start. Returns the 95th percentile first word."""
-    began, chance = time.perf_counter(), random.Random(1)
-
-    async def keep_acting(act: Callable[[], Awaitable[Timing]], due: float) -> list[float]:
-        waits = []
-        while due < seconds:
-            await asyncio.sleep(began + due - time.perf_counter())
-            waits.append((await act()).first_word)
-            due += EVERY_SECONDS
-        return waits
-
-    players = (keep_acting(act, chance.uniform(0, EVERY_SECONDS)) for act in acts)
-    return quantiles([wait for waits in await asyncio.gather(*players) for wait in waits], n=20)[-1]
-
-
 async def many_players(
     game: Game, model: aiohttp.ClientSession, seconds: float
-) -> list[tuple[float, float]]:
-    story_id, acts = await game.upload(example_story()), []
+) -> tuple[list[tuple[float, float]], str]:
+    """Each crowd's 95th percentile beside the direct one, and what the largest cost the machine."""
     async with AsyncExitStack() as stack:
-        while len(acts) < PLAYERS:
-            for _, player in await asyncio.gather(
-                *(seat(stack, game, story_id) for _ in range(50))
-            ):
-                acts.append(lambda player=player: turn(player, typed()))
+        players = await seat_many(stack, game, await game.upload(example_story()), PLAYERS)
+        acts = [partial(lambda player: turn(player, typed()), each) for each in players]
         pairs = []
-        for players in (PLAYERS // 2, PLAYERS):
-            direct = await crowd([partial(direct_call, model)] * players, seconds)
-            pairs.append((await crowd(acts[:players], seconds), direct))
-        return pairs
+        for count in (PLAYERS // 2, PLAYERS):
+            direct = await crowd([partial(direct_call, model)] * count, seconds)
+            before = _processor_seconds()
+            ours = await crowd(acts[:count], seconds)
+            pairs.append((_slow_first_word(ours), _slow_first_word(direct)))
+        busy, stolen = (
+            1000 * (now - then) / len(ours)
+            for now, then in zip(_processor_seconds(), before, strict=True)
+        )
+        return pairs, f"{busy:.0f} ms, and {stolen:.0f} ms lost to the host" if busy else "unknown"
+
+
+def _slow_first_word(timings: list[Timing]) -> float:
+    return quantiles([timing.first_word for timing in timings], n=20)[-1]
+
+
+def _processor_seconds() -> tuple[float, float]:
+    """The whole machine's so far: at work, and kept waiting by its host. Only Linux tells."""
+    if sys.platform != "linux":
+        return 0, 0
+    ticks = map(int, Path("/proc/stat").read_text().split()[1:9])
+    user, nice, system, _idle, _disk, hard, soft, stolen = ticks
+    a_second = os.sysconf("SC_CLK_TCK")
+    return (user + nice + system + hard + soft) / a_second, stolen / a_second
 
 
 async def measure(name: str, rounds: int, seconds: float) -> None:
     with stand_in() as model_url, wiring(name) as deploy:
-        async with _client(f"{model_url}/") as model:
+        async with client(f"{model_url}/") as model:
             async with deploy(playing_with(model_url)) as game:
                 alone = await one_player(game, model, rounds)
             async with deploy(playing_with(model_url, prefetch=0)) as game:
-                crowded = await many_players(game, model, seconds)
+                crowded, cost = await many_players(game, model, seconds)
 
     def middle(kind: str, moment: str) -> float:
         return median(getattr(timing, moment) for timing in alone[kind])
@@ -230,6 +135,7 @@ async def measure(name: str, rounds: int, seconds: float) -> None:
         ratio, target = ours / theirs, targets[WIRINGS.index(name)]
         figure = f"{ratio:.3f} ({ours * 1000:,.0f} ms to {theirs * 1000:,.0f} ms)"
         row(f"{name.title()}: {what}", figure, str(target or ""), target and ratio <= target)
+    row(f"{name.title()}: the whole machine's processor time for a turn, {PLAYERS} players", cost)
 
 
 def main() -> None:

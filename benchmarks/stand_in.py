@@ -17,6 +17,7 @@ from tests.support.game import Game
 from tests.support.model import NAME
 from tests.support.stack import open_stack
 
+WIRINGS = ("embedded", "distributed")
 EMBEDDINGS = Settings.model_fields["embedding_model"].default
 
 

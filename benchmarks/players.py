@@ -1,0 +1,139 @@
+"""Players and direct callers, who time what they wait for."""
+
+import asyncio
+import json
+import random
+import secrets
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import aiohttp
+
+from tests.support.game import Game, Play
+
+EVERY_SECONDS = 20
+ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
+
+
+@dataclass
+class Timing:
+    lead_in: float = 0
+    first_word: float = 0
+    whole: float = 0
+    accepted: float = 0
+    """When the request that was accepted was sent."""
+    refusals: int = 0
+    restarts: int = 0
+
+
+async def _data(response: aiohttp.ClientResponse) -> AsyncIterator[dict]:
+    assert response.status == 200
+    async for line in response.content:
+        if line.startswith(b"data: {"):
+            yield json.loads(line[5:])
+
+
+async def direct_call(model: aiohttp.ClientSession) -> Timing:
+    asked = {"model": "m", "stream": True, "messages": [{"role": "user", "content": "Go on."}]}
+    timing, began = Timing(), time.perf_counter()
+    async with model.post("chat/completions", json=asked) as response:
+        async for chunk in _data(response):
+            if chunk["choices"][0]["delta"].get("content"):
+                timing.first_word = timing.first_word or time.perf_counter() - began
+    timing.whole = time.perf_counter() - began
+    return timing
+
+
+@dataclass
+class Player:
+    """Its requests are the timed ones, so it has the lightest client, as a direct caller does."""
+
+    http: aiohttp.ClientSession
+    events: AsyncIterator[dict]
+    turn: dict | None = None
+
+    async def post(self, action: dict, timing: Timing) -> None:
+        """Like any client, it asks again when an overloaded server tells it to."""
+        once, began = {"Idempotency-Key": secrets.token_hex(16)}, time.perf_counter()
+        for _ in range(20):
+            async with self.http.post("turns", json=action, headers=once) as response:
+                said = await response.text()
+            if response.status != 503:
+                break
+            await asyncio.sleep(float(response.headers["Retry-After"]))
+            timing.accepted, timing.refusals = time.perf_counter() - began, timing.refusals + 1
+        assert response.status == 202, said
+
+
+async def turn(play: Player, action: dict) -> Timing:
+    timing, began = Timing(), time.perf_counter()
+    posting = asyncio.create_task(play.post(action, timing))
+    async for event in play.events:
+        now = time.perf_counter() - began
+        assert event["type"] not in ("turn.failed", "resync"), event
+        if event["type"] == "turn.restarted":
+            # What was sent is taken back, so the player's wait goes on.
+            timing.first_word, timing.restarts = 0, timing.restarts + 1
+        elif event["type"] == "turn.chunk" and event["data"]["pending"]:
+            timing.lead_in = now
+        elif event["type"] == "turn.chunk":
+            timing.first_word = timing.first_word or now
+        elif event["type"] == "turn.completed":
+            timing.whole, play.turn = now, event["data"]
+            break
+    await posting
+    return timing
+
+
+def typed(text: str | None = None) -> dict:
+    # Never the same words twice, or their embedding would come from a cache.
+    fresh = f"{random.choice(ACTIONS)} It is the {random.randrange(10**6)}th time."
+    return {"kind": "text", "text": text or fresh}
+
+
+async def seat(stack: AsyncExitStack, game: Game, story_id: str) -> tuple[Play, Player]:
+    """A playthrough as its author, and as its player, who is listening."""
+    author = await game.start(story_id)
+    await author.settled()
+    # This waits for the embedding model, so that every timed turn has to embed its query.
+    assert not (await author.get("/recall", q="clock"))["keywords_only"]
+    address = f"{game.url}/v1/playthroughs/{author.id}/"
+    http = await stack.enter_async_context(client(address, Authorization=f"Bearer {author.token}"))
+    headers = {
+        "Accept": "text/event-stream",
+        "Last-Event-ID": (await author.get())["last_event_id"],
+    }
+    listening = await stack.enter_async_context(http.get("events", headers=headers))
+    return author, Player(http, _data(listening))
+
+
+async def seat_many(stack: AsyncExitStack, game: Game, story_id: str, count: int) -> list[Player]:
+    players: list[Player] = []
+    while wanted := min(50, count - len(players)):
+        seats = await asyncio.gather(*(seat(stack, game, story_id) for _ in range(wanted)))
+        players += [player for _, player in seats]
+    return players
+
+
+def client(address: str, **headers: str) -> aiohttp.ClientSession:
+    connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=60)
+    timeout = aiohttp.ClientTimeout(sock_read=300)
+    return aiohttp.ClientSession(address, connector=connector, headers=headers, timeout=timeout)
+
+
+async def crowd(acts: list[Callable[[], Awaitable[Timing]]], seconds: float) -> list[Timing]:
+    """Each player acts every 20 s from a random start."""
+    began, chance = time.perf_counter(), random.Random(1)
+
+    async def keep_acting(act: Callable[[], Awaitable[Timing]], due: float) -> list[Timing]:
+        timings = []
+        while due < seconds:
+            await asyncio.sleep(began + due - time.perf_counter())
+            timings.append(await act())
+            due += EVERY_SECONDS
+        return timings
+
+    players = (keep_acting(act, chance.uniform(0, EVERY_SECONDS)) for act in acts)
+    return [timing for timings in await asyncio.gather(*players) for timing in timings]
