@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from fablewire.shared.errors import Refusal
 from tests.polish.brute import assert_playable, playthroughs, told
 from tests.polish.stories import compiled, faults, from_graph
 from tests.support.game import FERRY
@@ -160,6 +161,29 @@ def test_an_accepted_split_stays_one_passage():
     assert trial.feasibility == "structural_split"
     assert not playbook.variants(trial.id) + playbook.residue(trial.id)
     assert trial.irrelevant_flags == ()
+
+
+def found_in(document):
+    try:
+        return compiled(document).warnings
+    except Refusal as refusal:
+        return refusal.problem.diagnostics
+
+
+@pytest.mark.parametrize("kind", ["predecessor", "belongs_to", "has_consequence", "derived_from"])
+def test_a_misspelt_edge_is_named_whatever_else_follows_from_it(kind):
+    document = graph("nested-dilemma")
+    edge = next(each for each in document["edges"] if each["type"] == kind)
+    edge["type"] = kind[:3] + kind[4:]
+    (warning,) = (each for each in found_in(document) if each.code == "FW105")
+    assert (warning.node, warning.fix) == (edge["from"], f'Did you mean "{kind}"?')
+
+
+def test_an_edge_of_a_like_name_between_other_kinds_of_node_is_ignored():
+    document = graph("nested-dilemma")
+    edge = next(each for each in document["edges"] if each["type"] == "belongs_to")
+    document["edges"].append({**edge, "type": "predecessors"})
+    assert found_in(document) == polished("nested-dilemma").warnings
 
 
 def as_database(document, path, journal="delete"):

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import TypeVar
 
 from fablewire.polish.codes import Code, Fatal, Report, Where
@@ -113,6 +115,7 @@ class _Graph:
 
     def _link(self, kind: str, tail: str, head: str) -> None:
         if kind not in _EDGES:
+            self._warn_if_misspelt(kind, tail, head)
             return
         source, target = self.find(_EDGES[kind][0], tail), self.find(_EDGES[kind][1], head)
         if source and target:
@@ -123,6 +126,13 @@ class _Graph:
             for end, wanted in zip((tail, head), _EDGES[kind], strict=True):
                 if end not in self._every:
                     self.need(wanted, end, source or head, f"has a {kind} edge with")
+
+    def _warn_if_misspelt(self, kind: str, tail: str, head: str) -> None:
+        """Other kinds of edge are common, so it must also join what its namesake would."""
+        meant = _nearest_edge(kind[:100])
+        if meant and all(map(self.find, _EDGES[_name(meant)], (tail, head))):
+            message = f'the edge from "{tail}" to "{head}" is a "{kind}", which is ignored.'
+            self.report.add(Code.UNKNOWN_KEY, tail, message, f'Did you mean "{meant}"?')
 
     def find(self, kind: str, name: str) -> str | None:
         """A reference inside a node's data may lack its scope."""
@@ -151,6 +161,12 @@ class _Graph:
 
     def descriptions(self, kind: str, keys: Iterable[str]) -> list[str]:
         return [text for key in keys if (text := _text(self.nodes[kind][key].get("description")))]
+
+
+@lru_cache(maxsize=256)
+def _nearest_edge(kind: str) -> str | None:
+    known = [name for name in (*_EDGES, *_OLDER_NAMES) if _name(name) in _EDGES]
+    return next(iter(get_close_matches(kind, known, n=1, cutoff=0.8)), None)
 
 
 def _entities(graph: _Graph) -> dict[str, Entity]:
