@@ -11,6 +11,7 @@ from sqlalchemy import delete, select, update
 
 from fablewire.memory import lifecycle
 from fablewire.memory.handlers import polishing
+from fablewire.memory.handlers.extraction import lock_turn
 from fablewire.memory.handlers.stories import VERSIONS, step_of
 from fablewire.memory.store import tree
 from fablewire.memory.store.tables import (
@@ -66,7 +67,7 @@ def tidy(work: Work) -> None:
 
 
 def _turn(turn_id: str, work: Work) -> None:
-    playthrough, stored = work.lock_turn(turn_id)
+    playthrough, stored = lock_turn(work, turn_id)
     if stored is None or stored.due_at is None or stored.due_at > work.now:
         return
     # Time in which no memory was running does not count toward the deadline.

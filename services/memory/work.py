@@ -11,7 +11,7 @@ from fablewire.memory.standing import Snapshot
 from fablewire.memory.store import ledger, tree
 from fablewire.memory.store.caches import Library, Worlds
 from fablewire.memory.store.database import insert_new
-from fablewire.memory.store.tables import notices, parcels, playthroughs, receipts, turns
+from fablewire.memory.store.tables import notices, parcels, playthroughs, receipts
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.events import Notice
@@ -52,10 +52,6 @@ PLAYTHROUGHS = select(*(playthroughs.c[name] for name in Playthrough._fields))
 _BY_ID = PLAYTHROUGHS.where(playthroughs.c.id == bindparam("id"))
 _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
 _BY_ID_KEPT = _BY_ID.with_for_update(read=True, key_share=True)
-_MAKER_LOCKED = PLAYTHROUGHS.where(
-    playthroughs.c.id
-    == select(turns.c.playthrough_id).where(turns.c.id == bindparam("id")).scalar_subquery()
-).with_for_update(key_share=True)
 _UPDATE = update(playthroughs).where(playthroughs.c.id == bindparam("playthrough_id"))
 _SIGN = update(receipts).where(receipts.c.key == bindparam("receipt"))
 _NOTE = insert(notices)
@@ -111,11 +107,6 @@ class Work:
         query = _BY_ID_LOCKED if self.writing else _BY_ID
         row = self.connection.execute(query, {"id": playthrough_id}).first()
         return Playthrough(*row) if row else None
-
-    def lock_turn(self, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
-        """Locks a turn's playthrough and then the turn, the order in which everyone locks them."""
-        row = self.connection.execute(_MAKER_LOCKED, {"id": turn_id}).first()
-        return Playthrough(*row) if row else None, tree.get(self.connection, turn_id, lock=True)
 
     def glance_at(self, playthrough_id: str) -> Playthrough | None:
         """Keeps it from being deleted, but waits for none of its changes."""

@@ -1,12 +1,12 @@
 """The extractor's messages."""
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, select
 
 from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
 from fablewire.memory.rules import plot
 from fablewire.memory.store import tree
-from fablewire.memory.store.tables import playthroughs
+from fablewire.memory.store.tables import playthroughs, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
 from fablewire.shared.messages.extraction import (
@@ -18,11 +18,15 @@ from fablewire.shared.messages.extraction import (
 )
 
 _KIN = PLAYTHROUGHS.where(playthroughs.c.family_id == bindparam("family")).limit(1)
+_MAKER = PLAYTHROUGHS.where(
+    playthroughs.c.id
+    == select(turns.c.playthrough_id).where(turns.c.id == bindparam("id")).scalar_subquery()
+).with_for_update(key_share=True)
 
 
 def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
-    maker, stored = _awaiting_facts(work, query.turn_id)
-    if stored is None or stored.claimant not in (None, query.claimant):
+    maker, stored = lock_turn(work, query.turn_id)
+    if stored is None or not _unsettled(stored) or stored.claimant not in (None, query.claimant):
         return None
     tree.change(work.connection, stored, claimant=query.claimant, due_at=work.lease())
     action = stored.turn.action
@@ -42,7 +46,7 @@ def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
 
 
 def renew_reading(work: Work, query: RenewReading) -> bool:
-    _, stored = _awaiting_facts(work, query.turn_id)
+    stored = awaiting_facts(work, query.turn_id)
     if stored is None or stored.claimant != query.claimant:
         return False
     tree.change(work.connection, stored, due_at=work.lease())
@@ -50,8 +54,7 @@ def renew_reading(work: Work, query: RenewReading) -> bool:
 
 
 def apply_facts(work: Work, command: ApplyFacts) -> None:
-    _, stored = _awaiting_facts(work, command.turn_id)
-    if stored:
+    if stored := awaiting_facts(work, command.turn_id):
         lifecycle.settle(work, stored, command)
 
 
@@ -64,10 +67,19 @@ def recall_before(work: Work, query: RecallBefore) -> Search | None:
     return Search(parent, world, playbook, query.query, query.count, query.witness)
 
 
-def _awaiting_facts(work: Work, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
-    maker, stored = work.lock_turn(turn_id)
-    awaits = stored and stored.status == "complete" and stored.due_at is not None
-    return maker, stored if awaits else None
+def lock_turn(work: Work, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
+    """Locks a turn's playthrough and then the turn, the order in which everyone locks them."""
+    row = work.connection.execute(_MAKER, {"id": turn_id}).first()
+    return Playthrough(*row) if row else None, tree.get(work.connection, turn_id, lock=True)
+
+
+def awaiting_facts(work: Work, turn_id: str) -> StoredTurn | None:
+    _, stored = lock_turn(work, turn_id)
+    return stored if stored and _unsettled(stored) else None
+
+
+def _unsettled(stored: StoredTurn) -> bool:
+    return stored.status == "complete" and stored.due_at is not None
 
 
 def _heir_of(work: Work, stored: StoredTurn) -> Playthrough:
