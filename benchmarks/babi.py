@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.table import row
-from fablewire.shared.logs import configure_logs
+from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.support.game import Game, running_game
 

@@ -18,14 +18,14 @@ import yaml
 from benchmarks.table import row
 from fablewire.extractor.ledger import Ledger
 from fablewire.extractor.reading import read_scene
-from fablewire.shared.changes import Change
-from fablewire.shared.context import Recollection
+from fablewire.shared.api.context import Recollection
+from fablewire.shared.api.turns import Action, DialogueChunk
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.world import World
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Model, ModelError
 from fablewire.shared.model.client import open_model
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import Action, DialogueChunk
-from fablewire.shared.world import World
 
 PASSAGES = Path(__file__).with_name("extraction_passages.yaml")
 _BY_FIELD = {

@@ -29,10 +29,12 @@ from fablewire.examples import bundled_stories
 from fablewire.memory.service import MemoryService
 from fablewire.memory.store.database import Database
 from fablewire.polish.service import PolishService
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.requests import NewPlaythrough, Say
+from fablewire.shared.api.turns import DialogueChunk, Take, Turn
 from fablewire.shared.bus.local import LocalBus
-from fablewire.shared.changes import Add, Change, Create, Move, RaiseLoop, ResolveLoop, Set
-from fablewire.shared.context import TurnContext
-from fablewire.shared.logs import configure_logs
+from fablewire.shared.bus.parcels import pack
+from fablewire.shared.domain.changes import Add, Change, Create, Move, RaiseLoop, ResolveLoop, Set
 from fablewire.shared.messages import playing
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.narration import (
@@ -44,12 +46,10 @@ from fablewire.shared.messages.narration import (
     PrepareReplies,
     Wanted,
 )
-from fablewire.shared.parcels import pack
-from fablewire.shared.requests import NewPlaythrough, Say
+from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream.local import LocalStream
-from fablewire.shared.turns import DialogueChunk, Take, Turn
 
 Result = TypeVar("Result")
 

@@ -13,7 +13,7 @@ from fablewire.shared.settings import Settings
 def own_server(settings: Settings, folder: Path) -> Iterator[str]:
     """The address of a server that keeps its data in the folder."""
     from fablewire.cli.wiring import CannotStart, in_background
-    from fablewire.shared.logs import configure_logs
+    from fablewire.shared.process.logs import configure_logs
 
     asked = "log_level" in settings.model_fields_set
     configure_logs(settings.log_level if asked else "error", "fablewire")

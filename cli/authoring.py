@@ -14,7 +14,7 @@ from fablewire.cli.console import fail, find_story, load_settings, note, say
 if TYPE_CHECKING:
     from fablewire.polish.estimate import RouteCost
     from fablewire.shared.diagnostics import Diagnostic
-    from fablewire.shared.playbook import Playbook
+    from fablewire.shared.domain.playbook import Playbook
 
 StoryName = Annotated[
     str,
@@ -56,7 +56,7 @@ def check(
         from fablewire.polish.codes import in_file
         from fablewire.polish.compiler import enter, finished, run_phases
         from fablewire.polish.estimate import typical_cost
-        from fablewire.polish.plan import Options
+        from fablewire.polish.passes.plan import Options
         from fablewire.shared.errors import Refusal
 
         path, settings = find_story(story), load_settings()
@@ -95,7 +95,7 @@ def polish(
     with _without_collection():
         from fablewire.polish.codes import in_file
         from fablewire.polish.compiler import enter, finished, run_phases
-        from fablewire.polish.plan import Options
+        from fablewire.polish.passes.plan import Options
         from fablewire.shared.errors import Refusal
 
         name, source = _name(path), _read(path)
@@ -137,7 +137,7 @@ def _read(path: Path) -> bytes:
     import sqlite3
     from contextlib import closing
 
-    from fablewire.shared.stories import STORY_BYTES
+    from fablewire.shared.api.stories import STORY_BYTES
 
     try:
         # A database that is in use keeps its latest changes in a second file.

@@ -10,15 +10,15 @@ from typing import Final, Literal, NamedTuple
 
 from dotenv import dotenv_values
 
+from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.errors import Refusal, Unavailable
-from fablewire.shared.logs import without_secrets
 from fablewire.shared.messages import Service
 from fablewire.shared.model import Bill, Model, ModelError
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
+from fablewire.shared.process.logs import without_secrets
 from fablewire.shared.schema import Record, new_id
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import ChatMessage
 
 _MODEL_USERS: Final[tuple[Literal["narrator", "extractor", "polish"], ...]] = (
     "narrator",
@@ -213,7 +213,7 @@ async def _redis(settings: Settings) -> Results:
     if settings.redis_url is None:
         yield Result("note", _UNSET.format("REDIS_URL"))
         return
-    from fablewire.shared.events import Notice
+    from fablewire.shared.api.events import Notice
     from fablewire.shared.stream.redis import RedisStream
 
     stream, log = RedisStream(settings.redis_url.get_secret_value()), new_id("doctor")

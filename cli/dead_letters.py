@@ -68,7 +68,7 @@ def _on_the_bus(act: Callable[["AmqpBus"], Awaitable[list["DeadLetter"]]]) -> li
 
     from fablewire.shared.bus.amqp import AmqpBus
     from fablewire.shared.errors import Unavailable
-    from fablewire.shared.logs import configure_logs
+    from fablewire.shared.process.logs import configure_logs
 
     url = load_settings().amqp_url
     if url is None:

@@ -19,7 +19,7 @@ def doctor(
     import asyncio
 
     from fablewire.cli.checkup import examine
-    from fablewire.shared.logs import configure_logs
+    from fablewire.shared.process.logs import configure_logs
 
     settings = load_settings()
     configure_logs("error", "doctor")

@@ -11,7 +11,7 @@ from fablewire.cli.console import fail, note
 from fablewire.cli.files import replace_file
 
 if TYPE_CHECKING:
-    from fablewire.shared.playbook import Playbook
+    from fablewire.shared.domain.playbook import Playbook
 
 
 class Format(StrEnum):
@@ -47,8 +47,8 @@ def export(
 def _read(path: Path) -> "Playbook":
     import json
 
+    from fablewire.shared.domain.playbook import Playbook
     from fablewire.shared.errors import Refusal
-    from fablewire.shared.playbook import Playbook
 
     try:
         content = path.read_bytes()

@@ -13,21 +13,21 @@ from rich.progress import Progress as ProgressBar
 
 from fablewire.cli.console import fail, note, say
 from fablewire.cli.files import replace_file
-from fablewire.polish.asking import Asker
 from fablewire.polish.codes import in_file
-from fablewire.polish.gate import decide, review_of
 from fablewire.polish.job import JobState, PolishJob
+from fablewire.polish.llm.asking import Asker
+from fablewire.polish.llm.reply_folder import ReplyFolder
 from fablewire.polish.phases import Draft
-from fablewire.polish.reply_folder import ReplyFolder
+from fablewire.polish.review import decide, review_of
+from fablewire.shared.api.review import MicroBeat, Review, ReviewDecision
+from fablewire.shared.api.stories import Progress
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal, describe_faults
-from fablewire.shared.logs import configure_logs
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.review import MicroBeat, Review, ReviewDecision
+from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
-from fablewire.shared.stories import Progress
 
 HELP = """\
   approve            freeze the beats and finish the playbook

@@ -32,7 +32,7 @@ def up(host: Host = "127.0.0.1", port: Port = 8000, data: Data = None) -> None:
     """Run all five services in one process, with the example stories."""
     _load_without_collecting()
     from fablewire.cli.wiring import embedded
-    from fablewire.shared.logs import configure_logs
+    from fablewire.shared.process.logs import configure_logs
 
     settings = load_settings(data_dir=data)
     configure_logs(settings.log_level, "fablewire")
@@ -58,7 +58,7 @@ def serve(
     import structlog
 
     from fablewire.cli.wiring import SERVICES, distributed
-    from fablewire.shared.logs import configure_logs
+    from fablewire.shared.process.logs import configure_logs
 
     settings = load_settings()
     configure_logs(settings.log_level, service)

@@ -21,9 +21,10 @@ from fablewire.examples import bundled_stories
 from fablewire.gateway.app import create_app, create_probes
 from fablewire.gateway.backstage import Backstage
 from fablewire.gateway.guard import is_loopback
-from fablewire.shared.backoff import pauses
+from fablewire.shared.api.usage import Spend
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.local import LocalBus
+from fablewire.shared.bus.parcels import pack
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages import Service
 from fablewire.shared.messages.narration import RecordSpend
@@ -31,11 +32,10 @@ from fablewire.shared.messages.playing import GetStory, OfferExample
 from fablewire.shared.messages.polishing import CheckStory
 from fablewire.shared.model import Model
 from fablewire.shared.model.client import open_model
-from fablewire.shared.parcels import pack
+from fablewire.shared.process.backoff import pauses
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 from fablewire.shared.stream.local import LocalStream
-from fablewire.shared.usage import Spend
 
 if TYPE_CHECKING:
     from fablewire.memory.store.database import Database

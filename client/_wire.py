@@ -16,8 +16,8 @@ from urllib.parse import quote
 import httpx2
 from pydantic import ValidationError
 
+from fablewire.shared.api.events import Event
 from fablewire.shared.errors import Problem, Refusal, Unavailable
-from fablewire.shared.events import Event
 from fablewire.shared.schema import Record
 
 _Reply = TypeVar("_Reply", bound=Record)

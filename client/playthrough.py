@@ -6,12 +6,10 @@ from functools import partial
 
 from fablewire.client._wire import Body, Wire, route
 from fablewire.client.telling import Telling
-from fablewire.shared.context import Recollection
-from fablewire.shared.errors import Refusal
-from fablewire.shared.events import Event
-from fablewire.shared.playbook import Awareness, Injection
-from fablewire.shared.turns import Clickable, Offer, Turn
-from fablewire.shared.views import (
+from fablewire.shared.api.context import Recollection
+from fablewire.shared.api.events import Event
+from fablewire.shared.api.turns import Clickable, Offer, Turn
+from fablewire.shared.api.views import (
     History,
     HistoryEntry,
     PlaythroughInfo,
@@ -22,7 +20,9 @@ from fablewire.shared.views import (
     TurnPrompts,
     WorldView,
 )
-from fablewire.shared.world import Importance
+from fablewire.shared.domain.playbook import Awareness, Injection
+from fablewire.shared.domain.world import Importance
+from fablewire.shared.errors import Refusal
 
 Effect = Mapping[str, str | bool | None]
 

@@ -9,11 +9,9 @@ import httpx2
 
 from fablewire.client._wire import Wire, route
 from fablewire.client.playthrough import Playthrough
-from fablewire.shared.errors import Refusal
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.review import Review, ReviewDecision
-from fablewire.shared.stories import StoryInfo
-from fablewire.shared.views import (
+from fablewire.shared.api.review import Review, ReviewDecision
+from fablewire.shared.api.stories import StoryInfo
+from fablewire.shared.api.views import (
     About,
     Deleted,
     PlaythroughPage,
@@ -22,6 +20,8 @@ from fablewire.shared.views import (
     Ticket,
     UsageReport,
 )
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.errors import Refusal
 
 _POLL_SECONDS: Final = 0.1
 _THIS_MACHINE: Final = ("127.0.0.1", "::1", "localhost")

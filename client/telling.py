@@ -10,9 +10,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Final
 
+from fablewire.shared.api.events import Chunk, Event
+from fablewire.shared.api.turns import NARRATOR, Failure, Restart, Turn
 from fablewire.shared.errors import Refusal
-from fablewire.shared.events import Chunk, Event
-from fablewire.shared.turns import NARRATOR, Failure, Restart, Turn
 
 _POLL_SECONDS: Final = 0.1
 

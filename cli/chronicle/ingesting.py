@@ -9,7 +9,7 @@ from fablewire.cli.chronicle.scratch import scratch_playthrough
 from fablewire.cli.chronicle.updates import report
 from fablewire.cli.console import fail, load_settings, note, say
 from fablewire.client import Playthrough
-from fablewire.shared.views import WorldView
+from fablewire.shared.api.views import WorldView
 
 BY_RULE = (
     "No model is set, so only plain English statements are read, by rule. "

@@ -12,8 +12,8 @@ from charset_normalizer import from_bytes
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from fablewire.shared.prose import sentence_ends
-from fablewire.shared.requests import SCENE_CHARS
+from fablewire.shared.api.requests import SCENE_CHARS
+from fablewire.shared.domain.prose import sentence_ends
 
 _SUFFIXES: Final = (".txt", ".md", ".markdown", ".text")
 _MARKS: Final = (

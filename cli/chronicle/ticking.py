@@ -6,8 +6,8 @@ from fablewire.cli.chronicle.scratch import scratch_playthrough
 from fablewire.cli.chronicle.updates import report
 from fablewire.cli.console import NO_MODEL, load_settings, note, say
 from fablewire.client import Playthrough, Telling
-from fablewire.shared.turns import Turn
-from fablewire.shared.views import WorldView
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.views import WorldView
 
 
 def play_turns(story: str, count: int, seed: int | None, *, accept_splits: bool) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fablewire.shared.turns import Extraction
-from fablewire.shared.views import ItemView, WorldView
+from fablewire.shared.api.turns import Extraction
+from fablewire.shared.api.views import ItemView, WorldView
 
 # Each of these repeats another field, or is not the reader's business.
 _UNSHOWN = {"inventory_ids", "holder_id", "secrets", "witnesses", "resolved_in_scene"}

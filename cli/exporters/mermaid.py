@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from fablewire.cli.exporters.script import Script, is_entered, one_line
-from fablewire.shared.playbook import Passage, Playbook
+from fablewire.shared.domain.playbook import Passage, Playbook
 
 _CAPTION_CHARS: Final = 60
 # Labels are read as HTML, Markdown, maths and icon names, so little is safe but words.

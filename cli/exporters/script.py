@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
-from fablewire.shared.playbook import Ending, Passage, Playbook
+from fablewire.shared.domain.playbook import Ending, Passage, Playbook
 
 
 class Script:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from fablewire.cli.exporters.script import Script, is_entered, lines, one_line
-from fablewire.shared.playbook import Choice, Passage, Playbook
+from fablewire.shared.domain.playbook import Choice, Passage, Playbook
 
 _OPENING: Final = "Start"
 # Whatever might be markup. Everyday punctuation is left alone where it cannot be, for legibility.

@@ -9,8 +9,8 @@ from fablewire.cli.terminal import panel
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Telling
-from fablewire.shared.turns import NARRATOR, Clickable, Turn
-from fablewire.shared.views import Ticket
+from fablewire.shared.api.turns import NARRATOR, Clickable, Turn
+from fablewire.shared.api.views import Ticket
 
 _HELP: Final = {
     "1, 2, ...": "Take a choice. If there is only one, Enter takes it.",

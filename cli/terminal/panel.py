@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fablewire.shared.views import CharacterView, WorldView
+from fablewire.shared.api.views import CharacterView, WorldView
 
 
 def names(world: WorldView) -> dict[str, str]:

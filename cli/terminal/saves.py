@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from fablewire.shared.api.views import Ticket
 from fablewire.shared.errors import Refusal
 from fablewire.shared.schema import Record
-from fablewire.shared.views import Ticket
 
 
 class Saves(Record):

@@ -13,7 +13,7 @@ from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.examples import bundled_stories
-from fablewire.shared.views import About
+from fablewire.shared.api.views import About
 
 _KNOCK_SECONDS: Final = 1
 

@@ -7,13 +7,13 @@ from typing import Any, Final
 from fablewire.extractor.english import stems
 from fablewire.extractor.narration import Sentence
 from fablewire.extractor.reply import NEW_IDS, Ids, reply_schema
+from fablewire.shared.api.turns import ChatMessage
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.world import Character, Entity, Item, Location, World
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import ModelError, estimate_tokens
-from fablewire.shared.names import Names
 from fablewire.shared.prompts import render
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import ChatMessage
-from fablewire.shared.world import Character, Entity, Item, Location, World
 
 MOST_RECORDS: Final = 120
 """Servers limit how many values a schema may enumerate, and each id is listed up to three times."""

@@ -23,8 +23,8 @@ from fablewire.extractor.english import (
     verbs,
     words,
 )
-from fablewire.shared.names import Names
-from fablewire.shared.world import World
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.world import World
 
 Mood = Literal["told", "denied", "intended", "reported", "earlier", "supposed"]
 """`intended` covers the future, wishes and attempts; `supposed`, conditions, questions, dreams."""

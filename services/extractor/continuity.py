@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from fablewire.extractor.deeds import Deed
-from fablewire.shared.canon import Breach
-from fablewire.shared.changes import Change, Move, Set, UseUp
-from fablewire.shared.turns import FindingCode
-from fablewire.shared.world import Character, Item, Location, World
+from fablewire.shared.api.turns import FindingCode
+from fablewire.shared.domain.canon import Breach
+from fablewire.shared.domain.changes import Change, Move, Set, UseUp
+from fablewire.shared.domain.world import Character, Item, Location, World
 
 
 class Conflict(NamedTuple):

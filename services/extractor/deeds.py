@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fablewire.shared.changes import Change
+from fablewire.shared.domain.changes import Change
 
 Verb = Literal["go", "leave", "take", "give", "drop", "use", "use_up", "die", "act"]
 

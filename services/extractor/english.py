@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import snowballstemmer
 
-from fablewire.shared.names import name_words
+from fablewire.shared.domain.names import name_words
 
 
 def words(listed: str) -> frozenset[str]:

@@ -12,9 +12,9 @@ from fablewire.extractor.grounding import Citation
 from fablewire.extractor.ledger import Ledger, Reason
 from fablewire.extractor.speech import Utterance
 from fablewire.extractor.traits import contrary_trait
-from fablewire.shared.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
-from fablewire.shared.names import TITLES, Names, name_words
-from fablewire.shared.world import Entity, EntityKind
+from fablewire.shared.domain.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
+from fablewire.shared.domain.names import TITLES, Names, name_words
+from fablewire.shared.domain.world import Entity, EntityKind
 
 _KINDS: Final[dict[reply.Ids, tuple[EntityKind, ...]]] = {
     "character": ("character",),

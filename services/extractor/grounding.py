@@ -16,8 +16,8 @@ from fablewire.extractor.deeds import Deed, Proposal, Verb
 from fablewire.extractor.english import stems, words
 from fablewire.extractor.ledger import Reason
 from fablewire.extractor.narration import Sentence
-from fablewire.shared.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
-from fablewire.shared.world import World
+from fablewire.shared.domain.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
+from fablewire.shared.domain.world import World
 
 _LEAVING = words("leave exit depart")
 _ENDING = en.CONSUMING | en.DESTROYING

@@ -12,13 +12,13 @@ from typing import Literal
 from fablewire.extractor import continuity
 from fablewire.extractor.deeds import Deed, Proposal
 from fablewire.extractor.narration import Sentence
-from fablewire.shared.canon import Breach, apply
-from fablewire.shared.changes import Add, Change, Create, Move, RaiseLoop, Remove, Set, UseUp
-from fablewire.shared.content import AvoidList
+from fablewire.shared.api.turns import Finding
+from fablewire.shared.domain.canon import Breach, apply
+from fablewire.shared.domain.changes import Add, Change, Create, Move, RaiseLoop, Remove, Set, UseUp
+from fablewire.shared.domain.content import AvoidList
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.world import Character, Item
 from fablewire.shared.messages.extraction import Scene
-from fablewire.shared.names import Names
-from fablewire.shared.turns import Finding
-from fablewire.shared.world import Character, Item
 
 Reason = Literal[
     "malformed", "unknown_id", "no_sentence", "not_told", "no_bearing", "breaks_canon", "avoided"

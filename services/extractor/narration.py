@@ -8,10 +8,10 @@ from functools import cache
 from itertools import pairwise
 
 from fablewire.extractor.english import LIVING, SAYING, spellings
-from fablewire.shared.names import Names
-from fablewire.shared.prose import sentence_ends
-from fablewire.shared.turns import NARRATOR, DialogueChunk
-from fablewire.shared.world import World
+from fablewire.shared.api.turns import NARRATOR, DialogueChunk
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.prose import sentence_ends
+from fablewire.shared.domain.world import World
 
 LONGEST_SENTENCE = 1000
 """In characters. Text that runs on for longer is cut at a space."""

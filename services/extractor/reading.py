@@ -20,12 +20,12 @@ from fablewire.extractor.narration import Sentence, number_sentences
 from fablewire.extractor.rules import RuleReader
 from fablewire.extractor.speech import Recall, Utterance, unwitnessed, utterances
 from fablewire.extractor.traits import contrary_traits
-from fablewire.shared.changes import Add
+from fablewire.shared.domain.changes import Add
+from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Bill, Model
 from fablewire.shared.settings import Settings
-from fablewire.shared.world import Character
 
 UTTERANCES_CHECKED: Final = 12
 """Each costs a recall or two, so only a scene's longest are checked for unwitnessed knowledge."""

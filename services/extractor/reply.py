@@ -14,8 +14,8 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
+from fablewire.shared.domain.world import Importance
 from fablewire.shared.schema import Record
-from fablewire.shared.world import Importance
 
 NEW_IDS = tuple(f"new:{n}" for n in range(1, 9))
 _CHANGES_A_SENTENCE = 6

@@ -15,9 +15,9 @@ from fablewire.extractor.deeds import Deed, Proposal
 from fablewire.extractor.english import any_of, words
 from fablewire.extractor.ledger import Ledger
 from fablewire.extractor.phrases import ADJECTIVES, MANNER, TIME, Phrase, phrase_of
-from fablewire.shared.changes import Create
-from fablewire.shared.names import TITLES, name_words
-from fablewire.shared.world import Item
+from fablewire.shared.domain.changes import Create
+from fablewire.shared.domain.names import TITLES, name_words
+from fablewire.shared.domain.world import Item
 
 _TITLE = rf"(?:{any_of(TITLES)}\.? )"
 _SUBJECT = re.compile(

@@ -8,11 +8,10 @@ import structlog
 
 from fablewire.extractor.ledger import own_words
 from fablewire.extractor.reading import read_scene
-from fablewire.shared import metrics
+from fablewire.shared.api.context import Recollection
 from fablewire.shared.bus import Bus
-from fablewire.shared.context import Recollection
+from fablewire.shared.bus.leases import while_held
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.leases import while_held
 from fablewire.shared.messages.extraction import (
     ApplyFacts,
     ClaimScene,
@@ -23,6 +22,7 @@ from fablewire.shared.messages.extraction import (
 )
 from fablewire.shared.model.base import Model, ModelError
 from fablewire.shared.model.moderation import open_moderator
+from fablewire.shared.process import metrics
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 

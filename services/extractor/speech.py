@@ -10,10 +10,10 @@ from fablewire.extractor import english as en
 from fablewire.extractor.continuity import Conflict
 from fablewire.extractor.english import stems, words
 from fablewire.extractor.narration import Sentence
-from fablewire.shared.context import Recollection
-from fablewire.shared.names import Names, name_words
-from fablewire.shared.prose import sentences
-from fablewire.shared.world import Character, World
+from fablewire.shared.api.context import Recollection
+from fablewire.shared.domain.names import Names, name_words
+from fablewire.shared.domain.prose import sentences
+from fablewire.shared.domain.world import Character, World
 
 Recall = Callable[[str, str | None], Awaitable[Sequence[Recollection]]]
 """What came before the scene and bears on a query; with a witness, only what they witnessed."""

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from fablewire.extractor.clauses import Clause
 from fablewire.extractor.english import words
-from fablewire.shared.changes import Set
-from fablewire.shared.world import Entity, World
+from fablewire.shared.domain.changes import Set
+from fablewire.shared.domain.world import Entity, World
 
 _CLASSES = (
     words(

@@ -15,10 +15,10 @@ from fastapi import Depends, Header, Request
 from starlette.requests import HTTPConnection
 
 from fablewire.gateway.backstage import Backstage, Stage
+from fablewire.shared.api.views import Ticket
 from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.messages.playing import AddToken, CheckToken, GetPayer, Once
 from fablewire.shared.schema import new_id
-from fablewire.shared.views import Ticket
 
 TOKEN_PREFIX: Final = "fwt_"
 _UNGUESSABLE: Final = 16

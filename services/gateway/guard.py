@@ -9,11 +9,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fablewire.gateway.problems import respond
+from fablewire.shared.api.requests import SAVE_BYTES
+from fablewire.shared.api.stories import STORY_BYTES
 from fablewire.shared.errors import Refusal
-from fablewire.shared.logs import traced
-from fablewire.shared.requests import SAVE_BYTES
+from fablewire.shared.process.logs import traced
 from fablewire.shared.settings import Settings
-from fablewire.shared.stories import STORY_BYTES
 
 _BODY: Final = ("A request", 2 << 20)
 _UPLOADS: Final = (

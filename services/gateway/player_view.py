@@ -5,13 +5,13 @@ a schema stays hidden until it is named here.
 from collections.abc import Iterable
 from typing import Final, TypeVar
 
-from fablewire.shared.changes import Change
-from fablewire.shared.events import Event
+from fablewire.shared.api.events import Event
+from fablewire.shared.api.turns import Extraction, Failure, Restart, Turn, UpdateStats, WorldUpdate
+from fablewire.shared.api.views import CharacterView, WorldView
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.world import Relationship
 from fablewire.shared.messages.playing import KnownWorld
 from fablewire.shared.schema import Record
-from fablewire.shared.turns import Extraction, Failure, Restart, Turn, UpdateStats, WorldUpdate
-from fablewire.shared.views import CharacterView, WorldView
-from fablewire.shared.world import Relationship
 
 _Shown = TypeVar("_Shown", bound=Record)
 

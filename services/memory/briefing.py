@@ -9,11 +9,11 @@ from fablewire.memory.rules import confidences, plot, schedule
 from fablewire.memory.store import tree
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
-from fablewire.shared.context import PastTurn, Thread, TurnContext
+from fablewire.shared.api.context import PastTurn, Thread, TurnContext
+from fablewire.shared.api.turns import Finding
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.world import Character, World
 from fablewire.shared.messages.narration import Wanted
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.turns import Finding
-from fablewire.shared.world import Character, World
 
 THREAD_TURNS: Final = 400
 """How far back the thread looks. Whatever is older is found by recall."""

@@ -8,8 +8,8 @@ import random
 from math import ceil
 
 from fablewire.memory.store.database import Database
-from fablewire.shared import metrics
 from fablewire.shared.errors import Refusal
+from fablewire.shared.process import metrics
 
 
 class Door:

@@ -18,13 +18,8 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.tables import injections, playthroughs, prompts, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
-from fablewire.shared import metrics
-from fablewire.shared.events import Chunk, Notice
-from fablewire.shared.logs import current_trace
-from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
-from fablewire.shared.messages.narration import Attempt, NarrateTurn, PrepareReplies
-from fablewire.shared.schema import new_id
-from fablewire.shared.turns import (
+from fablewire.shared.api.events import Chunk, Notice
+from fablewire.shared.api.turns import (
     Action,
     Extraction,
     Failure,
@@ -34,6 +29,11 @@ from fablewire.shared.turns import (
     Turn,
     WorldUpdate,
 )
+from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
+from fablewire.shared.messages.narration import Attempt, NarrateTurn, PrepareReplies
+from fablewire.shared.process import metrics
+from fablewire.shared.process.logs import current_trace
+from fablewire.shared.schema import new_id
 
 log = structlog.get_logger()
 

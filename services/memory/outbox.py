@@ -13,10 +13,10 @@ from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tables import notices
 from fablewire.memory.work import Work
+from fablewire.shared.api.events import Notice
 from fablewire.shared.bus import Bus
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.events import Notice
-from fablewire.shared.logs import traced
+from fablewire.shared.process.logs import traced
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 

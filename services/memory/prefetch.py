@@ -5,9 +5,9 @@ from sqlalchemy import bindparam, delete, update
 from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import prepared
 from fablewire.memory.work import Playthrough, Work
-from fablewire.shared import metrics
+from fablewire.shared.api.turns import Action, Take
 from fablewire.shared.messages.narration import KeepPrepared
-from fablewire.shared.turns import Action, Take
+from fablewire.shared.process import metrics
 
 _EMPTY = (
     delete(prepared)

@@ -28,17 +28,17 @@ from fablewire.memory.store.caches import Library, Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.schema import migrate
 from fablewire.memory.work import Work
+from fablewire.shared.api.context import Recollection, TurnContext
+from fablewire.shared.api.requests import Say
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.views import Recalled
 from fablewire.shared.bus import Bus, Handler
-from fablewire.shared.context import Recollection, TurnContext
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
 from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn
 from fablewire.shared.messages.playing import Begun, OpenTurn, Recall, RetryTurn, StartPlaythrough
-from fablewire.shared.requests import Say
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
-from fablewire.shared.turns import Turn
-from fablewire.shared.views import Recalled
 
 log = structlog.get_logger()
 

@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from fablewire.shared.changes import Change
-from fablewire.shared.play import Position
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.play import Position
+from fablewire.shared.domain.world import World
 from fablewire.shared.schema import Record
-from fablewire.shared.turns import Turn
-from fablewire.shared.world import World
 
 
 class Standing(Record):

@@ -24,9 +24,9 @@ from fablewire.memory.store.tables import (
     turns,
 )
 from fablewire.memory.work import Work
+from fablewire.shared.api.turns import Failure
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.polishing import AbandonPolish, PolishStory, Step
-from fablewire.shared.turns import Failure
 
 LAPSES_ALLOWED: Final = 5
 """Work that has outlasted so many workers is probably what kills them."""

@@ -13,17 +13,17 @@ from fablewire.memory.store.caches import Library, Worlds
 from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import notices, parcels, playthroughs, receipts
 from fablewire.memory.store.tree import StoredTurn
+from fablewire.shared.api.events import Notice
+from fablewire.shared.api.usage import Account
+from fablewire.shared.bus.parcels import cut
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal, unknown
-from fablewire.shared.events import Notice
-from fablewire.shared.logs import current_trace
 from fablewire.shared.messages import Command
 from fablewire.shared.messages.parcels import Parcel, PutPart
 from fablewire.shared.messages.playing import Once
-from fablewire.shared.parcels import cut
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.process.logs import current_trace
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
-from fablewire.shared.usage import Account
 
 
 class Playthrough(NamedTuple):

@@ -6,12 +6,12 @@ from typing import Final, get_args
 from fablewire.narrator.budget import pick
 from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
 from fablewire.narrator.wording import key_words, listed, sentence, the
-from fablewire.shared.context import Recollection, TurnContext
+from fablewire.shared.api.context import Recollection, TurnContext
+from fablewire.shared.api.turns import Finding
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.prose import sentences
+from fablewire.shared.domain.world import Character, Entity, Importance, Item, Location, World
 from fablewire.shared.model import estimate_tokens
-from fablewire.shared.names import Names
-from fablewire.shared.prose import sentences
-from fablewire.shared.turns import Finding
-from fablewire.shared.world import Character, Entity, Importance, Item, Location, World
 
 Line = tuple[int, str]
 VITAL, CLOSE, USEFUL, SPARE = range(4)

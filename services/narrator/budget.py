@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final
 
+from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.model import estimate_tokens
-from fablewire.shared.turns import ChatMessage
 
 MESSAGE_TOKENS: Final = 6
 """What a chat template adds to each message."""

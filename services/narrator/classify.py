@@ -6,9 +6,9 @@ from typing import Final
 
 from fablewire.narrator.intent import bare_command, intent_of
 from fablewire.narrator.surroundings import target_of
-from fablewire.shared.context import TurnContext
-from fablewire.shared.turns import Action, Mode
-from fablewire.shared.world import Character, Entity, Location, World
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import Action, Mode
+from fablewire.shared.domain.world import Character, Entity, Location, World
 
 SIGNIFICANT_SECONDS: Final = 300
 _GLANCE: Final = 10

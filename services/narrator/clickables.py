@@ -8,10 +8,10 @@ from typing import Final
 
 from fablewire.narrator.surroundings import in_sight, named_outright
 from fablewire.narrator.wording import the
-from fablewire.shared.context import TurnContext
-from fablewire.shared.names import Names, name_words
-from fablewire.shared.turns import Clickable
-from fablewire.shared.world import Entity
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import Clickable
+from fablewire.shared.domain.names import Names, name_words
+from fablewire.shared.domain.world import Entity
 
 MAX_CLICKABLES: Final = 6
 _POSSESSIVE: Final = re.compile(r"['’]s$")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Final, Literal
 
-from fablewire.shared.turns import Action
+from fablewire.shared.api.turns import Action
 
 Verb = Literal["look", "go", "take", "drop", "give", "wait", "inventory", "other"]
 

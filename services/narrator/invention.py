@@ -10,10 +10,10 @@ from fablewire.narrator.classify import classify_turn
 from fablewire.narrator.intent import intent_of
 from fablewire.narrator.markup import plain_line
 from fablewire.narrator.surroundings import looked_at
-from fablewire.shared.changes import Change, Create, Move, Set
-from fablewire.shared.context import TurnContext
-from fablewire.shared.names import Names, name_words
-from fablewire.shared.world import Entity
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.domain.changes import Change, Create, Move, Set
+from fablewire.shared.domain.names import Names, name_words
+from fablewire.shared.domain.world import Entity
 
 _LONGEST_NAME: Final = 6
 """In words. More than that is something the player is saying, and no thing's name."""

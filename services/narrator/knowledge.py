@@ -4,9 +4,9 @@
 - A turn addressed to a character knows no one else's mind, and nothing of the plot.
 """
 
-from fablewire.shared.context import Plot, TurnContext
-from fablewire.shared.turns import Finding
-from fablewire.shared.world import Character, Relationship, Secret, World
+from fablewire.shared.api.context import Plot, TurnContext
+from fablewire.shared.api.turns import Finding
+from fablewire.shared.domain.world import Character, Relationship, Secret, World
 
 
 def knowable(context: TurnContext) -> TurnContext:

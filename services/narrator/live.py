@@ -20,12 +20,11 @@ from fablewire.narrator.plain import tell_plainly
 from fablewire.narrator.screen import Blocked, Chunks
 from fablewire.narrator.teller import Teller, needs_writing
 from fablewire.narrator.telling import Telling, merged, take_of, text_of
-from fablewire.shared import metrics
-from fablewire.shared.backoff import pauses
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import Failure
 from fablewire.shared.bus import Bus
-from fablewire.shared.context import TurnContext
+from fablewire.shared.bus.leases import while_held
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.leases import while_held
 from fablewire.shared.messages import Command
 from fablewire.shared.messages.narration import (
     Attempt,
@@ -38,10 +37,11 @@ from fablewire.shared.messages.narration import (
     Wanted,
 )
 from fablewire.shared.model import Bill, ModelError
+from fablewire.shared.process import metrics
+from fablewire.shared.process.backoff import pauses
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
-from fablewire.shared.turns import Failure
 
 _OUT_OF_TOKENS: Final = Failure(
     code="budget_exhausted",

@@ -10,11 +10,11 @@ from typing import Final
 
 import structlog
 
+from fablewire.shared.api.events import Chunk, Notice
+from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.events import Chunk, Notice
 from fablewire.shared.messages.narration import Attempt
 from fablewire.shared.stream import EventStream
-from fablewire.shared.turns import DialogueChunk
 
 PATIENCE_SECONDS: Final = 1.0
 

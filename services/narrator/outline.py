@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fablewire.shared.context import TurnContext
-from fablewire.shared.playbook import Injection
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.domain.playbook import Injection
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,12 +21,12 @@ from fablewire.narrator.surroundings import (
 )
 from fablewire.narrator.telling import PARAGRAPH, Telling
 from fablewire.narrator.wording import listed, sentence, the
-from fablewire.shared import canon
-from fablewire.shared.changes import Move
-from fablewire.shared.context import TurnContext
-from fablewire.shared.names import Names
-from fablewire.shared.turns import DialogueChunk
-from fablewire.shared.world import Character, Entity, Item, Location
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import DialogueChunk
+from fablewire.shared.domain import canon
+from fablewire.shared.domain.changes import Move
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.world import Character, Entity, Item, Location
 
 NEEDS_A_MODEL: Final = (
     "Improvising needs a model, and none is set. "

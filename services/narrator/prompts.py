@@ -18,12 +18,12 @@ from fablewire.narrator.surroundings import company
 from fablewire.narrator.telling import text_of
 from fablewire.narrator.thread import action_line, as_data, due_for_summary, exchanges, latest
 from fablewire.narrator.wording import span, the
-from fablewire.shared.context import PastTurn, Recollection, Thread, TurnContext
+from fablewire.shared.api.context import PastTurn, Recollection, Thread, TurnContext
+from fablewire.shared.api.turns import Action, ChatMessage
+from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.model import estimate_tokens
-from fablewire.shared.playbook import Manner
 from fablewire.shared.prompts import render
-from fablewire.shared.turns import Action, ChatMessage
 
 # Shares of the prompt's tokens. The thread has whatever the rest leave.
 _LORE: Final = 0.2

@@ -7,11 +7,11 @@ moderator, until it has been passed as part of a whole sentence.
 from collections.abc import Iterable, Sequence
 
 from fablewire.narrator.telling import merged, text_of
-from fablewire.shared.content import AvoidList, Watch
+from fablewire.shared.api.turns import DialogueChunk
+from fablewire.shared.domain.content import AvoidList, Watch
+from fablewire.shared.domain.playbook import Content
+from fablewire.shared.domain.prose import sentence_ends
 from fablewire.shared.model.moderation import Moderator
-from fablewire.shared.playbook import Content
-from fablewire.shared.prose import sentence_ends
-from fablewire.shared.turns import DialogueChunk
 
 Chunks = tuple[DialogueChunk, ...]
 

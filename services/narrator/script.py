@@ -14,9 +14,9 @@ from typing import Final
 from fablewire.narrator.clickables import Mark
 from fablewire.narrator.markup import Markup
 from fablewire.narrator.telling import merged, text_of
-from fablewire.shared.names import Names
-from fablewire.shared.turns import NARRATOR, DialogueChunk
-from fablewire.shared.world import Character, Entity, World
+from fablewire.shared.api.turns import NARRATOR, DialogueChunk
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.world import Character, Entity, World
 
 _QUOTES: Final = {'"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "『": "』"}
 _STOPS: Final = frozenset(".!?…。！？") | frozenset(_QUOTES.values())

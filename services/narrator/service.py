@@ -14,9 +14,9 @@ from fablewire.narrator.prompts import Prompter, wanted
 from fablewire.narrator.screen import Blocked
 from fablewire.narrator.teller import Teller, summarise
 from fablewire.narrator.telling import take_of
-from fablewire.shared import metrics
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import Action
 from fablewire.shared.bus import Bus
-from fablewire.shared.context import TurnContext
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages.narration import (
     CheckAction,
@@ -31,9 +31,9 @@ from fablewire.shared.messages.narration import (
 )
 from fablewire.shared.model import Model, ModelError
 from fablewire.shared.model.moderation import open_moderator
+from fablewire.shared.process import metrics
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
-from fablewire.shared.turns import Action
 
 _HEAD_START_SECONDS: Final = 0.02
 """For a live turn's request to leave, before the replies that it made useless are cleared away."""

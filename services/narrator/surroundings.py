@@ -3,9 +3,9 @@
 import re
 
 from fablewire.narrator.intent import intent_of
-from fablewire.shared.context import TurnContext
-from fablewire.shared.names import Names, name_words
-from fablewire.shared.world import Character, Entity, Item, Location, World
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.domain.names import Names, name_words
+from fablewire.shared.domain.world import Character, Entity, Item, Location, World
 
 _WHEREABOUTS = re.compile(r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I)
 _ONESELF = {("me",), ("myself",), ("self",), ("yourself",)}

@@ -17,14 +17,14 @@ from fablewire.narrator.screen import Chunks, Screen
 from fablewire.narrator.script import ScriptParser, without_echoes
 from fablewire.narrator.telling import PARAGRAPH, Telling, text_of
 from fablewire.narrator.wording import key_words
-from fablewire.shared import canon
-from fablewire.shared.context import TurnContext
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import ChatMessage, DialogueChunk
+from fablewire.shared.api.usage import Purpose
+from fablewire.shared.domain import canon
+from fablewire.shared.domain.prose import sentence_ends
 from fablewire.shared.messages.narration import ThreadToSummarise
 from fablewire.shared.model import Bill, Model, ModelError
 from fablewire.shared.model.moderation import Moderator
-from fablewire.shared.prose import sentence_ends
-from fablewire.shared.turns import ChatMessage, DialogueChunk
-from fablewire.shared.usage import Purpose
 
 _INVENTION_TOKENS: Final = 250
 _TOLD_SHARE: Final = 0.25

@@ -8,11 +8,8 @@ from typing import Final
 from fablewire.narrator.classify import ActionClassification, classify_turn
 from fablewire.narrator.clickables import Mark, find_clickables
 from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
-from fablewire.shared import canon
-from fablewire.shared.changes import Change
-from fablewire.shared.context import TurnContext
-from fablewire.shared.model import Bill
-from fablewire.shared.turns import (
+from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.turns import (
     Clickable,
     DialogueChunk,
     Metadata,
@@ -22,7 +19,10 @@ from fablewire.shared.turns import (
     SceneTree,
     Take,
 )
-from fablewire.shared.world import Entity
+from fablewire.shared.domain import canon
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.world import Entity
+from fablewire.shared.model import Bill
 
 PARAGRAPH: Final = "\n\n"
 

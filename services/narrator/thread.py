@@ -13,9 +13,9 @@ from typing import Final
 from fablewire.narrator.budget import clip, cost
 from fablewire.narrator.script import as_script
 from fablewire.narrator.wording import the
-from fablewire.shared.context import PastTurn
-from fablewire.shared.turns import Action, ChatMessage
-from fablewire.shared.world import World
+from fablewire.shared.api.context import PastTurn
+from fablewire.shared.api.turns import Action, ChatMessage
+from fablewire.shared.domain.world import World
 
 _KEPT: Final = 0.6
 """The least of its room that the thread still fills after a step."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from fablewire.shared.names import name_words
-from fablewire.shared.world import Entity
+from fablewire.shared.domain.names import name_words
+from fablewire.shared.domain.world import Entity
 
 _DETERMINED = re.compile(r"(?:the|an?|some|my|your|his|her|their|our)\s")
 _COMMON = frozenset(

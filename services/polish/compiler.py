@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fablewire.polish.analysis.diagrams import TooTangled
+from fablewire.polish.checks.entry import admit
 from fablewire.polish.codes import Code, Fatal, Report, refuse
-from fablewire.polish.conditions import TooTangled
-from fablewire.polish.entry import admit
+from fablewire.polish.llm.questions import Answers
+from fablewire.polish.passes.plan import Options
 from fablewire.polish.phases import PHASES, Draft, made
-from fablewire.polish.plan import Options
-from fablewire.polish.questions import Answers
 from fablewire.polish.reading import read_story
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain.playbook import Playbook
 
 
 def compile_story(source: bytes, *, name: str = "story", accept_splits: bool = False) -> Playbook:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Final
 
-from fablewire.shared import play
+from fablewire.shared.domain import play
+from fablewire.shared.domain.playbook import Passage, Playbook
 from fablewire.shared.model.base import estimate_tokens
-from fablewire.shared.playbook import Passage, Playbook
 from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 

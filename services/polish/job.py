@@ -11,17 +11,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from fablewire.polish.asking import Asker, Brief, checked
 from fablewire.polish.codes import Report, refuse
 from fablewire.polish.compiler import finished, refusing
+from fablewire.polish.llm.asking import Asker, Brief, checked
+from fablewire.polish.llm.questions import Answers, AnyQuestion
+from fablewire.polish.passes.shaping import Shaping
+from fablewire.polish.passes.splits import undecided_splits
 from fablewire.polish.phases import AFTER_FREEZE, BEFORE_FREEZE, Draft, Phase
-from fablewire.polish.questions import Answers, AnyQuestion
-from fablewire.polish.shaping import Shaping
-from fablewire.polish.splits import undecided_splits
+from fablewire.shared.api.stories import Progress
 from fablewire.shared.diagnostics import Diagnostic
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.schema import Record
-from fablewire.shared.stories import Progress
 
 
 class JobState(Record):

@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Final, TypeVar
 
-from fablewire.polish import (
+from fablewire.polish.analysis.plot import Plot
+from fablewire.polish.checks.proof import prove
+from fablewire.polish.llm.questions import Answers, AnyQuestion
+from fablewire.polish.passes import (
     character_arcs,
     enrichment,
     false_branches,
@@ -16,15 +19,12 @@ from fablewire.polish import (
     relevance,
     reordering,
 )
-from fablewire.polish.assembly import assemble
-from fablewire.polish.plan import Options, PolishPlan, make_plan
-from fablewire.polish.plot import Plot
-from fablewire.polish.proof import prove
-from fablewire.polish.questions import Answers, AnyQuestion
-from fablewire.polish.shaping import Shaping, freeze
-from fablewire.polish.splits import check_splits
+from fablewire.polish.passes.assembly import assemble
+from fablewire.polish.passes.plan import Options, PolishPlan, make_plan
+from fablewire.polish.passes.shaping import Shaping, freeze
+from fablewire.polish.passes.splits import check_splits
 from fablewire.shared.diagnostics import Diagnostic
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain.playbook import Playbook
 
 _Product = TypeVar("_Product")
 

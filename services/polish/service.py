@@ -6,16 +6,19 @@ from typing import Final
 
 import structlog
 
-from fablewire.polish.asking import Asker
 from fablewire.polish.codes import in_file
 from fablewire.polish.compiler import enter
-from fablewire.polish.gate import decide, review_of
 from fablewire.polish.job import JobState, PolishJob
+from fablewire.polish.llm.asking import Asker
+from fablewire.polish.passes.plan import Options
 from fablewire.polish.phases import Draft
-from fablewire.polish.plan import Options
+from fablewire.polish.review import decide, review_of
+from fablewire.shared.api.stories import Progress, StoryInfo
+from fablewire.shared.api.usage import Account
 from fablewire.shared.bus import Bus
+from fablewire.shared.bus.leases import while_held
+from fablewire.shared.bus.parcels import pack, unpack
 from fablewire.shared.errors import Refusal
-from fablewire.shared.leases import while_held
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.polishing import (
     Admitted,
@@ -33,11 +36,8 @@ from fablewire.shared.messages.polishing import (
 )
 from fablewire.shared.model.base import Model
 from fablewire.shared.model.moderation import open_moderator
-from fablewire.shared.parcels import pack, unpack
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
-from fablewire.shared.stories import Progress, StoryInfo
-from fablewire.shared.usage import Account
 
 log = structlog.get_logger()
 

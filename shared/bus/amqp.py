@@ -10,13 +10,13 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import structlog
 from aio_pika.abc import AbstractIncomingMessage
 
-from fablewire.shared.backoff import pauses
 from fablewire.shared.bus.carrier import AT_ONCE, Carrier, stop
 from fablewire.shared.bus.desk import DEAD, Address, Desk
 from fablewire.shared.bus.link import TIMEOUT_SECONDS, Link, broker_faults
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.logs import without_secrets
 from fablewire.shared.messages import Service
+from fablewire.shared.process.backoff import pauses
+from fablewire.shared.process.logs import without_secrets
 
 log = structlog.get_logger()
 

@@ -14,8 +14,6 @@ from typing import Any, Final, NamedTuple, get_type_hints
 
 import structlog
 
-from fablewire.shared import metrics, right_of_way
-from fablewire.shared.backoff import pauses
 from fablewire.shared.bus.base import Handler
 from fablewire.shared.bus.envelope import (
     DeadLetter,
@@ -29,8 +27,10 @@ from fablewire.shared.bus.envelope import (
     seal_value,
 )
 from fablewire.shared.errors import Refusal, Unavailable
-from fablewire.shared.logs import traced, without_secrets
 from fablewire.shared.messages import Command, Lane, Message, Query, Service
+from fablewire.shared.process import metrics, right_of_way
+from fablewire.shared.process.backoff import pauses
+from fablewire.shared.process.logs import traced, without_secrets
 from fablewire.shared.schema import new_id
 
 log = structlog.get_logger()

@@ -11,8 +11,8 @@ from typing import Any, Final, Generic
 from pydantic import ValidationError
 
 from fablewire.shared.errors import Problem, Refusal, Unavailable, describe_faults
-from fablewire.shared.logs import current_trace
 from fablewire.shared.messages import Message, Query, Reply
+from fablewire.shared.process.logs import current_trace
 from fablewire.shared.schema import Record, new_id
 
 MAX_BYTES: Final = 15 << 20

@@ -4,14 +4,14 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from fablewire.shared.changes import Change
-from fablewire.shared.context import Recollection
+from fablewire.shared.api.context import Recollection
+from fablewire.shared.api.turns import Action, DialogueChunk, Finding
+from fablewire.shared.api.usage import Account
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.playbook import Manner
+from fablewire.shared.domain.world import World
 from fablewire.shared.messages import Command, Priority, Query, Service
-from fablewire.shared.playbook import Manner
 from fablewire.shared.schema import Record
-from fablewire.shared.turns import Action, DialogueChunk, Finding
-from fablewire.shared.usage import Account
-from fablewire.shared.world import World
 
 
 class Scene(Record):

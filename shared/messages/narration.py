@@ -7,12 +7,12 @@ current one.
 
 from typing import ClassVar
 
-from fablewire.shared.context import Thread, TurnContext
+from fablewire.shared.api.context import Thread, TurnContext
+from fablewire.shared.api.turns import Action, Clickable, Failure, Offer, Take
+from fablewire.shared.api.usage import Account, Spend
+from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.messages import Command, Lane, Priority, Query, Service
-from fablewire.shared.playbook import Manner
 from fablewire.shared.schema import Record
-from fablewire.shared.turns import Action, Clickable, Failure, Offer, Take
-from fablewire.shared.usage import Account, Spend
 
 
 class Attempt(Record):

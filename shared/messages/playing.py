@@ -2,20 +2,16 @@
 
 from typing import ClassVar
 
-from fablewire.shared.messages import Priority, Query
-from fablewire.shared.messages.parcels import Parcel
-from fablewire.shared.playbook import Injection
-from fablewire.shared.requests import (
+from fablewire.shared.api.requests import (
     NewInjection,
     NewPlaythrough,
     NewScene,
     PlayerAction,
     WorldEdit,
 )
-from fablewire.shared.schema import Record
-from fablewire.shared.stories import PolishOptions, StoryInfo
-from fablewire.shared.turns import Turn
-from fablewire.shared.views import (
+from fablewire.shared.api.stories import PolishOptions, StoryInfo
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.views import (
     Deleted,
     History,
     PlaythroughInfo,
@@ -27,6 +23,10 @@ from fablewire.shared.views import (
     UsageReport,
     WorldView,
 )
+from fablewire.shared.domain.playbook import Injection
+from fablewire.shared.messages import Priority, Query
+from fablewire.shared.messages.parcels import Parcel
+from fablewire.shared.schema import Record
 
 
 class Once(Record):

@@ -6,12 +6,12 @@ accepts each step once, and sends `PolishStory` for the next for as long as the 
 
 from typing import ClassVar
 
+from fablewire.shared.api.review import ReviewDecision
+from fablewire.shared.api.stories import PolishOptions, Progress, StoryInfo, StoryStatus
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.messages import Command, Lane, Query, Service
 from fablewire.shared.messages.parcels import Parcel
-from fablewire.shared.review import ReviewDecision
 from fablewire.shared.schema import Record
-from fablewire.shared.stories import PolishOptions, Progress, StoryInfo, StoryStatus
 
 
 class Admitted(Record):

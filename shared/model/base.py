@@ -7,8 +7,8 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from fablewire.shared.turns import ChatMessage, SentPrompt
-from fablewire.shared.usage import Account, Purpose, Usage
+from fablewire.shared.api.turns import ChatMessage, SentPrompt
+from fablewire.shared.api.usage import Account, Purpose, Usage
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

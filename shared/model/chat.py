@@ -9,7 +9,8 @@ from typing import Any, Final
 
 import structlog
 
-from fablewire.shared import metrics
+from fablewire.shared.api.turns import ChatMessage, SentPrompt
+from fablewire.shared.api.usage import Purpose, Spend, Usage
 from fablewire.shared.model.base import Bill, Model, ModelError, Piece, Shape, estimate_tokens
 from fablewire.shared.model.chunks import Counts
 from fablewire.shared.model.questions import FORMATS, Format, Question, estimate_prompt
@@ -17,10 +18,9 @@ from fablewire.shared.model.replies import ReasoningFilter, read_json
 from fablewire.shared.model.server import Call, FormatRejected, ModelServer
 from fablewire.shared.model.slots import Slots
 from fablewire.shared.model.spending import OnSpend, SpendReporter
+from fablewire.shared.process import metrics
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import ChatMessage, SentPrompt
-from fablewire.shared.usage import Purpose, Spend, Usage
 
 log = structlog.get_logger()
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr
 
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.logs import without_secrets
+from fablewire.shared.process.logs import without_secrets
 from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, Literal
 
+from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.model.base import estimate_tokens
 from fablewire.shared.model.schemas import Schema, for_server
 from fablewire.shared.prompts import render
-from fablewire.shared.turns import ChatMessage
 
 Format = Literal["json_schema", "json_object", "plain"]
 FORMATS: Final[tuple[Format, ...]] = ("json_schema", "json_object", "plain")

@@ -14,14 +14,14 @@ import openai
 import structlog
 from pydantic_core import to_json
 
-from fablewire.shared import right_of_way
-from fablewire.shared.backoff import pauses
-from fablewire.shared.logs import without_secrets
+from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.model.base import ModelError
 from fablewire.shared.model.chunks import Chunk, Counts, Delta, batches
 from fablewire.shared.model.connection import UNTRANSLATED, connect
+from fablewire.shared.process import right_of_way
+from fablewire.shared.process.backoff import pauses
+from fablewire.shared.process.logs import without_secrets
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import ChatMessage
 
 log = structlog.get_logger()
 

@@ -6,9 +6,9 @@ from typing import Final
 
 import structlog
 
-from fablewire.shared.backoff import pauses
+from fablewire.shared.api.usage import Spend
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.usage import Spend
+from fablewire.shared.process.backoff import pauses
 
 log = structlog.get_logger()
 

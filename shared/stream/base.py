@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 
-from fablewire.shared.events import Event, Notice
+from fablewire.shared.api.events import Event, Notice
 
 
 class EventStream(ABC):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Final, NamedTuple
 
-from fablewire.shared.events import Event, Notice
+from fablewire.shared.api.events import Event, Notice
 
 EVENTS_KEPT: Final = 2000
 KEYS_KEPT: Final = 256

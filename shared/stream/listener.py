@@ -16,8 +16,8 @@ from redis.asyncio import Redis
 from redis.asyncio.client import PubSub
 from redis.exceptions import RedisError
 
-from fablewire.shared.backoff import pauses
-from fablewire.shared.events import Event
+from fablewire.shared.api.events import Event
+from fablewire.shared.process.backoff import pauses
 from fablewire.shared.stream.entries import Place, to_event
 
 log = structlog.get_logger()

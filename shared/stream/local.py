@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Final
 
-from fablewire.shared.events import Event, Notice
+from fablewire.shared.api.events import Event, Notice
 from fablewire.shared.stream.base import EventStream
 from fablewire.shared.stream.entries import (
     BATCH,

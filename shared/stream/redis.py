@@ -11,8 +11,8 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from fablewire.shared.api.events import Event, Notice
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.events import Event, Notice
 from fablewire.shared.stream import scripts
 from fablewire.shared.stream.base import EventStream
 from fablewire.shared.stream.entries import (

@@ -1,7 +1,7 @@
 """Every route of a playbook by the play rule, in the shape that the exports are played into."""
 
 from fablewire.cli.exporters.script import Script
-from fablewire.shared import play
+from fablewire.shared.domain import play
 
 
 def routes(playbook):

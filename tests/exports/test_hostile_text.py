@@ -10,8 +10,8 @@ import pytest
 from fablewire.cli.exporters.ink import to_ink
 from fablewire.cli.exporters.mermaid import to_mermaid
 from fablewire.cli.exporters.twee import to_twee
-from fablewire.shared.playbook import Beat, Choice, Ending, Passage, Playbook
-from fablewire.shared.world import Character, World
+from fablewire.shared.domain.playbook import Beat, Choice, Ending, Passage, Playbook
+from fablewire.shared.domain.world import Character, World
 from tests.exports import expected, sugarcube
 
 HOSTILE = [

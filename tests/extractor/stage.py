@@ -1,10 +1,10 @@
 """A small world to read scenes against, and short ways to say what a reading found."""
 
 from fablewire.extractor.reading import read_scene
+from fablewire.shared.api.turns import Action, DialogueChunk
+from fablewire.shared.domain.world import Character, Item, Location, OpenLoop, Secret, World
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import Action, DialogueChunk
-from fablewire.shared.world import Character, Item, Location, OpenLoop, Secret, World
 
 ENTITIES = (
     Character(id="wren", name="Wren", location_id="dock", goals=("Cross the river by dawn",)),

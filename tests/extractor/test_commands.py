@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from fablewire.cli.chronicle.manuscripts import Unreadable, decode, gather, scenes_of
 from fablewire.cli.main import app
-from fablewire.shared.requests import SCENE_CHARS
+from fablewire.shared.api.requests import SCENE_CHARS
 from tests.extractor.stage import STORY, reply
 from tests.support.model import plain_script
 

@@ -1,10 +1,10 @@
 import pytest
 
-from fablewire.shared.canon import fold
-from fablewire.shared.changes import Move, Set, UseUp
-from fablewire.shared.context import Recollection
+from fablewire.shared.api.context import Recollection
+from fablewire.shared.api.turns import Action, DialogueChunk
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import Move, Set, UseUp
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.turns import Action, DialogueChunk
 from tests.extractor.stage import WORLD, codes, read, told
 
 

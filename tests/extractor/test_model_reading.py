@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fablewire.extractor.reading import Reading
-from fablewire.shared.canon import apply
+from fablewire.shared.api.turns import Action
+from fablewire.shared.domain.canon import apply
+from fablewire.shared.domain.names import name_words
+from fablewire.shared.domain.playbook import Manner
+from fablewire.shared.domain.world import Item, OpenLoop
 from fablewire.shared.model.base import ModelError, estimate_tokens
 from fablewire.shared.model.client import open_model
-from fablewire.shared.names import name_words
-from fablewire.shared.playbook import Manner
-from fablewire.shared.turns import Action
-from fablewire.shared.world import Item, OpenLoop
 from tests.extractor.stage import KEYS, WORLD, codes, read, reply, scene_of, told
 from tests.support.model import Reply
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fablewire.shared.names import Names, resolve_name
-from fablewire.shared.prose import sentence_ends, sentences
-from fablewire.shared.world import Character, Item, Location, World
+from fablewire.shared.domain.names import Names, resolve_name
+from fablewire.shared.domain.prose import sentence_ends, sentences
+from fablewire.shared.domain.world import Character, Item, Location, World
 
 PEOPLE = {
     "zoe": "Zoë",

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fablewire.extractor.reading import Reading
-from fablewire.shared.canon import apply
-from fablewire.shared.turns import DialogueChunk
+from fablewire.shared.api.turns import DialogueChunk
+from fablewire.shared.domain.canon import apply
 from tests.extractor.stage import WORLD, read, scene_of, told
 
 READ = {

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import babi
-from fablewire.shared import metrics
+from fablewire.shared.process import metrics
 from tests.extractor.stage import STORY, reply
 from tests.support.game import prose
 from tests.support.model import Reply

@@ -6,7 +6,7 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from fablewire.shared.events import Notice
+from fablewire.shared.api.events import Notice
 from fablewire.shared.settings import Settings
 from tests.support.game import FERRY, Play, eventually, refused, running_game
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from fablewire.shared.changes import Add, Move, RaiseLoop, Relate, Set, UseUp
+from fablewire.shared.api.requests import Choose, NewInjection, NewScene, Say
+from fablewire.shared.api.turns import Finding, Metadata
+from fablewire.shared.domain.changes import Add, Move, RaiseLoop, Relate, Set, UseUp
 from fablewire.shared.messages import playing
-from fablewire.shared.requests import Choose, NewInjection, NewScene, Say
-from fablewire.shared.turns import Finding, Metadata
 from tests.support.stagehand import memory_alone, once, take
 
 STORY = b"""

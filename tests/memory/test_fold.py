@@ -10,10 +10,19 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from fablewire.memory.rules.history import view
 from fablewire.memory.standing import Standing
 from fablewire.polish.compiler import compile_story
-from fablewire.shared.canon import fold
-from fablewire.shared.changes import Add, Create, Move, RaiseLoop, Relate, ResolveLoop, Set, UseUp
+from fablewire.shared.api.requests import WorldEdit
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import (
+    Add,
+    Create,
+    Move,
+    RaiseLoop,
+    Relate,
+    ResolveLoop,
+    Set,
+    UseUp,
+)
 from fablewire.shared.messages import playing
-from fablewire.shared.requests import WorldEdit
 from tests.support.stagehand import INN, memory_alone, once, take
 
 START = compile_story(INN).world

@@ -4,8 +4,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from fablewire.shared.api.turns import Action
 from fablewire.shared.messages.narration import PreviewTurn, Wanted
-from fablewire.shared.turns import Action
 from tests.support.game import FERRY, body, refused
 from tests.support.model import until
 

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from fablewire.shared.api.requests import Choose
 from fablewire.shared.errors import Refusal
 from fablewire.shared.messages import playing
-from fablewire.shared.requests import Choose
 from tests.support.game import FERRY, Game, Play, body, prose, refused
 from tests.support.stagehand import memory_alone, once
 

@@ -1,9 +1,9 @@
 """A small world, and contexts in it."""
 
-from fablewire.shared.context import PastTurn, Plot, Reading, TurnContext
-from fablewire.shared.playbook import Beat, Manner, Passage
-from fablewire.shared.turns import Action, DialogueChunk
-from fablewire.shared.world import Character, Item, Location, World
+from fablewire.shared.api.context import PastTurn, Plot, Reading, TurnContext
+from fablewire.shared.api.turns import Action, DialogueChunk
+from fablewire.shared.domain.playbook import Beat, Manner, Passage
+from fablewire.shared.domain.world import Character, Item, Location, World
 
 ENTITIES = (
     Character(id="wren", name="Wren", description="A courier.", location_id="dock"),

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from fablewire.narrator.classify import classify_action, classify_turn
 from fablewire.narrator.plain import tell_plainly
 from fablewire.narrator.telling import take_of
+from fablewire.shared.domain.playbook import Injection
 from fablewire.shared.model import Bill
-from fablewire.shared.playbook import Injection
 from tests.narrator.scenes import CHOICE, click, context, typed
 
 

@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 
 from fablewire.narrator.plain import NEEDS_A_MODEL, tell_plainly
 from fablewire.narrator.telling import take_of
-from fablewire.shared import canon
-from fablewire.shared.context import Plot
+from fablewire.shared.api.context import Plot
+from fablewire.shared.api.turns import Action, Offer
+from fablewire.shared.domain import canon
+from fablewire.shared.domain.playbook import Beat, Ending, Injection
+from fablewire.shared.domain.world import Secret
 from fablewire.shared.model import Bill
-from fablewire.shared.playbook import Beat, Ending, Injection
-from fablewire.shared.turns import Action, Offer
-from fablewire.shared.world import Secret
 from tests.narrator.scenes import CHOICE, click, context, entering, reading, typed, world
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from fablewire.narrator.budget import Window, cost
 from fablewire.narrator.outline import outline
 from fablewire.narrator.prompts import Prompter, summary_prompt
-from fablewire.shared.context import ArcSoFar, Decision, Plot, Recollection, Thread
-from fablewire.shared.playbook import Content, Ending, Injection, Manner
-from fablewire.shared.turns import Finding, Offer
-from fablewire.shared.world import OpenLoop, Relationship, Secret
+from fablewire.shared.api.context import ArcSoFar, Decision, Plot, Recollection, Thread
+from fablewire.shared.api.turns import Finding, Offer
+from fablewire.shared.domain.playbook import Content, Ending, Injection, Manner
+from fablewire.shared.domain.world import OpenLoop, Relationship, Secret
 from tests.narrator.scenes import (
     CHOICE,
     click,

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from fablewire.narrator.screen import Blocked, Screen
 from fablewire.narrator.telling import text_of
-from fablewire.shared.content import AvoidList
-from fablewire.shared.playbook import Content
-from fablewire.shared.turns import DialogueChunk
+from fablewire.shared.api.turns import DialogueChunk
+from fablewire.shared.domain.content import AvoidList
+from fablewire.shared.domain.playbook import Content
 
 AVOID = ("kill", "Bloody Mary", "naïve", "stab", "血", "кровь", "", "  ")
 

@@ -8,7 +8,7 @@ import pytest
 from fablewire.polish.codes import Code
 from fablewire.polish.compiler import compile_story
 from fablewire.polish.reading import cast, story_file
-from fablewire.shared.effects import VERBS
+from fablewire.shared.domain.effects import VERBS
 from fablewire.shared.errors import Refusal
 from fablewire.shared.prompts import TEMPLATE_NAMES
 from tests.polish.stories import beat, chain, compiled, faults, in_series

@@ -3,11 +3,11 @@
 import pytest
 
 from fablewire.polish.compiler import enter
-from fablewire.polish.gate import decide, review_of
 from fablewire.polish.job import JobState, PolishJob
-from fablewire.polish.plan import Options
+from fablewire.polish.passes.plan import Options
+from fablewire.polish.review import decide, review_of
+from fablewire.shared.api.review import ReviewDecision
 from fablewire.shared.errors import Refusal
-from fablewire.shared.review import ReviewDecision
 from tests.polish.brute import told
 from tests.polish.stories import beat, in_series, source
 from tests.polish.test_passages import crowded

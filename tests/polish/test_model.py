@@ -4,11 +4,11 @@ import copy
 
 import pytest
 
-from fablewire.polish.asking import Asker
 from fablewire.polish.compiler import enter
 from fablewire.polish.job import JobState, PolishJob
-from fablewire.polish.plan import Options
-from fablewire.polish.reply_folder import ReplyFolder
+from fablewire.polish.llm.asking import Asker
+from fablewire.polish.llm.reply_folder import ReplyFolder
+from fablewire.polish.passes.plan import Options
 from fablewire.shared.errors import Refusal
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator

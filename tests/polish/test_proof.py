@@ -2,8 +2,8 @@
 
 import pytest
 
+from fablewire.polish.checks.proof import prove
 from fablewire.polish.codes import Code
-from fablewire.polish.proof import prove
 from tests.polish.stories import beat, drafted, in_series
 
 START, VARIED, HAUNTED, END = (f"passage::{key}" for key in ("ask0-0", "ask1-0", "ask2-0", "last"))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fablewire.polish.traversals import arc_traversals, compute_active_flags_at_beat
+from fablewire.polish.analysis.traversals import arc_traversals, compute_active_flags_at_beat
 from fablewire.shared.errors import Refusal
 from tests.polish.brute import arcs_of, assert_playable, beats_on, endings_of, play, told
 from tests.polish.stories import (

@@ -7,7 +7,7 @@ from fablewire.cli.wiring import embedded
 from fablewire.polish import service
 from fablewire.polish.compiler import enter
 from fablewire.polish.estimate import typical_cost
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.settings import Settings
 from tests.polish import scripts
 from tests.polish.stories import chain, compiled, in_series, source

@@ -10,9 +10,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fablewire.shared import canon
+from fablewire.shared.domain import canon
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal
-from fablewire.shared.playbook import Playbook
 from fablewire.shared.prompts import render
 from tests.polish.stories import chain, compiled, faults, in_series
 from tests.support.game import FERRY

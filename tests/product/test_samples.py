@@ -12,8 +12,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from fablewire.shared import play as rule
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain import play as rule
+from fablewire.shared.domain.playbook import Playbook
 from tests.support.game import Game, Play, body, prose
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").iterdir())

@@ -9,11 +9,11 @@ from fablewire.memory.standing import Standing
 from fablewire.memory.store import tree
 from fablewire.memory.store.caches import Library, Worlds
 from fablewire.memory.store.tables import turns
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.api.turns import Action, DialogueChunk, Extraction, Turn
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.world import Character, Item, Location, Secret, World
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import Action, DialogueChunk, Extraction, Turn
-from fablewire.shared.world import Character, Item, Location, Secret, World
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 EVERYONE = ("wren", "bram", "ilse")

@@ -6,9 +6,9 @@ import random
 import pytest
 
 from fablewire.memory.recall.tables import recall_cards, recall_pieces, recall_turns
-from fablewire.shared.changes import Add, Create, Disclose, Move, RaiseLoop, Relate, Set
+from fablewire.shared.api.turns import Action, DialogueChunk
+from fablewire.shared.domain.changes import Add, Create, Disclose, Move, RaiseLoop, Relate, Set
 from fablewire.shared.schema import new_id
-from fablewire.shared.turns import Action, DialogueChunk
 from tests.recall.tale import MODEL, SCENES, Tale, extracted
 from tests.support.game import eventually
 

@@ -3,9 +3,9 @@
 import pytest
 
 from fablewire.memory.recall.statements import statement
-from fablewire.shared import changes
-from fablewire.shared.canon import fold
-from fablewire.shared.world import Secret
+from fablewire.shared.domain import changes
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.world import Secret
 from tests.recall.tale import WORLD
 
 TWIN = Secret(id="twin", text="She has a twin", withheld=True)

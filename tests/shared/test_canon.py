@@ -1,9 +1,9 @@
 import pytest
 
 from fablewire.polish.compiler import compile_story
-from fablewire.shared.canon import CLAIMS_KEPT, Breach, apply, fold
-from fablewire.shared.changes import Add, Create, Move, Relate, Remove, Set, UseUp
-from fablewire.shared.effects import changes_of
+from fablewire.shared.domain.canon import CLAIMS_KEPT, Breach, apply, fold
+from fablewire.shared.domain.changes import Add, Create, Move, Relate, Remove, Set, UseUp
+from fablewire.shared.domain.effects import changes_of
 from tests.support.stagehand import INN
 
 

@@ -11,9 +11,9 @@ import yaml
 
 from fablewire.memory.rules.history import view
 from fablewire.memory.standing import Standing
-from fablewire.shared.canon import fold
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.turns import Turn
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.playbook import Playbook
 from tests.support.game import FERRY, body, prose
 from tests.support.model import Reply, plain_script
 

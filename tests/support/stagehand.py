@@ -7,18 +7,18 @@ import pytest
 from fablewire.memory.service import MemoryService
 from fablewire.memory.store.database import Database
 from fablewire.polish.compiler import compile_story
+from fablewire.shared.api.requests import NewPlaythrough, Say
+from fablewire.shared.api.stories import Progress
+from fablewire.shared.api.turns import DialogueChunk, MutationBatch, Take
 from fablewire.shared.bus.local import LocalBus
+from fablewire.shared.bus.parcels import pack
 from fablewire.shared.messages import playing
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.narration import Attempt, ClaimTurn, CommitTurn, NarrateTurn, Wanted
 from fablewire.shared.messages.polishing import FinishStep, PolishStory
-from fablewire.shared.parcels import pack
-from fablewire.shared.requests import NewPlaythrough, Say
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
-from fablewire.shared.stories import Progress
 from fablewire.shared.stream.local import LocalStream
-from fablewire.shared.turns import DialogueChunk, MutationBatch, Take
 
 INN = b"""
 title: The Inn

@@ -23,7 +23,7 @@ def in_a_new_folder(tmp_path, monkeypatch, no_logs):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     # The command would point the whole test process's logs at a stream that is soon closed.
-    monkeypatch.setattr("fablewire.shared.logs.configure_logs", lambda *_: None)
+    monkeypatch.setattr("fablewire.shared.process.logs.configure_logs", lambda *_: None)
 
 
 def play(*args, typing=(), exits=0):

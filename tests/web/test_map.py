@@ -5,8 +5,8 @@ from itertools import combinations
 
 from playwright.async_api import expect
 
-from fablewire.shared import play
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain import play
+from fablewire.shared.domain.playbook import Playbook
 from tests.web.pages import press
 
 BOXES = """() => [...document.querySelectorAll(".chart button")].map((each) =>

@@ -6,15 +6,15 @@ from typing import ClassVar
 
 import pytest
 
-from fablewire.shared import metrics
 from fablewire.shared.bus import desk
 from fablewire.shared.bus.amqp import AmqpBus
 from fablewire.shared.bus.envelope import MAX_BYTES, seal
 from fablewire.shared.bus.local import LocalBus
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.errors import Refusal, Unavailable
-from fablewire.shared.logs import current_trace, traced
 from fablewire.shared.messages import Command, Lane, Query, Service
+from fablewire.shared.process import metrics
+from fablewire.shared.process.logs import current_trace, traced
 from fablewire.shared.schema import Record
 from tests.support.model import until
 

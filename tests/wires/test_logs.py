@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from fablewire.shared.logs import current_trace, traced
+from fablewire.shared.process.logs import current_trace, traced
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 
@@ -25,7 +25,7 @@ def test_anything_else_starts_a_new_trace(given):
 def test_every_line_is_json_with_its_trace_and_no_secret():
     code = f"""
 import logging, structlog
-from fablewire.shared.logs import configure_logs, traced
+from fablewire.shared.process.logs import configure_logs, traced
 configure_logs("info", "gateway")
 log, secret = structlog.get_logger(), "hunter" + "2"
 with traced("{TRACE}"):

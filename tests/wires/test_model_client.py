@@ -10,13 +10,13 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
+from fablewire.shared.api.turns import ChatMessage
+from fablewire.shared.api.usage import Account
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.model import Bill, ModelError, Piece
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.settings import Settings
-from fablewire.shared.turns import ChatMessage
-from fablewire.shared.usage import Account
 from tests.support.model import KEY, Hold, Reply, until
 
 PROMPT = [ChatMessage(role="user", content="Open the door.")]

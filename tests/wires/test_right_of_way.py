@@ -3,9 +3,9 @@ from typing import ClassVar
 
 import pytest
 
-from fablewire.shared import right_of_way
 from fablewire.shared.bus.local import LocalBus
 from fablewire.shared.messages import Command, Priority, Query
+from fablewire.shared.process import right_of_way
 from tests.support.model import until
 
 

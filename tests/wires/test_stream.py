@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack, aclosing
 import pytest
 from redis.asyncio import Redis
 
+from fablewire.shared.api.events import Notice
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.events import Notice
 from fablewire.shared.stream import local
 from fablewire.shared.stream.local import LocalStream
 from fablewire.shared.stream.redis import RedisStream

@@ -8,9 +8,9 @@ from fastapi import Query, Response
 from fablewire.gateway import player_view
 from fablewire.gateway.access import Seat
 from fablewire.gateway.backstage import Backstage
+from fablewire.shared.api.turns import Turn
 from fablewire.shared.errors import out_of_tokens
 from fablewire.shared.messages.playing import GetTurn
-from fablewire.shared.turns import Turn
 
 PLAYTHROUGH: Final = "/v1/playthroughs/{id}"
 

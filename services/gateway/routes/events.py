@@ -14,10 +14,10 @@ from fablewire.gateway import player_view
 from fablewire.gateway.access import Seat, Seated
 from fablewire.gateway.backstage import Backstage, Stage
 from fablewire.gateway.routes.common import PLAYTHROUGH
+from fablewire.shared.api.events import Event
+from fablewire.shared.api.views import EventPage
 from fablewire.shared.errors import Refusal, Unavailable
-from fablewire.shared.events import Event
 from fablewire.shared.messages.playing import GetPayer
-from fablewire.shared.views import EventPage
 
 STREAMS_A_PLAYTHROUGH: Final = 32
 """So that one token cannot take all of a gateway's room."""

@@ -24,6 +24,16 @@ from fablewire.gateway.routes.common import (
     upload,
     waitable,
 )
+from fablewire.shared.api.requests import AtTurn, Name, NewPlaythrough
+from fablewire.shared.api.views import (
+    Deleted,
+    PlaythroughInfo,
+    PlaythroughPage,
+    Started,
+    Ticket,
+    UsageReport,
+)
+from fablewire.shared.bus.parcels import pack, unpack
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages.playing import (
     DeleteOwner,
@@ -38,16 +48,6 @@ from fablewire.shared.messages.playing import (
     Once,
     StartPlaythrough,
     Upgrade,
-)
-from fablewire.shared.parcels import pack, unpack
-from fablewire.shared.requests import AtTurn, Name, NewPlaythrough
-from fablewire.shared.views import (
-    Deleted,
-    PlaythroughInfo,
-    PlaythroughPage,
-    Started,
-    Ticket,
-    UsageReport,
 )
 
 router = APIRouter(tags=["playthroughs"])

@@ -6,10 +6,10 @@ from importlib.metadata import version
 from fastapi import APIRouter, Response
 
 from fablewire.gateway.backstage import Stage
-from fablewire.shared import metrics
+from fablewire.shared.api.views import About, PublicStory
 from fablewire.shared.messages.playing import ListStories
+from fablewire.shared.process import metrics
 from fablewire.shared.schema import Record
-from fablewire.shared.views import About, PublicStory
 
 Checks = Mapping[str, Callable[[], Awaitable[bool]]]
 

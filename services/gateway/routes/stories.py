@@ -7,6 +7,11 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fablewire.gateway.access import AUTHOR_ONLY, Idempotent
 from fablewire.gateway.backstage import SLOW_SECONDS, Backstage, Stage
 from fablewire.gateway.routes.common import Wait, upload, waitable
+from fablewire.shared.api.review import Review, ReviewDecision
+from fablewire.shared.api.stories import PolishOptions, StoryInfo
+from fablewire.shared.api.views import StoryList
+from fablewire.shared.bus.parcels import pack, unpack
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.messages.playing import (
     AddStory,
     BeginDecision,
@@ -18,11 +23,6 @@ from fablewire.shared.messages.playing import (
     Once,
 )
 from fablewire.shared.messages.polishing import CheckStory, DecideReview, GetReview
-from fablewire.shared.parcels import pack, unpack
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.review import Review, ReviewDecision
-from fablewire.shared.stories import PolishOptions, StoryInfo
-from fablewire.shared.views import StoryList
 
 router = APIRouter(prefix="/v1/stories", tags=["stories"], dependencies=AUTHOR_ONLY)
 

@@ -15,6 +15,10 @@ from fablewire.gateway.routes.common import (
     seen_from,
     waitable,
 )
+from fablewire.shared.api.requests import AtTurn, NewScene, PlayerAction, Say
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.views import Tree, TurnPage, TurnPrompts
+from fablewire.shared.bus.parcels import unpack
 from fablewire.shared.messages.narration import CheckAction
 from fablewire.shared.messages.playing import (
     AddScene,
@@ -28,10 +32,6 @@ from fablewire.shared.messages.playing import (
     RetryTurn,
     Rewind,
 )
-from fablewire.shared.parcels import unpack
-from fablewire.shared.requests import AtTurn, NewScene, PlayerAction, Say
-from fablewire.shared.turns import Turn
-from fablewire.shared.views import Tree, TurnPage, TurnPrompts
 
 log = structlog.get_logger()
 

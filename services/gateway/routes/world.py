@@ -8,10 +8,10 @@ from fablewire.gateway import player_view
 from fablewire.gateway.access import AUTHOR_ONLY, Idempotent, Seated
 from fablewire.gateway.backstage import SLOW_SECONDS, Stage
 from fablewire.gateway.routes.common import PLAYTHROUGH
+from fablewire.shared.api.requests import NewInjection, Words, WorldEdit
+from fablewire.shared.api.views import History, Recalled, WorldView
+from fablewire.shared.domain.playbook import Injection
 from fablewire.shared.messages.playing import EditWorld, GetHistory, GetWorld, Inject, Recall
-from fablewire.shared.playbook import Injection
-from fablewire.shared.requests import NewInjection, Words, WorldEdit
-from fablewire.shared.views import History, Recalled, WorldView
 
 router = APIRouter(prefix=PLAYTHROUGH, tags=["world"])
 

@@ -8,6 +8,7 @@ from fablewire.memory.rules import actions
 from fablewire.memory.store import ledger, tree
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
+from fablewire.shared.api.requests import Choose, Click
 from fablewire.shared.messages.narration import (
     Attempt,
     ClaimTurn,
@@ -22,7 +23,6 @@ from fablewire.shared.messages.narration import (
     RestartTurn,
     ThreadToSummarise,
 )
-from fablewire.shared.requests import Choose, Click
 
 SUMMARY_SECONDS: Final = 120
 """How long a summary that was begun is waited for, before another may be."""

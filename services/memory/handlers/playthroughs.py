@@ -10,8 +10,10 @@ from fablewire.memory.store.database import insert_new, lock
 from fablewire.memory.store.tables import injections, playthroughs, tokens, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.shared.api.events import Notice
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.views import Deleted
 from fablewire.shared.errors import Refusal
-from fablewire.shared.events import Notice
 from fablewire.shared.messages.playing import (
     AddToken,
     Begun,
@@ -24,8 +26,6 @@ from fablewire.shared.messages.playing import (
     StartPlaythrough,
 )
 from fablewire.shared.schema import new_id
-from fablewire.shared.turns import Turn
-from fablewire.shared.views import Deleted
 
 _DELETED_AT_ONCE = 500
 

@@ -9,6 +9,7 @@ from fablewire.memory.store import ledger
 from fablewire.memory.store.database import upsert
 from fablewire.memory.store.tables import cached_replies, parcels, stories
 from fablewire.memory.work import Work
+from fablewire.shared.api.stories import StoryInfo
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.messages.parcels import GetPart, PutPart
@@ -25,7 +26,6 @@ from fablewire.shared.messages.polishing import (
     RenewStep,
     Step,
 )
-from fablewire.shared.stories import StoryInfo
 
 _KEYS_AT_ONCE = 500
 

@@ -13,6 +13,20 @@ from fablewire.memory.store import ledger, tree
 from fablewire.memory.store.tables import playthroughs, prompts, receipts, spends, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.usage import Purpose, Usage
+from fablewire.shared.api.views import (
+    History,
+    PlaythroughInfo,
+    PlaythroughPage,
+    PlaythroughSummary,
+    Tree,
+    TreeNode,
+    TurnPage,
+    TurnPrompts,
+    UsageReport,
+)
+from fablewire.shared.domain.names import resolve_name
 from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
@@ -28,20 +42,6 @@ from fablewire.shared.messages.playing import (
     ListTurns,
     Recall,
     WasDone,
-)
-from fablewire.shared.names import resolve_name
-from fablewire.shared.turns import Turn
-from fablewire.shared.usage import Purpose, Usage
-from fablewire.shared.views import (
-    History,
-    PlaythroughInfo,
-    PlaythroughPage,
-    PlaythroughSummary,
-    Tree,
-    TreeNode,
-    TurnPage,
-    TurnPrompts,
-    UsageReport,
 )
 
 PAGE_CHARS: Final = 1_000_000

@@ -8,8 +8,9 @@ from fablewire.memory.rules.accepting import free_id, slug
 from fablewire.memory.store.database import lock
 from fablewire.memory.store.tables import playthroughs, stories, turns
 from fablewire.memory.work import Work
+from fablewire.shared.api.stories import PolishOptions, StoryInfo
+from fablewire.shared.api.views import StoryList
 from fablewire.shared.errors import Refusal, unknown
-from fablewire.shared.logs import current_trace
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
     AddStory,
@@ -21,9 +22,8 @@ from fablewire.shared.messages.playing import (
     OfferExample,
 )
 from fablewire.shared.messages.polishing import PolishStory, Step
+from fablewire.shared.process.logs import current_trace
 from fablewire.shared.schema import new_id
-from fablewire.shared.stories import PolishOptions, StoryInfo
-from fablewire.shared.views import StoryList
 
 Version: TypeAlias = Row[*tuple[Any, ...]]
 VERSIONS = select(*(column for column in stories.c if column.name not in ("source", "state")))

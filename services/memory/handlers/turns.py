@@ -14,9 +14,12 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.tables import injections, turns
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Playthrough, Work
-from fablewire.shared import play
-from fablewire.shared.canon import fold
-from fablewire.shared.changes import Change
+from fablewire.shared.api.requests import Say
+from fablewire.shared.api.turns import Action, DialogueChunk, MutationBatch, Take, Turn
+from fablewire.shared.domain import play
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.playbook import Injection
 from fablewire.shared.errors import Refusal, out_of_tokens
 from fablewire.shared.messages.playing import (
     AddScene,
@@ -28,10 +31,7 @@ from fablewire.shared.messages.playing import (
     RetryTurn,
     Upgrade,
 )
-from fablewire.shared.playbook import Injection
-from fablewire.shared.requests import Say
 from fablewire.shared.schema import new_id
-from fablewire.shared.turns import Action, DialogueChunk, MutationBatch, Take, Turn
 
 WORLD_BYTES: Final = 10 << 20
 """A world must fit in one message, with room for what play adds to it."""

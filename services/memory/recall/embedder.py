@@ -17,8 +17,8 @@ import structlog
 from fablewire.memory.recall.bounded import Bounded
 from fablewire.memory.recall.sketches import Vector, sketch_size
 from fablewire.memory.recall.words import key
-from fablewire.shared import metrics
-from fablewire.shared.backoff import pauses
+from fablewire.shared.process import metrics
+from fablewire.shared.process.backoff import pauses
 
 if TYPE_CHECKING:
     from fablewire.memory.recall.encoder import Encoder

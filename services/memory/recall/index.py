@@ -27,11 +27,11 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.shared import metrics, right_of_way
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.api.views import Recalled
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.world import World
+from fablewire.shared.process import metrics, right_of_way
 from fablewire.shared.settings import Settings
-from fablewire.shared.views import Recalled
-from fablewire.shared.world import World
 
 _MOST_NOTICES: Final = 4096
 _NOTICES_AT_ONCE: Final = 16

@@ -21,8 +21,8 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import Branch, StoredTurn
-from fablewire.shared import metrics
-from fablewire.shared.world import World
+from fablewire.shared.domain.world import World
+from fablewire.shared.process import metrics
 
 _PAGE: Final = 16
 _SWEEP_PAGE: Final = 256

@@ -8,10 +8,10 @@ from typing import Final, Literal, NamedTuple
 from fablewire.memory.recall.statements import statement, trait_of
 from fablewire.memory.recall.words import keywords
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.shared.changes import Change
-from fablewire.shared.prose import sentence_ends
-from fablewire.shared.turns import NARRATOR
-from fablewire.shared.world import World
+from fablewire.shared.api.turns import NARRATOR
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.prose import sentence_ends
+from fablewire.shared.domain.world import World
 
 Kind = Literal["entity", "lore", "fact", "prose"]
 

@@ -6,7 +6,7 @@ from typing import Final
 
 from fablewire.memory.recall.pieces import Piece, cut, shows, subject_marks
 from fablewire.memory.recall.statements import Trait, sentence
-from fablewire.shared.world import Character, Entity, Item, Location, World
+from fablewire.shared.domain.world import Character, Entity, Item, Location, World
 
 _LATEST_THOUGHTS: Final = 5
 _FORMS: Final = {

@@ -16,9 +16,9 @@ from fablewire.memory.recall.portraits import lore_pieces, portraits, portraits_
 from fablewire.memory.recall.ranking import rank, shortlist
 from fablewire.memory.recall.sketches import Vector
 from fablewire.memory.recall.words import keywords
-from fablewire.shared.context import Recollection
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.world import World
+from fablewire.shared.api.context import Recollection
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.world import World
 
 _SPARE: Final = 12
 """The shortlist has twice the places asked for and these, since a moment may take up several."""

@@ -26,7 +26,7 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.database import upsert
 from fablewire.memory.store.tables import turns
 from fablewire.memory.store.tree import Branch, StoredTurn
-from fablewire.shared.world import World
+from fablewire.shared.domain.world import World
 
 
 class Shelved(NamedTuple):

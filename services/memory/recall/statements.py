@@ -2,8 +2,8 @@
 
 from typing import Final, assert_never
 
-from fablewire.shared.canon import FIXED
-from fablewire.shared.changes import (
+from fablewire.shared.domain.canon import FIXED
+from fablewire.shared.domain.changes import (
     Add,
     Change,
     Create,
@@ -19,7 +19,7 @@ from fablewire.shared.changes import (
     Set,
     UseUp,
 )
-from fablewire.shared.world import Character, World
+from fablewire.shared.domain.world import Character, World
 
 Trait = tuple[str, str]
 """A field of an entity, and its value or one of its members."""

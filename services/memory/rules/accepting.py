@@ -6,11 +6,19 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Final
 
-from fablewire.shared.canon import LOOPS_PER_TURN, Breach, apply
-from fablewire.shared.changes import Change, Create, Move, RaiseLoop, Relate, ResolveLoop, UseUp
-from fablewire.shared.names import Names, name_words
-from fablewire.shared.turns import UpdateStats
-from fablewire.shared.world import Item, World
+from fablewire.shared.api.turns import UpdateStats
+from fablewire.shared.domain.canon import LOOPS_PER_TURN, Breach, apply
+from fablewire.shared.domain.changes import (
+    Change,
+    Create,
+    Move,
+    RaiseLoop,
+    Relate,
+    ResolveLoop,
+    UseUp,
+)
+from fablewire.shared.domain.names import Names, name_words
+from fablewire.shared.domain.world import Item, World
 
 _SAME_LOOP: Final = 0.6
 """The share of their words that two loops must have in common to be one."""

@@ -2,16 +2,16 @@
 
 from fablewire.memory.rules import plot
 from fablewire.memory.standing import Snapshot, Standing
-from fablewire.shared.canon import Breach, apply
-from fablewire.shared.changes import Change, RaiseLoop, Source
-from fablewire.shared.content import AvoidList
-from fablewire.shared.effects import Effect, changes_of
+from fablewire.shared.api.requests import Choose, Click, Say
+from fablewire.shared.api.turns import Action, Offer, Turn
+from fablewire.shared.domain.canon import Breach, apply
+from fablewire.shared.domain.changes import Change, RaiseLoop, Source
+from fablewire.shared.domain.content import AvoidList
+from fablewire.shared.domain.effects import Effect, changes_of
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.world import EntityKind, World
 from fablewire.shared.errors import Refusal
-from fablewire.shared.names import Names
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.requests import Choose, Click, Say
-from fablewire.shared.turns import Action, Offer, Turn
-from fablewire.shared.world import EntityKind, World
 
 
 def resolve(

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from fablewire.memory.standing import Snapshot
-from fablewire.shared.canon import fold
-from fablewire.shared.changes import Add, Change, RaiseLoop, Relate, Remove, ResolveLoop, Set
-from fablewire.shared.turns import Action
-from fablewire.shared.world import World
+from fablewire.shared.api.turns import Action
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import Add, Change, RaiseLoop, Relate, Remove, ResolveLoop, Set
+from fablewire.shared.domain.world import World
 
 
 def unheard(known: Snapshot, action: Action, present: Iterable[str]) -> frozenset[str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pydantic import JsonValue
 
 from fablewire.memory.standing import Standing
-from fablewire.shared.canon import fold
-from fablewire.shared.turns import Turn
-from fablewire.shared.views import CharacterView, HistoryEntry, ItemView, OldAndNew, WorldView
-from fablewire.shared.world import Character, Faction, Item, Location, World
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.api.views import CharacterView, HistoryEntry, ItemView, OldAndNew, WorldView
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.world import Character, Faction, Item, Location, World
 
 
 def view(world: World, standing: Standing, turn_id: str | None, tick: int) -> WorldView:

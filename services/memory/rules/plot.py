@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Final
 
 from fablewire.memory.standing import Standing
-from fablewire.shared import play
-from fablewire.shared.canon import fold
-from fablewire.shared.changes import Change, Move, Set
-from fablewire.shared.context import ArcSoFar, Decision, Plot, Reading
-from fablewire.shared.playbook import Beat, Choice, Ending, Passage, Playbook
-from fablewire.shared.turns import Action, Offer
-from fablewire.shared.world import Character, World
+from fablewire.shared.api.context import ArcSoFar, Decision, Plot, Reading
+from fablewire.shared.api.turns import Action, Offer
+from fablewire.shared.domain import play
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import Change, Move, Set
+from fablewire.shared.domain.playbook import Beat, Choice, Ending, Passage, Playbook
+from fablewire.shared.domain.world import Character, World
 
 READ_ON: Final = "read-on"
 """The id of the choice that tells what an upgrade added to the current passage."""

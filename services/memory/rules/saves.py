@@ -11,12 +11,12 @@ from typing import Any, Final, Literal
 from pydantic import NonNegativeInt, ValidationError
 
 from fablewire.memory.standing import Standing
+from fablewire.shared.api.requests import Name
+from fablewire.shared.api.turns import Turn
+from fablewire.shared.domain.playbook import Injection, Playbook
+from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Refusal
-from fablewire.shared.playbook import Injection, Playbook
-from fablewire.shared.requests import Name
 from fablewire.shared.schema import Record
-from fablewire.shared.turns import Turn
-from fablewire.shared.world import Character
 
 SAVE_VERSION: Final = 1
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Final, get_args
 
 from fablewire.memory.standing import Standing
-from fablewire.shared.playbook import Injection, Playbook
-from fablewire.shared.world import Importance, World
+from fablewire.shared.domain.playbook import Injection, Playbook
+from fablewire.shared.domain.world import Importance, World
 
 TOLD_AT_ONCE: Final = 4
 

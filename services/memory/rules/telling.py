@@ -6,11 +6,11 @@ from typing import NamedTuple
 from fablewire.memory.rules import plot, schedule
 from fablewire.memory.rules.accepting import accept
 from fablewire.memory.standing import Snapshot, Standing
-from fablewire.shared.changes import Change, Happen, Move, Recast
-from fablewire.shared.names import Names
-from fablewire.shared.playbook import Injection, Playbook
-from fablewire.shared.turns import Clickable, Take, Turn
-from fablewire.shared.world import Location, World
+from fablewire.shared.api.turns import Clickable, Take, Turn
+from fablewire.shared.domain.changes import Change, Happen, Move, Recast
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.playbook import Injection, Playbook
+from fablewire.shared.domain.world import Location, World
 
 
 class Audience(NamedTuple):

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from fablewire.memory.rules import plot, schedule
 from fablewire.memory.standing import Standing
-from fablewire.shared import play
-from fablewire.shared.canon import FIXED, fold
-from fablewire.shared.changes import (
+from fablewire.shared.domain import play
+from fablewire.shared.domain.canon import FIXED, fold
+from fablewire.shared.domain.changes import (
     Add,
     Change,
     Create,
@@ -22,11 +22,11 @@ from fablewire.shared.changes import (
     Remove,
     Set,
 )
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.play import Position
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.world import Character, Entity, Item, World
 from fablewire.shared.errors import Refusal
-from fablewire.shared.names import Names
-from fablewire.shared.play import Position
-from fablewire.shared.playbook import Playbook
-from fablewire.shared.world import Character, Entity, Item, World
 
 _TRAITS = ("name", "description", "atmosphere", "emotional_state", "physical_state")
 _LISTS: tuple[ListField, ...] = ("aliases", "goals", "beliefs", "features", "exits")

@@ -13,8 +13,8 @@ from fablewire.memory.store import tree
 from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import playbooks, snapshots, stories, turns
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.shared.canon import fold
-from fablewire.shared.playbook import Playbook
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.playbook import Playbook
 
 _Value = TypeVar("_Value")
 

@@ -17,9 +17,9 @@ from sqlalchemy import (
 
 from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import spends, spent
+from fablewire.shared.api.usage import Spend
+from fablewire.shared.api.views import UsageRow
 from fablewire.shared.settings import Settings
-from fablewire.shared.usage import Spend
-from fablewire.shared.views import UsageRow
 
 EVERYONE: Final = ""
 _TOTAL = (spent.c.day == bindparam("today")) & (spent.c.payer == bindparam("who"))

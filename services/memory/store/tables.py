@@ -25,11 +25,11 @@ from sqlalchemy import (
 )
 
 from fablewire.memory.standing import Snapshot, Standing
+from fablewire.shared.api.events import Notice
+from fablewire.shared.api.stories import PolishOptions, Progress
+from fablewire.shared.api.turns import SentPrompt, Take, Turn
 from fablewire.shared.diagnostics import Diagnostic
-from fablewire.shared.events import Notice
-from fablewire.shared.playbook import Injection
-from fablewire.shared.stories import PolishOptions, Progress
-from fablewire.shared.turns import SentPrompt, Take, Turn
+from fablewire.shared.domain.playbook import Injection
 
 metadata = MetaData()
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Select, bindparam, func, insert, select, upda
 
 from fablewire.memory.standing import Standing
 from fablewire.memory.store.tables import turns
-from fablewire.shared.turns import Turn, TurnStatus
+from fablewire.shared.api.turns import Turn, TurnStatus
 
 
 class StoredTurn(NamedTuple):

@@ -11,7 +11,7 @@ from fablewire.polish.reading.text import decode
 from fablewire.polish.reading.tree import Node, Table, plain
 from fablewire.polish.reading.yaml_text import yaml_tree
 from fablewire.polish.story import Story
-from fablewire.shared.stories import STORY_BYTES
+from fablewire.shared.api.stories import STORY_BYTES
 
 _COMMENT_LINE = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
 

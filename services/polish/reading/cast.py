@@ -8,7 +8,15 @@ from fablewire.polish.codes import Code, Where
 from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
 from fablewire.polish.reading.tree import Table
 from fablewire.polish.story import digest, distinct, spoken
-from fablewire.shared.world import Character, Entity, EntityKind, Faction, Item, Location, Secret
+from fablewire.shared.domain.world import (
+    Character,
+    Entity,
+    EntityKind,
+    Faction,
+    Item,
+    Location,
+    Secret,
+)
 
 _COMMON = ("name", "about", "aliases", "facts")
 SECTIONS: Final[Mapping[str, tuple[EntityKind, tuple[str, ...]]]] = {

@@ -6,10 +6,10 @@ from contextlib import suppress
 from fablewire.polish.codes import Code
 from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
 from fablewire.polish.reading.tree import Node, Table, Word
-from fablewire.shared.canon import Breach, apply
-from fablewire.shared.changes import Change, Create, Disclose, RaiseLoop
-from fablewire.shared.effects import VERBS, Effect, changes_of
-from fablewire.shared.world import Character, Entity, World
+from fablewire.shared.domain.canon import Breach, apply
+from fablewire.shared.domain.changes import Change, Create, Disclose, RaiseLoop
+from fablewire.shared.domain.effects import VERBS, Effect, changes_of
+from fablewire.shared.domain.world import Character, Entity, World
 
 _KEYS = {
     *VERBS,

@@ -8,7 +8,7 @@ from fablewire.polish.codes import Code, Fatal
 from fablewire.polish.reading.json_text import load_json
 from fablewire.polish.reading.text import UNSAFE, unsafe
 from fablewire.polish.reading.tree import MOST_VALUES, too_many
-from fablewire.shared.stories import STORY_BYTES
+from fablewire.shared.api.stories import STORY_BYTES
 
 SQLITE_MAGIC: Final = b"SQLite format 3\0"
 

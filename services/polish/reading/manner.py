@@ -3,7 +3,7 @@
 from fablewire.polish.codes import Code
 from fablewire.polish.reading.fields import Fields, canonical
 from fablewire.polish.story import within_limit
-from fablewire.shared.playbook import Content, Manner
+from fablewire.shared.domain.playbook import Content, Manner
 
 _LONGEST_TEMPLATE = 50_000
 

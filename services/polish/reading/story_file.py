@@ -25,7 +25,7 @@ from fablewire.polish.story import (
     starting_world,
     within_limit,
 )
-from fablewire.shared.playbook import (
+from fablewire.shared.domain.playbook import (
     Awareness,
     Dilemma,
     Ending,
@@ -35,7 +35,7 @@ from fablewire.shared.playbook import (
     Path,
     Playbook,
 )
-from fablewire.shared.world import Importance
+from fablewire.shared.domain.world import Importance
 
 _STORY = (
     *("title", "player", "voice", "genre", "tone", "themes", "opening", *SECTIONS, "lore"),

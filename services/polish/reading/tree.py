@@ -7,7 +7,7 @@ from typing import Final
 
 from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.text import UNSAFE, unsafe
-from fablewire.shared.stories import STORY_BYTES
+from fablewire.shared.api.stories import STORY_BYTES
 
 DEEPEST: Final = 50
 MOST_VALUES: Final = 500_000

@@ -1,0 +1,130 @@
+"""Which beats lie on which arcs. An arc takes one path of every dilemma that forks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import networkx as nx
+
+from fablewire.polish.analysis.diagrams import ALWAYS, Condition, Conditions, Variables, members
+from fablewire.polish.story import Story, StoryBeat
+from fablewire.shared.domain.playbook import Dilemma, Path
+
+BeatGraph: TypeAlias = "nx.DiGraph[str]"
+
+
+def beat_graph(beats: Mapping[str, StoryBeat]) -> BeatGraph:
+    graph: BeatGraph = nx.DiGraph()
+    graph.add_nodes_from(beats)
+    graph.add_edges_from((parent, beat.id) for beat in beats.values() for parent in beat.after)
+    return graph
+
+
+class Arcs:
+    """All the arcs of a story: one variable for each dilemma that forks."""
+
+    def __init__(self, story: Story, order: Sequence[str]) -> None:
+        self.sets = Conditions()
+        in_turn = _in_turn(story, order)
+        self.forks = _related_together(story, in_turn)
+        """Indexed by variable."""
+        self.variable = {fork.id: self.sets.add_variable(len(fork.paths)) for fork in self.forks}
+        self._turn = {self.variable[fork.id]: turn for turn, fork in enumerate(in_turn)}
+        self.paths: dict[str, Path] = {}
+        self.fork_of: dict[str, int] = {}
+        self.on: dict[str, Condition] = {}
+        for variable, fork in enumerate(self.forks):
+            for value, path in enumerate(fork.paths):
+                self.paths[path.id] = path
+                self.fork_of[path.id] = variable
+                self.on[path.id] = self.sets.among(variable, [value])
+
+    def in_turn(self, variables: Variables) -> list[int]:
+        """These forks, as the story comes to them."""
+        return sorted(members(variables), key=self._turn.__getitem__)
+
+    def fits(self, beat: StoryBeat) -> Condition:
+        sides = [self.on[path] for path in beat.paths if path in self.on]
+        return self.sets.any_of(sides) if sides else ALWAYS
+
+    def flags(self, paths: Iterable[str]) -> tuple[str, ...]:
+        """What a player holds for having taken these paths."""
+        return tuple(flag for path in paths for flag in (path, *self.paths[path].flags))
+
+
+def beats_on_arcs(
+    story: Story, arcs: Arcs, graph: BeatGraph, order: Sequence[str]
+) -> dict[str, Condition]:
+    """The arcs of each beat, before any `requires` is applied."""
+    sets, lies_on = arcs.sets, dict[str, Condition]()
+    for key in order:
+        beat = story.beats[key]
+        reached = sets.any_of(lies_on[parent] for parent in beat.after) if beat.after else ALWAYS
+        lies_on[key] = sets.both(reached, arcs.fits(beat))
+    # A beat with no path is there to lead to its children, and goes where they go.
+    for key in reversed(order):
+        if not story.beats[key].paths and graph.succ[key]:
+            leads_on = sets.any_of(lies_on[child] for child in graph.succ[key])
+            lies_on[key] = sets.both(lies_on[key], leads_on)
+    return lies_on
+
+
+def share_trunk(story: Story, graph: BeatGraph, order: Sequence[str]) -> Story:
+    """Some graphs file every beat under one path, even those that all players read.
+
+    There, a beat also lies on a rival path if it is before or after every beat of that rival.
+    """
+    if not story.imported or any(len(beat.paths) != 1 for beat in story.beats.values()):
+        return story
+    bit = {key: 1 << n for n, key in enumerate(order)}
+    above, below, filed = dict.fromkeys(order, 0), dict.fromkeys(order, 0), dict[str, int]()
+    for key in order:
+        path = story.beats[key].paths[0]
+        filed[path] = filed.get(path, 0) | bit[key]
+        for parent in graph.pred[key]:
+            above[key] |= above[parent] | bit[parent]
+    for key in reversed(order):
+        for child in graph.succ[key]:
+            below[key] |= below[child] | bit[child]
+    rivals = {path.id: [p.id for p in fork.paths] for fork in story.forks for path in fork.paths}
+
+    def shared(beat: StoryBeat) -> StoryBeat:
+        in_line = above[beat.id] | below[beat.id]
+        others = rivals.get(beat.paths[0], ())
+        also = [path for path in others if path in filed and not filed[path] & ~in_line]
+        return replace(beat, paths=(*beat.paths, *also))
+
+    return replace(story, beats={key: shared(beat) for key, beat in story.beats.items()})
+
+
+def _in_turn(story: Story, order: Sequence[str]) -> list[Dilemma]:
+    """The forks, by the first beat that tells their paths apart."""
+    fork_of = {path.id: fork for fork in story.forks for path in fork.paths}
+    met: dict[str, Dilemma] = {}
+    for key in order:
+        paths = story.beats[key].paths
+        if paths and (fork := fork_of.get(paths[0])) and len(paths) < len(fork.paths):
+            met.setdefault(fork.id, fork)
+    return list((met | {fork.id: fork for fork in story.forks}).values())
+
+
+def _related_together(story: Story, forks: Sequence[Dilemma]) -> list[Dilemma]:
+    """Puts a fork beside those that it requires.
+
+    A diagram must remember each clue until it comes to the fork that the clue opens. Twenty clues
+    and then their twenty forks would take a million nodes; in pairs they take forty.
+    """
+    turn_of = {path.id: turn for turn, fork in enumerate(forks) for path in fork.paths}
+    ties = [(path.id, path.requires) for fork in forks for path in fork.paths]
+    ties += [
+        (key, b.requires) for b in story.beats.values() for key in b.requires[:1] + b.paths[:1]
+    ]
+    related: nx.Graph[int] = nx.Graph()
+    related.add_nodes_from(range(len(forks)))
+    related.add_edges_from(
+        (turn_of[one], turn_of[other])
+        for one, others in ties
+        for other in others
+        if one in turn_of and other in turn_of
+    )
+    return [forks[turn] for turn in nx.dfs_preorder_nodes(related)]

@@ -1,0 +1,173 @@
+"""Phase 7: the proof that every route can be played, and tells what the author wrote.
+
+It follows the play rule through the finished playbook for all players at once, trusting nothing of
+the plan. A player is an arc, with one more variable for each false branch. Since no choice leads
+backwards, the flags that a player holds at a passage are those granted to them at earlier ones.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from fablewire.polish.analysis.diagrams import ALWAYS, NEVER, Condition
+from fablewire.polish.analysis.plot import Plot
+from fablewire.polish.checks.structure import check_structure, is_entered, where
+from fablewire.polish.codes import Code, Report
+from fablewire.polish.story import label_key
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.domain.playbook import Choice, Passage, Playbook
+
+
+def prove(playbook: Playbook, plot: Plot) -> tuple[Diagnostic, ...]:
+    """Nothing, if the playbook is sound."""
+    report = Report()
+    check_structure(playbook, plot, report)
+    if not report.failed:
+        proof = _Proof(playbook, plot, report)
+        for passage in filter(is_entered, playbook.passages):
+            proof.visit(passage)
+    return report.diagnostics
+
+
+class _Proof:
+    def __init__(self, playbook: Playbook, plot: Plot, report: Report) -> None:
+        self._playbook, self._plot, self._report = playbook, plot, report
+        self._arcs, self._sets = plot.arcs, plot.arcs.sets
+        self._entries: dict[str, list[tuple[Choice, Condition]]] = defaultdict(list)
+        self._holding: dict[str, Condition] = defaultdict(lambda: NEVER)
+        self._furthest: dict[str, int] = {}
+        self._readers: dict[str, Condition] = defaultdict(lambda: NEVER)
+        self._tellings_left: dict[str, int] = defaultdict(int)
+        for passage in filter(is_entered, playbook.passages):
+            for beat in passage.beats:
+                self._tellings_left[beat] += 1
+
+    def visit(self, passage: Passage) -> None:
+        arriving = (takers for _, takers in self._entries[passage.id])
+        here = ALWAYS if passage.id == self._playbook.start else self._sets.any_of(arriving)
+        if not here:
+            kind = "ending" if passage.ending else "passage"
+            self._fail(Code.UNREACHED, passage, f"no player reaches this {kind}")
+            return
+        self._check_beats(passage, here)
+        self._check_readings(passage, here)
+        choices = self._playbook.exits(passage.id)
+        offered = [self._admitted(here, choice.requires) for choice in choices]
+        self._check_offer(passage, here, choices, offered)
+        self._take(passage, choices, offered)
+
+    def _admitted(self, here: Condition, requires: Iterable[str]) -> Condition:
+        return self._sets.all_of([here, *(self._holding[flag] for flag in requires)])
+
+    def _check_beats(self, passage: Passage, here: Condition) -> None:
+        routes, sets = self._plot.routes, self._sets
+        before = (self._furthest[choice.from_] for choice, _ in self._entries[passage.id])
+        furthest = max(before, default=-1)
+        for beat in (beat for beat in passage.beats if beat in routes.told):
+            if routes.position[beat] <= furthest:
+                self._fail(Code.WRONG_BEATS, passage, f'"{beat}" is told out of turn', here)
+            furthest = routes.position[beat]
+            readers = self._readers[beat] = sets.either(self._readers[beat], here)
+            self._tellings_left[beat] -= 1
+            if extra := sets.without(readers, routes.told[beat]):
+                self._fail(Code.WRONG_BEATS, passage, f'"{beat}" is told off its route', extra)
+            elif not self._tellings_left[beat] and readers != routes.told[beat]:
+                missed = sets.without(routes.told[beat], readers)
+                message = f'at "{passage.id}", a player who should read "{beat}" misses it.'
+                route = routes.route(missed, beat)
+                self._report.add(Code.WRONG_BEATS, where(self._plot, passage), message, route=route)
+        self._furthest[passage.id] = furthest
+
+    def _check_readings(self, passage: Passage, here: Condition) -> None:
+        for residue in self._playbook.residue(passage.id):
+            if not self._admitted(here, residue.requires):
+                self._fail(Code.RESIDUE, passage, f'no player reads the residue "{residue.id}"')
+        served = NEVER
+        for variant in self._playbook.variants(passage.id):
+            readers = self._admitted(here, variant.requires)
+            if not readers:
+                self._fail(Code.VARIANTS, passage, f'no player reads the variant "{variant.id}"')
+            if twice := self._sets.both(served, readers):
+                self._fail(Code.VARIANTS, passage, "two variants fit one player", twice)
+            served = self._sets.either(served, readers)
+        if served and (unserved := self._sets.without(here, served)):
+            self._fail(Code.VARIANTS, passage, "no variant fits a player", unserved)
+
+    def _check_offer(
+        self,
+        passage: Passage,
+        here: Condition,
+        choices: Sequence[Choice],
+        offered: Sequence[Condition],
+    ) -> None:
+        sets, is_ending = self._sets, passage.beats[-1] in self._plot.endings
+        if passage.ending != is_ending or (is_ending and choices):
+            self._fail(Code.STUCK, passage, "the story ends in the wrong place", here)
+        elif not is_ending and (stuck := sets.without(here, sets.any_of(offered))):
+            self._fail(Code.STUCK, passage, "a player is offered nothing", stuck)
+        seeing: dict[str, Condition] = {}
+        for choice, players in zip(choices, offered, strict=True):
+            label = label_key(choice.label)
+            if not players:
+                self._fail(Code.NEVER_OFFERED, passage, f'nobody is offered "{choice.id}"')
+            if confused := sets.both(seeing.get(label, NEVER if label else ALWAYS), players):
+                message = f'the label "{choice.label}" is blank, or is offered twice'
+                self._fail(Code.LABELS, passage, message, confused)
+            seeing[label] = sets.either(seeing.get(label, NEVER), players)
+
+    def _take(
+        self, passage: Passage, choices: Sequence[Choice], offered: Sequence[Condition]
+    ) -> None:
+        arcs, sets = self._arcs, self._sets
+        leaving, taken = NEVER, []
+        by_paths: dict[tuple[str, ...], Condition] = defaultdict(lambda: NEVER)
+        for choice, players, whim in zip(choices, offered, self._whims(choices), strict=True):
+            paths = self._paths(choice)
+            takers = sets.all_of([players, whim, *(arcs.on[path] for path in paths)])
+            if torn := sets.both(leaving, takers):
+                self._fail(Code.AMBIGUOUS, passage, "two choices fit one route", torn)
+            leaving = sets.either(leaving, takers)
+            rivals = (rival.id for path in paths for rival in arcs.forks[arcs.fork_of[path]].paths)
+            decided = sets.both(players, sets.any_of(self._holding[rival] for rival in rivals))
+            if decided or set(choice.grants) != set(arcs.flags(paths)):
+                message = f'"{choice.id}" grants the wrong flags, or decides a dilemma again'
+                self._fail(Code.WRONG_FLAGS, passage, message, decided or players)
+            by_paths[paths] = sets.either(by_paths[paths], takers)
+            taken.append((choice, takers))
+        self._check_divergence(passage, by_paths)
+        for choice, takers in taken:
+            if takers:
+                self._entries[choice.to].append((choice, takers))
+            for flag in choice.grants:
+                self._holding[flag] = sets.either(self._holding[flag], takers)
+
+    def _whims(self, choices: Sequence[Choice]) -> list[Condition]:
+        """At a false branch a player may go either way, whatever their arc."""
+        kinds = [self._playbook.passage(choice.to).kind for choice in choices]
+        if len(choices) != 2 or sum(kind in ("diamond", "sidetrack") for kind in kinds) != 1:
+            return [ALWAYS] * len(choices)
+        whim = self._sets.add_variable(2)
+        return [self._sets.among(whim, [0]), self._sets.among(whim, [1])]
+
+    def _check_divergence(self, passage: Passage, made: dict[tuple[str, ...], Condition]) -> None:
+        sets = self._sets
+        due: dict[tuple[str, ...], Condition] = defaultdict(lambda: NEVER)
+        for step in self._plot.routes.exits.get(passage.beats[-1], ()):
+            due[step.takes] = sets.either(due[step.takes], step.when)
+        for paths in filter(None, {**due, **made}):
+            name = "+".join(paths)
+            if denied := sets.without(due[paths], made[paths]):
+                self._fail(Code.MISSING_CHOICE, passage, f'a player cannot take "{name}"', denied)
+            if undue := sets.without(made[paths], due[paths]):
+                self._fail(Code.WRONG_FLAGS, passage, f'"{name}" is offered out of place', undue)
+
+    def _paths(self, choice: Choice) -> tuple[str, ...]:
+        return tuple(flag for flag in choice.grants if flag in self._arcs.paths)
+
+    def _fail(self, code: Code, passage: Passage, fault: str, whom: Condition = NEVER) -> None:
+        player, at = self._sets.example(whom), passage.id
+        route: list[str] = []
+        while whom and (came := [c for c, w in self._entries[at] if self._sets.holds(w, player)]):
+            route[:0], at = self._paths(came[0]), came[0].from_
+        self._report.add(
+            code, where(self._plot, passage), f'at "{passage.id}", {fault}.', "", route
+        )

@@ -1,0 +1,1 @@
+"""Questions for the model, and the asking of them."""

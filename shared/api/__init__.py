@@ -1,0 +1,1 @@
+"""The records that services pass to one another and show to clients."""

@@ -1,0 +1,103 @@
+"""All that the narrator is told about a turn. It holds no beat that the player has yet to reach."""
+
+from typing import Literal
+
+from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer
+from fablewire.shared.api.usage import Account
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.playbook import Beat, Ending, Injection, Manner, Passage
+from fablewire.shared.domain.world import World
+from fablewire.shared.schema import Record
+
+
+class Reading(Record):
+    """A residue passage, a variant or a plain passage, with its beats in order."""
+
+    passage: Passage
+    beats: tuple[Beat, ...]
+
+
+class ArcSoFar(Record):
+    """A character's arc, cut off at the passage being told."""
+
+    entity_id: str
+    start: str = ""
+    pivots: tuple[str, ...] = ()
+    """Those that fall in this passage."""
+    end: str = ""
+    """Given only at an ending."""
+
+
+class Decision(Record):
+    """A path that the player has taken."""
+
+    path_id: str
+    question: str
+    label: str
+    consequence: str = ""
+    relevant: bool = True
+    """False if polish found that this passage should leave it alone."""
+
+
+class Plot(Record):
+    """The passage that this turn enters, or else the one that it plays out in."""
+
+    entering: bool = False
+    readings: tuple[Reading, ...] = ()
+    changes: tuple[Change, ...] = ()
+    """What entering commits. The context's world already has them."""
+    arcs: tuple[ArcSoFar, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    choices: tuple[Offer, ...] = ()
+    """On offer once this turn is told."""
+    ending: Ending | None = None
+    must_survive: tuple[str, ...] = ()
+
+
+class PastTurn(Record):
+    id: str
+    number: int
+    action: Action
+    dialogue_chunks: tuple[DialogueChunk, ...]
+    witnesses: tuple[str, ...] = ()
+
+
+class Thread(Record):
+    """The latest summary on the branch, and the turns after it, oldest first."""
+
+    summary: str = ""
+    summary_through: int = 0
+    """The number of the last turn that the summary covers."""
+    turns: tuple[PastTurn, ...] = ()
+
+
+class Recollection(Record):
+    text: str
+    kind: Literal["entity", "lore", "fact", "prose"]
+    turn_id: str | None = None
+    score: float
+
+
+class TurnContext(Record):
+    title: str
+    manner: Manner
+    opening: str = ""
+    lore: tuple[str, ...] = ()
+    action: Action
+    number: int
+    world: World
+    clock_seconds: int = 0
+    present: tuple[str, ...] = ()
+    """The living characters in the scene, the player among them."""
+    plot: Plot = Plot()
+    thread: Thread = Thread()
+    """For a turn addressed to a character: no summary, and only the turns that they witnessed."""
+    recalled: tuple[Recollection, ...] = ()
+    """Best first. For an addressed turn, only what that character witnessed."""
+    findings: tuple[Finding, ...] = ()
+    injections: tuple[Injection, ...] = ()
+    """Due in this turn, most urgent first."""
+    account: Account = Account()
+    may_spend: bool = True
+    """False once a token budget has run out."""
+    revision: int = 0

@@ -1,0 +1,81 @@
+"""The review gate: the beat DAG as it stands before the freeze, and the author's answer."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.domain.playbook import CharacterArc
+from fablewire.shared.schema import Record
+
+
+class ReviewBeat(Record):
+    id: str
+    summary: str
+    after: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    role: str = "beat"
+    scene_type: str | None = None
+    entities: tuple[str, ...] = ()
+    location: str | None = None
+    has_room_after: bool = False
+    """Whether a micro-beat may be added after it."""
+
+
+class Section(Record):
+    """Beats that may be told in any order."""
+
+    written: tuple[str, ...]
+    order: tuple[str, ...]
+    """As it now stands."""
+
+
+class MicroBeat(Record):
+    id: str = ""
+    """Given by polish."""
+    after: str
+    summary: str
+    entities: tuple[str, ...] = ()
+
+
+class Review(Record):
+    title: str
+    beats: tuple[ReviewBeat, ...] = ()
+    """In reading order."""
+    sections: tuple[Section, ...] = ()
+    micro_beats: tuple[MicroBeat, ...] = ()
+    rewritten: tuple[str, ...] = ()
+    """The author's beats whose summaries have been changed at the gate."""
+    character_arcs: tuple[CharacterArc, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """An error here is a structural split, which must be accepted before the story is approved."""
+
+
+class ReviewDecision(Record):
+    """`approve` makes the edits and goes on; `edit` makes them and stays at the gate.
+
+    `rerun` throws away the model's work and all edits, and asks it again.
+    """
+
+    # An approval cannot be taken back, so a misspelt edit must not be passed over.
+    model_config = ConfigDict(extra="forbid")
+
+    action: Literal["approve", "edit", "rerun"] = "approve"
+    accept_splits: bool = False
+
+    orders: tuple[tuple[str, ...], ...] = ()
+    """Each is all the beats of one section, in the order wanted."""
+    summaries: dict[str, str] = Field(default_factory=dict)
+    """New summaries, by beat."""
+    drop: tuple[str, ...] = ()
+    """Micro-beats to take out."""
+    add: tuple[MicroBeat, ...] = ()
+    character_arcs: tuple[CharacterArc, ...] = ()
+    """Each replaces the arc of its entity."""
+
+    notes: str = Field(default="", max_length=2000)
+    """For a rerun: what the model should do differently."""
+    reorder: bool = True
+    """For a rerun: whether the model may reorder beats."""
+    pace: bool = True
+    """For a rerun: whether it may add micro-beats."""

@@ -1,0 +1,215 @@
+"""A turn: what the player did, what was told, and what was read from it."""
+
+from typing import Literal
+
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+
+from fablewire.shared.api.usage import Purpose, Usage
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.playbook import Ending
+from fablewire.shared.schema import Record
+
+NARRATOR = "narrator"
+"""The speaker of everything that no character says. Other speakers are character ids."""
+
+Mode = Literal["conversational", "significant"]
+TurnStatus = Literal["open", "complete", "failed"]
+ExtractionStatus = Literal["pending", "applied", "skipped"]
+FindingCode = Literal[
+    "item_not_held",
+    "unreachable_location",
+    "unwitnessed_knowledge",
+    "contradiction",
+    "plot_conflict",
+]
+
+
+class Action(Record):
+    """What began a turn. Players send the first three kinds; the rest are the engine's."""
+
+    kind: Literal["choice", "click", "text", "opening", "scene", "edit", "reread", "upgrade"]
+    text: str = ""
+    """The typed words, the choice's label, or the line that the clickable speaks."""
+    choice_id: str | None = None
+    clickable_id: str | None = None
+    phrase: str | None = None
+    """The words that were clicked."""
+    target_id: str | None = None
+    """The entity that was clicked, or the turn that is read again."""
+    to: str | None = None
+    private: bool = False
+    duration_seconds: int | None = None
+
+
+class DialogueChunk(Record):
+    """A run of prose by one speaker. Joined with nothing between, the chunks are the text."""
+
+    speaker: str = NARRATOR
+    text: str
+
+
+class Offer(Record):
+    """A choice as the player sees it."""
+
+    id: str
+    label: str
+
+
+class Clickable(Record):
+    id: str
+    text: str
+    """A phrase that occurs in the turn's prose."""
+    speaks: str
+    entity_id: str | None = None
+
+
+class SceneNode(Record):
+    id: str
+    kind: str
+    name: str
+
+
+class SceneEdge(Record):
+    from_: str = Field(alias="from")
+    to: str
+    kind: str
+
+
+class SceneTree(Record):
+    """The scene after a significant turn. Any other turn has an empty one, written `{}`."""
+
+    nodes: tuple[SceneNode, ...] = ()
+    edges: tuple[SceneEdge, ...] = ()
+    clickables: tuple[Clickable, ...] = ()
+    pacing_tags: tuple[str, ...] = ()
+
+    # With a return annotation, pydantic would publish that in place of the fields above.
+    @model_serializer(mode="wrap")
+    def _blank_if_empty(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        return serialize(self) if self.nodes else {}
+
+
+class MutationBatch(Record):
+    mutations: tuple[Change, ...] = ()
+    origin_thread: str = ""
+    audit_tags: tuple[str, ...] = ()
+
+
+class Metadata(Record):
+    mode: Mode = "conversational"
+    thread_id: str = ""
+    time_elapsed: int | None = Field(default=None, exclude_if=lambda seconds: seconds is None)
+
+
+class NarratorOutput(Record):
+    dialogue_chunks: tuple[DialogueChunk, ...] = ()
+    mutation_batch: MutationBatch = MutationBatch()
+    scene: SceneTree = SceneTree()
+    metadata: Metadata = Metadata()
+    clickables: tuple[Clickable, ...] = ()
+    degraded: bool = False
+    """A model is set, but this turn had to be told without it."""
+    usage: Usage = Usage()
+
+    @property
+    def prose(self) -> str:
+        return "".join(chunk.text for chunk in self.dialogue_chunks)
+
+
+class ChatMessage(Record):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class SentPrompt(Record):
+    purpose: Purpose
+    messages: tuple[ChatMessage, ...]
+    usage: Usage = Usage()
+
+
+class Take(NarratorOutput):
+    """One telling of a turn, as the narrator hands it to memory."""
+
+    needs_reading: bool = True
+    """False if the narrator has itself made every change that the prose tells of."""
+    injections_told: tuple[str, ...] = ()
+    prompts: tuple[SentPrompt, ...] = ()
+
+
+class Finding(Record):
+    """A place where the prose and canon disagree."""
+
+    code: FindingCode
+    message: str
+    sentence: str
+    fact: str
+    entity_id: str | None = None
+
+
+class UpdateStats(Record):
+    characters: int = 0
+    locations: int = 0
+    objects: int = 0
+    entities_created: int = 0
+    loops_created: int = 0
+    loops_resolved: int = 0
+    relationships: int = 0
+    dropped: int = 0
+
+
+class Extraction(Record):
+    status: ExtractionStatus = "pending"
+    stats: UpdateStats = UpdateStats()
+    changes: tuple[Change, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    reason: str | None = None
+    """Why it was skipped."""
+
+
+class Failure(Record):
+    code: str
+    detail: str
+
+
+class Turn(NarratorOutput):
+    id: str
+    parent_id: str | None = None
+    number: int
+    """Its place on its branch, from 1."""
+    status: TurnStatus = "open"
+    action: Action
+    choices: tuple[Offer, ...] = ()
+    beats: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    granted: tuple[str, ...] = ()
+    ending: Ending | None = None
+    extraction: Extraction = Extraction()
+    prepared: bool = False
+    """It was written ahead, and served with no model call."""
+    offstage: bool = False
+    """A scene that the player did not witness. A token is shown nothing of it."""
+    error: Failure | None = None
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """All that the turn did to the world, in order."""
+        return (*self.mutation_batch.mutations, *self.extraction.changes)
+
+    @property
+    def settled(self) -> bool:
+        return self.status == "complete" and self.extraction.status != "pending"
+
+
+class Restart(Record):
+    """The data of `turn.restarted`: drop every chunk of an earlier attempt."""
+
+    attempt: int
+    reason: str
+
+
+class WorldUpdate(Record):
+    """The data of `world.updated`."""
+
+    tick: int
+    extraction: Extraction
+    offstage: bool = False

@@ -1,0 +1,1 @@
+from fablewire.shared.domain.changes import *

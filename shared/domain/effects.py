@@ -1,0 +1,132 @@
+"""Effects as an author writes them, in a story file or to the API, and the changes they mean."""
+
+from collections.abc import Mapping
+
+from fablewire.shared.domain.canon import Breach
+from fablewire.shared.domain.changes import (
+    Add,
+    Change,
+    Create,
+    Disclose,
+    Move,
+    RaiseLoop,
+    Relate,
+    Remove,
+    ResolveLoop,
+    Set,
+    UseUp,
+)
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.world import Character, EntityKind, World
+
+Effect = Mapping[str, str | bool | None]
+"""One verb with its subject, and the verb's other keys: `{give: key, to: wren}`."""
+
+VERBS = (
+    "give",
+    "move",
+    "set",
+    "add",
+    "remove",
+    "use_up",
+    "create",
+    "relate",
+    "disclose",
+    "open_loop",
+    "resolve_loop",
+)
+_YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
+
+
+def changes_of(effect: Effect, world: World) -> list[Change]:
+    """Raises `Breach`, with a message for the author, if the effect cannot be understood."""
+    verbs = [key for key in effect if key in VERBS]
+    if len(verbs) != 1:
+        raise Breach("unknown", f"An effect needs exactly one of: {', '.join(VERBS)}.")
+    verb, subject = verbs[0], str(effect[verbs[0]])
+    rest = {key: value for key, value in effect.items() if key != verb}
+    try:
+        changes = _changes(verb, subject, rest, world)
+    except ValueError:
+        changes = []
+    if not changes:
+        raise Breach("unknown", f'"{verb}" is written {_FORMS[verb]}.')
+    return [change.but(firm=True) for change in changes]
+
+
+_LISTS = "aliases, goals, beliefs, claims, features or exits"
+_FORMS = {
+    "give": "{give: OBJECT, to: CHARACTER}",
+    "move": "{move: CHARACTER or OBJECT, to: PLACE}",
+    "set": "{set: ENTITY, TRAIT: VALUE}, where alive and essential are true or false",
+    "add": f"{{add: ENTITY, LIST: TEXT}}, for {_LISTS}",
+    "remove": f"{{remove: ENTITY, LIST: TEXT}}, for {_LISTS}",
+    "use_up": "{use_up: OBJECT}",
+    "create": "{create: ID, kind: character, location, object or faction, name: NAME}",
+    "relate": "{relate: ONE, to: OTHER, trust_level, emotional_tone or perspective: TEXT}",
+    "disclose": "{disclose: SECRET}",
+    "open_loop": "{open_loop: TEXT}, and may have an id, an importance and a category",
+    "resolve_loop": "{resolve_loop: LOOP}, and may have a summary",
+}
+
+
+def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change]:
+    def find(name: object, *kinds: EntityKind) -> str:
+        if found := Names(world, kinds).resolve(str(name)):
+            return found
+        raise Breach("unknown", f'"{name}" names no one {" or ".join(kinds) or "entity"}.')
+
+    keys = set(rest)
+    if verb in ("give", "move") and keys == {"to"}:
+        mover = find(subject, "object") if verb == "give" else find(subject, "character", "object")
+        place = None if rest["to"] is None else find(rest["to"], "character", "location")
+        return [Move(entity_id=mover, value=place)]
+    if verb == "set":
+        return [_set(find(subject), field, value) for field, value in rest.items()]
+    if verb in ("add", "remove"):
+        return [
+            (Add if verb == "add" else Remove).model_validate(
+                {
+                    "entity_id": find(subject),
+                    "field": field,
+                    "value": find(value, "location") if field == "exits" else value,
+                }
+            )
+            for field, value in rest.items()
+        ]
+    if verb == "use_up" and not keys:
+        return [UseUp(entity_id=find(subject, "object"))]
+    if verb == "create" and keys <= {"kind", "name"}:
+        name = rest.get("name", subject)
+        return [
+            Create.model_validate({"entity_id": subject, "field": rest.get("kind"), "value": name})
+        ]
+    if verb == "relate" and "to" in keys:
+        pair = {"entity_id": find(subject, "character"), "other_id": find(rest["to"], "character")}
+        return [
+            Relate.model_validate({**pair, "field": field, "value": value})
+            for field, value in rest.items()
+            if field != "to"
+        ]
+    if verb == "disclose" and not keys:
+        for keeper in world.every(Character):
+            if any(secret.id == subject for secret in keeper.secrets):
+                return [Disclose(entity_id=keeper.id, value=subject)]
+        raise Breach("unknown", f'Nobody has a secret "{subject}".')
+    if verb == "open_loop" and keys <= {"id", "importance", "category"}:
+        return [
+            RaiseLoop.model_validate({**rest, "entity_id": rest.get("id", ""), "value": subject})
+        ]
+    if verb == "resolve_loop" and keys <= {"summary"}:
+        return [ResolveLoop(entity_id=subject, value=str(rest.get("summary", "")))]
+    return []
+
+
+def _set(entity_id: str, field: str, value: str | bool | None) -> Set:
+    if field in ("alive", "essential"):
+        spelt = str(value).lower()
+        if spelt not in (*_YES, *_NO):
+            raise ValueError(spelt)
+        value = spelt in _YES
+    field = "description" if field == "about" else field
+    return Set(entity_id=entity_id, field=field, value="" if value is None else value)

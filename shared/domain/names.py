@@ -1,0 +1,297 @@
+"""Finding entities by name.
+
+A name matches by id, name, alias or a part of the name, whatever its case, accents, article or
+possessive, and only on word boundaries. A whole name beats a part of another, and a name that fits
+two entities equally well names neither.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeAlias
+
+import regex
+
+from fablewire.shared.domain.world import EntityKind, World
+
+Words = tuple[str, ...]
+_Span: TypeAlias = "re.Match[str] | regex.Match[str]"
+_Naming = tuple[str, EntityKind, str, tuple[str, ...]]
+
+# Scripts written without spaces have no word boundaries, so each character is a word. Katakana is
+# the exception: a run of it is one foreign word or name.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_KATAKANA = r"\p{Katakana}ーｰﾞﾟ"
+_SPACED = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}{_KATAKANA}\p{{Hangul}}]]"
+_RUN = rf"{_SPACED}[{_SPACED}\p{{M}}\u00ad\u200c\u200d]*"
+_WORD = regex.compile(
+    rf"(?V1){_RUN}(?:['’]{_RUN})*|[{_UNSPACED}]\p{{M}}*|[{_KATAKANA}][{_KATAKANA}\p{{M}}]*"
+    r"|\p{Hangul}+"
+)
+_PLAIN_WORD = re.compile(r"[A-Za-z0-9]+(?:['’][A-Za-z0-9]+)*")
+_NOT_PLAIN = re.compile("[^\x00-\x7f‘’“”–—…]")
+_CLITIC = regex.compile(r"^(?:l|d|qu)'|'(?:s|d|ll|ve|re|m)$")
+_OPTIONAL_MARKS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\p{Cf}]")
+_KOREAN_PARTICLES = regex.compile(
+    "(?:씨|님)?(?:이?(?:가|는|를|랑|나|도|야|다|와|의)|이|은|을|과|만|아|께서?|으?로|부터|까지|처럼|보다"
+    "|이?(?:에게서?|한테서?|에서?|하고)[는도]?)?"
+)
+_RUSSIAN_CASE = regex.compile("(?:ами|ом|ем|ои|еи|[аяуюеиы])$")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_ARTICLES = _set("the a an my your his her its our their this that some")
+_LINKS = _set("the of and in on at to from with for")
+_NAME_PARTICLES = _set("de del della der den di da du la le van von bin ibn ben al el jr sr ii iii")
+_RANKS = _set(
+    """captain commander general colonel major sergeant lieutenant corporal admiral inspector
+    detective constable sheriff marshal officer agent doctor professor judge mayor governor warden
+    king queen prince princess duke duchess count countess baron baroness emperor empress abbot
+    abbess bishop reverend chief elder widow nurse keeper"""
+)
+TITLES = _RANKS | _set(
+    """mr mrs ms miss dr prof capt sgt lt st saint sir dame lord lady madam madame master mistress
+    father mother brother sister uncle aunt auntie cousin granny grandma grandpa old young little
+    big long tall fat mad poor good wise blind great dear black white red grey gray one"""
+)
+# Names that are also words of the language, and so name someone only with a capital.
+_EVERYDAY = _set(
+    """will may can do so an he no hope faith grace joy mercy charity patience rose lily ivy daisy
+    violet heather holly hazel willow rowan reed ash fern moss flint stone clay brook river lake
+    dawn summer winter spring autumn june april august rain storm snow frost sky star mark bill
+    jack pat rob sue chase hunter mason cook smith baker miller porter page ward guy frank earnest
+    rich sandy rusty amber ruby pearl jade crystal penny cliff dale glen heath hill wood fox wolf
+    crow raven robin hawk drew grant miles art ray don nick chip buck wade lance pike price sage
+    brown green gold silver bell cross marsh field hall lane west north south east swift sharp"""
+)
+_ASKED_OF = _ARTICLES | _set("i you he she it we they there anyone someone")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    entity_id: str
+    start: int
+    end: int
+    """Past the possessive or particle, if there is one."""
+
+
+def _words_in(text: str) -> re.Pattern[str] | regex.Pattern[str]:
+    """Unicode's classes take five times as long, so they are used only where they are needed."""
+    return _WORD if _NOT_PLAIN.search(text) else _PLAIN_WORD
+
+
+@lru_cache(maxsize=16384)
+def _fold(word: str) -> str:
+    plain = unicodedata.normalize("NFKD", word).casefold().replace("’", "'").replace("ı", "i")
+    return unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", _CLITIC.sub("", plain)))
+
+
+def _folded(text: str) -> Words:
+    return tuple(map(_fold, _words_in(text).findall(text)))
+
+
+@lru_cache(maxsize=8192)
+def name_words(name: str) -> Words:
+    """A name as it is compared."""
+    words = _folded(name)
+    return words[1:] if len(words) > 1 and words[0] in _ARTICLES else words
+
+
+def _head(words: Words) -> Words:
+    """The key, for the key of the tower."""
+    return words[: next((n for n, word in enumerate(words) if n and word in _LINKS), len(words))]
+
+
+@lru_cache(maxsize=8192)
+def _parts(kind: EntityKind, name: str) -> tuple[Words, ...]:
+    """Ilse or Varn for Ilse Varn; letter for the sealed letter, but not sealed."""
+    pieces = [piece for piece in regex.split(r"[\s・·]+", name.split(",")[0]) if piece]
+    if regex.search(rf"[{_UNSPACED}{_KATAKANA}\p{{Hangul}}]", name):
+        if kind != "character":
+            return (_folded(pieces[-1]),) if pieces else ()
+        given = [name[1:]] if regex.fullmatch(r"[\p{Han}\p{Hangul}]{3}", name) else []
+        return tuple(_folded(piece) for piece in pieces + given if len(piece) > 1)
+    head = _head(name_words(" ".join(pieces)))
+    # Ilse's brother must not take Ilse's name from her.
+    if kind != "character" or name[:1].islower() or regex.match(r"[^'‘’]*(?:['’]s|s['’]) ", name):
+        return tuple(head[n:] for n in range(len(head)))
+    own = tuple(word for word in head if word not in TITLES)
+    # Of "The lame pedlar", only the last word names him.
+    singles = own[-1:] if head != _head(_folded(name)) or name[1:].islower() else own
+    return (
+        own,
+        *((word,) for word in singles if len(word) > 1 and word not in _NAME_PARTICLES),
+        *(("the", word) for word in head if word in _RANKS),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class _Index:
+    kinds: dict[str, EntityKind]
+    whole: dict[Words, frozenset[str]]
+    fits: dict[Words, frozenset[str]]
+    by_id: dict[Words, frozenset[str]]
+    longest: dict[str, int]
+    """The length of the longest name that starts with a word."""
+    vocabulary: frozenset[str]
+    proper: frozenset[str]
+    """The words of people's own names."""
+
+
+@lru_cache(maxsize=128)
+def _index(namings: tuple[_Naming, ...]) -> _Index:
+    tables: list[dict[Words, frozenset[str]]] = [defaultdict(frozenset) for _ in range(3)]
+    whole, partial, by_id = tables
+    proper: set[str] = set()
+    for key, kind, name, aliases in namings:
+        by_id[name_words(key.split("::")[-1])] |= {key}
+        for part in _parts(kind, name):
+            partial[part] |= {key}
+        for each in (name, *aliases):
+            whole[name_words(each)] |= {key}
+            if kind == "character" and each[:1].isupper() and name_words(each) == _folded(each):
+                proper.update(name_words(each))
+    fits = {words: keys for words, keys in {**partial, **whole}.items() if words}
+    return _Index(
+        kinds={key: kind for key, kind, _, _ in namings},
+        whole=dict(whole),
+        fits=fits,
+        by_id=dict(by_id),
+        longest={words[0]: len(words) for words in sorted(fits, key=len)},
+        vocabulary=frozenset(word for words in fits for word in words),
+        proper=frozenset(proper - _LINKS - _RANKS),
+    )
+
+
+def _uninflected(word: str) -> Iterator[str]:
+    """What a word would be without its Korean particle or its Russian case ending."""
+    if "가" <= word[:1] <= "힣":
+        cuts = range(len(word) - 1, 0, -1)
+        yield from (word[:n] for n in cuts if _KOREAN_PARTICLES.fullmatch(word, n))
+    elif len(stem := _RUSSIAN_CASE.sub("", word)) > 2 and stem != word:
+        yield from (stem + ending for ending in ("", "а", "я", "и", "ь"))
+
+
+class Names:
+    """The names of a world's entities. Cheap to make, since worlds named alike share an index."""
+
+    def __init__(self, world: World, kinds: Collection[EntityKind] | None = None) -> None:
+        self._index = _index(
+            tuple(
+                (each.id, each.kind, each.name, each.aliases)
+                for each in world.entities.values()
+                if not kinds or each.kind in kinds
+            )
+        )
+
+    def candidates(self, name: str) -> set[str]:
+        """Every entity that a name could mean."""
+        index = self._index
+        if name in index.kinds:
+            return {name}
+        words = name_words(name)
+        if not words:
+            return set()
+        found = index.fits.get(words) or index.fits.get(_folded(name)) or index.by_id.get(words)
+        return set(found or self._by_description(name, words))
+
+    def _by_description(self, name: str, words: Words) -> Collection[str]:
+        """Captain Ilse, Ilse the bold and Wren's letter, but not Ilse's brother."""
+        if owned := regex.fullmatch(r"[^'’]{1,80}['’]s?\s+([^'’]+)", name):
+            return {key for key in self.candidates(owned[1]) if not self._is_person(key)}
+        while len(words) > 1 and words[0] in TITLES:
+            words = words[1:]
+        if "the" in words[1:]:
+            words = words[: words.index("the", 1)]
+        fits = self._index.fits.get(words, ())
+        return {key for key in fits if self._is_person(key)}
+
+    def _is_person(self, key: str) -> bool:
+        return self._index.kinds[key] == "character"
+
+    def resolve(self, name: str) -> str | None:
+        candidates = self.candidates(name)
+        return next(iter(candidates)) if len(candidates) == 1 else None
+
+    def mentions(self, text: str) -> list[Mention]:
+        """Each place where the text names an entity, taking the longest name that fits."""
+        index = self._index
+        words = [word if word.isascii() else self._known(word) for word in _folded(text)]
+        starts = [at for at, word in enumerate(words) if word in index.longest]
+        spans: list[_Span] = [*_words_in(text).finditer(text)] if starts else []
+        found, free = [], 0
+        for at in starts:
+            if at < free:
+                continue
+            most = min(index.longest[words[at]], len(words) - at)
+            runs = (tuple(words[at : at + n]) for n in range(most, 0, -1))
+            run = next((r for r in runs if r in index.fits and _joined(text, spans, at, r)), ())
+            if len(fits := index.fits.get(run, ())) == 1:
+                mention = Mention(min(fits), spans[at].start(), spans[at + len(run) - 1].end())
+                if self._is_meant(text, mention, run):
+                    found.append(mention)
+            free = at + len(run)
+        return found
+
+    def _known(self, word: str) -> str:
+        vocabulary = self._index.vocabulary
+        if word in vocabulary:
+            return word
+        return next((stem for stem in _uninflected(word) if stem in vocabulary), word)
+
+    def _is_meant(self, text: str, mention: Mention, run: Words) -> bool:
+        """False where the words of a name are doing another job."""
+        written = text[mention.start : mention.end]
+        if _HYPHENED_BEFORE.match(text, 0, mention.start) or _HYPHENED.match(text, mention.end):
+            return False
+        if not self._is_person(mention.entity_id):
+            return True
+        before = found[1] if (found := _WORD_BEFORE.match(text, 0, mention.start)) else ""
+        after = found[1] if (found := _WORD_AFTER.match(text, mention.end)) else ""
+        if len(run) == 1 and run[0] in self._index.proper:
+            if written.islower() and (run[0] in _EVERYDAY or _fold(before) in ("the", "a", "an")):
+                return False
+            asks = _fold(after) in _ASKED_OF or after.istitle()
+            if run[0] in ("will", "may", "can") and written.isalpha() and not before and asks:
+                return False
+        if run in self._index.whole:
+            return True
+        # Ilse Brandt and Tom Varn are not Ilse Varn.
+        mid_sentence = _NAME_BEFORE.match(text, 0, mention.start)
+        neighbours = (before if mid_sentence else "", after if written[-2:-1] not in "'’" else "")
+        return not any(self._is_strange_name(word) for word in neighbours)
+
+    def _is_strange_name(self, word: str) -> bool:
+        folded = _fold(word)
+        known = folded in self._index.vocabulary or folded in TITLES
+        return len(word) > 1 and word.istitle() and not known
+
+
+_HYPHENED = regex.compile(r"-(?!(?:san|kun|chan|sama|senpai|sensei)\b)\p{Latin}")
+_HYPHENED_BEFORE = regex.compile(r"(?r)\p{Latin}-")
+_WORD_BEFORE = regex.compile(r"(?r)([\p{L}\p{M}]+) ")
+_NAME_BEFORE = regex.compile(r"(?r)\p{Ll},? [\p{L}\p{M}]+ ")
+_WORD_AFTER = regex.compile(r" ([\p{L}\p{M}]+)")
+_WITHIN_A_NAME = regex.compile(r"[^!?;:。、，！？]{0,12}")
+
+
+def _joined(text: str, spans: Sequence[_Span], at: int, run: Words) -> bool:
+    """Whether the words stand together, as a name's do, and not in two sentences."""
+    for n, word in enumerate(run[:-1], at):
+        gap = text[spans[n].end() : spans[n + 1].start()]
+        if not _WITHIN_A_NAME.fullmatch(gap) or ("." in gap and len(word) > 4):
+            return False
+    return True
+
+
+def resolve_name(
+    world: World, name: str, kinds: Collection[EntityKind] | None = None
+) -> str | None:
+    """The id of the one entity that a name means, if there is exactly one."""
+    return Names(world, kinds).resolve(name)

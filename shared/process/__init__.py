@@ -1,0 +1,1 @@
+"""What every running service needs: logs, metrics, backoff and priority."""

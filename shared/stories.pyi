@@ -1,0 +1,1 @@
+from fablewire.shared.api.stories import *
