@@ -70,7 +70,16 @@ MODULES: Final = {
 }
 """Where each module that moved whole is now."""
 
-NAMES: Final[dict[str, dict[str, str]]] = {}
+NAMES: Final[dict[str, dict[str, str]]] = {
+    "memory.handlers.stories": {"VERSIONS": "memory.store.stories.VERSIONS"},
+    "memory.store.caches": {
+        "SNAPSHOT_EVERY": "memory.worlds.SNAPSHOT_EVERY",
+        "SNAPSHOT_RECORDS_PER_TURN": "memory.worlds.SNAPSHOT_RECORDS_PER_TURN",
+        "Worlds": "memory.worlds.Worlds",
+    },
+    "memory.sweep": {"KEPT_SECONDS": "memory.store.upkeep.KEPT_SECONDS"},
+    "memory.work": {"PLAYTHROUGHS": "memory.store.playthroughs.ROWS"},
+}
 """For each module that stayed, the names that left it, and where each is now."""
 
 

@@ -7,8 +7,9 @@ from typing import Final, NamedTuple
 from fablewire.memory import lifecycle
 from fablewire.memory.rules import confidences, plot, schedule
 from fablewire.memory.store import tree
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.api.context import PastTurn, Thread, TurnContext
 from fablewire.shared.api.turns import Finding
 from fablewire.shared.domain.playbook import Playbook

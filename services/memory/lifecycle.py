@@ -8,16 +8,15 @@
 from typing import Final
 
 import structlog
-from sqlalchemy import bindparam, insert, select
 
 from fablewire.memory.rules import schedule, telling
 from fablewire.memory.rules.accepting import accept, statistics
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
-from fablewire.memory.store import tree
-from fablewire.memory.store.tables import injections, playthroughs, prompts, turns
+from fablewire.memory.store import attachments, injections, playthroughs, tree
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.api.events import Chunk, Notice
 from fablewire.shared.api.turns import (
     Action,
@@ -38,19 +37,6 @@ from fablewire.shared.schema import new_id
 log = structlog.get_logger()
 
 UNCLAIMED: Final = {"claimant": None, "tries": 0}
-_WAITING_CHILDREN = tree.ROWS.where(
-    turns.c.parent_id == bindparam("id"), turns.c.status == "complete", turns.c.settled_at.is_(None)
-).with_for_update(key_share=True)
-_UNSETTLED_FORKS = (
-    select(playthroughs.c.id, playthroughs.c.base_id)
-    .join(turns, turns.c.id == playthroughs.c.base_id)
-    .where(playthroughs.c.family_id == bindparam("family"), turns.c.settled_at.is_(None))
-)
-_POSTED = (
-    select(injections.c.injection, injections.c.due_clock)
-    .where(injections.c.playthrough_id == bindparam("id"))
-    .order_by(injections.c.created_at)
-)
 
 
 def draft(
@@ -154,9 +140,9 @@ def overdue(work: Work) -> Failure:
 
 
 def timed_injections(work: Work, stored: StoredTurn) -> list[schedule.Timed]:
-    posted = work.connection.execute(_POSTED, {"id": stored.playthrough_id})
+    posted = injections.posted(work.connection, stored.playthrough_id)
     own = schedule.waiting(work.playbook(stored), stored.standing)
-    return [*own, *((row.injection, row.due_clock) for row in posted)]
+    return [*own, *posted]
 
 
 def commit(
@@ -186,7 +172,7 @@ def commit(
         **UNCLAIMED,
     )
     if take.prompts:
-        work.connection.execute(insert(prompts), {"turn_id": turn.id, "prompts": take.prompts})
+        attachments.add_prompts(work.connection, turn.id, take.prompts)
     work.change(playthrough, head_id=turn.id, open_turn_id=None)
     work.announce(playthrough.id, Notice.of("turn.completed", turn.id, turn))
     _count_ended("degraded" if turn.degraded else "complete")
@@ -264,14 +250,12 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
         work.announce(playthrough.id, Notice.of("world.updated", stored.id, update))
         if playthrough.head_id == stored.id:
             prepare_replies(work, playthrough, stored)
-    return [
-        StoredTurn(*row) for row in work.connection.execute(_WAITING_CHILDREN, {"id": stored.id})
-    ]
+    return tree.lock_waiting_children(work.connection, stored.id)
 
 
 def _sharing(work: Work, stored: StoredTurn) -> list[Playthrough]:
     """The playthroughs that have this unsettled turn in their trees."""
-    forks = work.connection.execute(_UNSETTLED_FORKS, {"family": stored.family_id}).all()
+    forks = playthroughs.unsettled_forks(work.connection, stored.family_id).items()
     heirs = (key for key, base in forks if tree.is_on(tree.branch(work.connection, base), stored))
     # Not locked: a fork that is committing a child of this turn holds its own lock, and wants ours.
     return [p for key in (stored.playthrough_id, *heirs) if (p := work.glance_at(key))]

@@ -6,13 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import structlog
-from sqlalchemy import Connection, bindparam, delete, select
 
 from fablewire.memory.recall.index import RecallIndex
-from fablewire.memory.store.caches import Worlds
-from fablewire.memory.store.database import Database
-from fablewire.memory.store.tables import notices
+from fablewire.memory.store import notices
+from fablewire.memory.store.database import Connection, Database
 from fablewire.memory.work import Work
+from fablewire.memory.worlds import Worlds
 from fablewire.shared.api.events import Notice
 from fablewire.shared.bus import Bus
 from fablewire.shared.errors import Unavailable
@@ -23,12 +22,6 @@ from fablewire.shared.stream import EventStream
 Result = TypeVar("Result")
 
 log = structlog.get_logger()
-
-_UNPUBLISHED = (
-    select(notices.c.id, notices.c.notice)
-    .where(notices.c.playthrough_id == bindparam("id"))
-    .order_by(notices.c.id)
-)
 
 
 class _News(NamedTuple):
@@ -67,8 +60,7 @@ class Outbox:
     async def strike_published(self) -> None:
         """Done in batches, off the path of a turn. Publishing an event twice is harmless."""
         if done := list(self._published)[:5000]:
-            struck = delete(notices).where(notices.c.id.in_(done))
-            await self._database.write(lambda connection: connection.execute(struck))
+            await self._database.write(lambda connection: notices.remove(connection, done))
             self._published.difference_update(done)
 
     def _work(self, connection: Connection, writing: bool) -> Work:
@@ -76,8 +68,8 @@ class Outbox:
 
     def _news(self, connection: Connection, playthrough_id: str) -> _News:
         # With any earlier events that are still unpublished, so that the log keeps their order.
-        rows = connection.execute(_UNPUBLISHED, {"id": playthrough_id})
-        fresh = {row.id: row.notice for row in rows if row.id not in self._published}
+        waiting = notices.waiting(connection, playthrough_id)
+        fresh = {key: notice for key, notice in waiting.items() if key not in self._published}
         return _News(playthrough_id, fresh)
 
     async def _dispatch(self, work: Work, news: list[_News]) -> None:

@@ -1,37 +1,28 @@
 """Replies written ahead: a disposable cache, emptied whenever a turn opens."""
 
-from sqlalchemy import bindparam, delete, update
-
-from fablewire.memory.store.database import insert_new
-from fablewire.memory.store.tables import prepared
-from fablewire.memory.work import Playthrough, Work
+from fablewire.memory.store import prepared
+from fablewire.memory.store.playthroughs import Playthrough
+from fablewire.memory.work import Work
 from fablewire.shared.api.turns import Action, Take
 from fablewire.shared.messages.narration import KeepPrepared
 from fablewire.shared.process import metrics
-
-_EMPTY = (
-    delete(prepared)
-    .where(prepared.c.playthrough_id == bindparam("id"))
-    .returning(prepared.c.key, prepared.c.take)
-)
 
 
 def reserve(work: Work, playthrough: Playthrough, action: Action) -> bool:
     """False if this reply is already written, or being written."""
     key = _key(playthrough.head_id, playthrough.revision, action)
-    return insert_new(work.connection, prepared, {"playthrough_id": playthrough.id, "key": key})
+    return prepared.reserve(work.connection, playthrough.id, key)
 
 
 def keep(work: Work, command: KeepPrepared) -> None:
     key = _key(command.parent_id, command.revision, command.action)
-    slot = (prepared.c.playthrough_id == command.playthrough_id) & (prepared.c.key == key)
-    if not work.connection.execute(update(prepared).where(slot).values(take=command.take)).rowcount:
+    if not prepared.fill(work.connection, command.playthrough_id, key, command.take):
         _count_wasted(command.take)
 
 
 def take_out(work: Work, playthrough: Playthrough, action: Action | None = None) -> Take | None:
     """Empties the cache, and returns the reply to this action if it was there."""
-    takes = {row.key: row.take for row in work.connection.execute(_EMPTY, {"id": playthrough.id})}
+    takes = prepared.empty(work.connection, playthrough.id)
     hit: Take | None = None
     if action and action.kind in ("choice", "click"):
         hit = takes.pop(_key(playthrough.head_id, playthrough.revision, action), None)

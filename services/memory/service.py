@@ -24,10 +24,11 @@ from fablewire.memory.handlers import (
 )
 from fablewire.memory.outbox import Outbox
 from fablewire.memory.recall.index import RecallIndex
-from fablewire.memory.store.caches import Library, Worlds
+from fablewire.memory.store.caches import Library
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.schema import migrate
 from fablewire.memory.work import Work
+from fablewire.memory.worlds import Worlds
 from fablewire.shared.api.context import Recollection, TurnContext
 from fablewire.shared.api.requests import Say
 from fablewire.shared.api.turns import Turn

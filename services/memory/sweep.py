@@ -7,23 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
-from sqlalchemy import delete, select, update
-
 from fablewire.memory import lifecycle
 from fablewire.memory.handlers import polishing
 from fablewire.memory.handlers.extraction import lock_turn
-from fablewire.memory.handlers.stories import VERSIONS, step_of
-from fablewire.memory.store import tree
-from fablewire.memory.store.tables import (
-    cached_replies,
-    notices,
-    parcels,
-    prepared,
-    receipts,
-    stories,
-    turns,
-)
+from fablewire.memory.handlers.stories import step_of
+from fablewire.memory.store import notices, stories, tree, upkeep
 from fablewire.memory.work import Work
+from fablewire.shared._moved import keep_names
 from fablewire.shared.api.turns import Failure
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.polishing import AbandonPolish, PolishStory, Step
@@ -32,7 +22,6 @@ LAPSES_ALLOWED: Final = 5
 """Work that has outlasted so many workers is probably what kills them."""
 AT_ONCE: Final = 500
 LONGEST_PAUSE: Final = 300
-KEPT_SECONDS: Final = {parcels: 900, receipts: 86_400, cached_replies: 90 * 86_400}
 NOTICE_SECONDS: Final = 2
 
 _LAPSED = "Every worker that took it up stopped answering."
@@ -40,30 +29,22 @@ _LAPSED = "Every worker that took it up stopped answering."
 
 def owed(work: Work) -> list[Callable[[Work], None]]:
     """One transaction for each piece of overdue work."""
-    execute, now = work.connection.execute, work.now
-    late_turns = select(turns.c.id).where(turns.c.due_at <= now).order_by(turns.c.due_at)
-    late_steps = VERSIONS.where(stories.c.due_at <= now)
-    unpublished = select(notices.c.playthrough_id).where(
-        notices.c.created_at <= now - NOTICE_SECONDS
-    )
+    connection, now = work.connection, work.now
+    unpublished = notices.overdue(connection, now - NOTICE_SECONDS, AT_ONCE)
     return [
-        *(partial(_turn, row.id) for row in execute(late_turns.limit(AT_ONCE))),
-        *(partial(_step, step_of(row)) for row in execute(late_steps.limit(AT_ONCE))),
-        *(partial(_events, row[0]) for row in execute(unpublished.distinct().limit(AT_ONCE))),
+        *(partial(_turn, turn_id) for turn_id in tree.overdue(connection, now, AT_ONCE)),
+        *(partial(_step, step_of(row)) for row in stories.overdue(connection, now, AT_ONCE)),
+        *(partial(_events, playthrough_id) for playthrough_id in unpublished),
     ]
 
 
 def recall_all_work(work: Work) -> None:
     """For a process that is alone: whoever held a lease before it started is dead."""
-    for table in (turns, stories):
-        work.connection.execute(update(table).where(table.c.due_at.is_not(None)).values(due_at=0))
-    work.connection.execute(update(notices).values(created_at=0))
-    work.connection.execute(delete(prepared).where(prepared.c.take.is_(None)))
+    upkeep.end_leases(work.connection)
 
 
 def tidy(work: Work) -> None:
-    for table, seconds in KEPT_SECONDS.items():
-        work.connection.execute(delete(table).where(table.c.created_at < work.now - seconds))
+    upkeep.remove_expired(work.connection, work.now)
 
 
 def _turn(turn_id: str, work: Work) -> None:
@@ -117,3 +98,6 @@ def _step(step: Step, work: Work) -> None:
 
 def _events(playthrough_id: str, work: Work) -> None:
     work.noticed.add(playthrough_id)
+
+
+keep_names(__name__)

@@ -7,8 +7,9 @@ from sqlalchemy import delete, func, select
 from fablewire.memory.recall.index import RecallIndex
 from fablewire.memory.standing import Standing
 from fablewire.memory.store import tree
-from fablewire.memory.store.caches import Library, Worlds
+from fablewire.memory.store.caches import Library
 from fablewire.memory.store.tables import turns
+from fablewire.memory.worlds import Worlds
 from fablewire.shared.api.turns import Action, DialogueChunk, Extraction, Turn
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.domain.world import Character, Item, Location, Secret, World

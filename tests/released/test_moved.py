@@ -4,12 +4,13 @@ import pickle
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from fablewire.shared._moved import MODULES
+from fablewire.shared._moved import MODULES, NAMES
 from fablewire.shared.api.turns import Offer
 from fablewire.shared.domain import play
 
@@ -18,7 +19,11 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize(
     "line",
-    ["from fablewire.polish.gate import decide", "from fablewire.shared import play; play.take"],
+    [
+        "from fablewire.polish.gate import decide",
+        "from fablewire.shared import play; play.take",
+        "from fablewire.memory.store.caches import Worlds",
+    ],
 )
 def test_an_old_path_can_be_the_first_import(line):
     assert subprocess.run([sys.executable, "-c", line]).returncode == 0
@@ -34,6 +39,17 @@ def test_a_record_pickled_at_its_old_path_is_read():
     old = pickle.dumps(offer, 0).replace(b"shared.api.turns", b"shared.turns")
     assert b"fablewire.shared.turns" in old
     assert pickle.loads(old) == offer
+
+
+@pytest.mark.parametrize("module", NAMES)
+def test_a_module_answers_for_the_names_that_left_it_and_no_others(module):
+    old = import_module(f"fablewire.{module}")
+    for name, place in NAMES[module].items():
+        home, _, new_name = place.rpartition(".")
+        assert name not in vars(old), "It is still there, and needs no entry."
+        assert getattr(old, name) is getattr(import_module(f"fablewire.{home}"), new_name)
+    with pytest.raises(AttributeError, match="has no attribute 'nothing'"):
+        _ = old.nothing
 
 
 def test_the_source_imports_no_old_path():

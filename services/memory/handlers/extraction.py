@@ -1,14 +1,12 @@
 """The extractor's messages."""
 
-from sqlalchemy import bindparam, select
-
 from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
 from fablewire.memory.rules import plot
-from fablewire.memory.store import tree
-from fablewire.memory.store.tables import playthroughs, turns
+from fablewire.memory.store import playthroughs, tree
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.messages.extraction import (
     ApplyFacts,
     ClaimScene,
@@ -16,12 +14,6 @@ from fablewire.shared.messages.extraction import (
     RenewReading,
     Scene,
 )
-
-_KIN = PLAYTHROUGHS.where(playthroughs.c.family_id == bindparam("family")).limit(1)
-_MAKER = PLAYTHROUGHS.where(
-    playthroughs.c.id
-    == select(turns.c.playthrough_id).where(turns.c.id == bindparam("id")).scalar_subquery()
-).with_for_update(key_share=True)
 
 
 def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
@@ -69,8 +61,8 @@ def recall_before(work: Work, query: RecallBefore) -> Search | None:
 
 def lock_turn(work: Work, turn_id: str) -> tuple[Playthrough | None, StoredTurn | None]:
     """Locks a turn's playthrough and then the turn, the order in which everyone locks them."""
-    row = work.connection.execute(_MAKER, {"id": turn_id}).first()
-    return Playthrough(*row) if row else None, tree.get(work.connection, turn_id, lock=True)
+    maker = playthroughs.lock_maker(work.connection, turn_id)
+    return maker, tree.get(work.connection, turn_id, lock=True)
 
 
 def awaiting_facts(work: Work, turn_id: str) -> StoredTurn | None:
@@ -84,4 +76,4 @@ def _unsettled(stored: StoredTurn) -> bool:
 
 def _heir_of(work: Work, stored: StoredTurn) -> Playthrough:
     """For a turn whose playthrough has been deleted. A fork has the same owner."""
-    return Playthrough(*work.connection.execute(_KIN, {"family": stored.family_id}).one())
+    return playthroughs.any_in_family(work.connection, stored.family_id)

@@ -6,8 +6,9 @@ from fablewire.memory import briefing, lifecycle, prefetch
 from fablewire.memory.briefing import Briefing
 from fablewire.memory.rules import actions
 from fablewire.memory.store import ledger, tree
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.api.requests import Choose, Click
 from fablewire.shared.messages.narration import (
     Attempt,

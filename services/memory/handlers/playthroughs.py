@@ -1,15 +1,13 @@
 """Starting, branching and deleting playthroughs, and their tokens."""
 
-from sqlalchemy import delete, exists, insert, literal, select
-
 from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import idle, open_opening
 from fablewire.memory.rules import actions
-from fablewire.memory.store import ledger, tree
-from fablewire.memory.store.database import insert_new, lock
-from fablewire.memory.store.tables import injections, playthroughs, tokens, turns
+from fablewire.memory.store import injections, ledger, playthroughs, tree
+from fablewire.memory.store.database import lock
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.api.events import Notice
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import Deleted
@@ -26,8 +24,6 @@ from fablewire.shared.messages.playing import (
     StartPlaythrough,
 )
 from fablewire.shared.schema import new_id
-
-_DELETED_AT_ONCE = 500
 
 
 def start(work: Work, query: StartPlaythrough) -> Begun:
@@ -48,7 +44,7 @@ def start(work: Work, query: StartPlaythrough) -> Begun:
 def found_family(work: Work, story_id: str, title: str, owner: str | None) -> Playthrough:
     key = new_id("play")
     playthrough = Playthrough(key, key, story_id, title, owner, work.now)
-    work.connection.execute(insert(playthroughs), playthrough._asdict())
+    playthroughs.add(work.connection, playthrough)
     return playthrough
 
 
@@ -76,14 +72,8 @@ def fork(work: Work, query: Fork) -> str:
             open_turn_id=None,
             created_at=work.now,
         )
-        work.connection.execute(insert(playthroughs), forked._asdict())
-        carried = [column for column in injections.c if column.name != "playthrough_id"]
-        posted = select(literal(forked.id), *carried).where(
-            injections.c.playthrough_id == source.id
-        )
-        work.connection.execute(
-            insert(injections).from_select(["playthrough_id", *carried], posted)
-        )
+        playthroughs.add(work.connection, forked)
+        injections.copy(work.connection, source.id, forked.id)
         return forked.id
 
     return work.once(query.once, act)
@@ -95,28 +85,22 @@ def delete_playthrough(work: Work, query: DeletePlaythrough) -> None:
 
 def delete_owner(work: Work, query: DeleteOwner) -> Deleted:
     def act() -> str:
-        theirs = PLAYTHROUGHS.where(playthroughs.c.owner == query.owner).order_by(playthroughs.c.id)
-        rows = work.connection.execute(theirs.with_for_update(key_share=True)).all()
-        for row in rows:
-            _delete(work, Playthrough(*row))
+        theirs = playthroughs.lock_owned(work.connection, query.owner)
+        for playthrough in theirs:
+            _delete(work, playthrough)
         ledger.forget(work.connection, query.owner)
-        return str(len(rows))
+        return str(len(theirs))
 
     return Deleted(playthroughs=int(work.once(query.once, act)))
 
 
 def add_token(work: Work, query: AddToken) -> None:
-    row = {"playthrough_id": work.playthrough(query.playthrough_id).id, "digest": query.digest}
-    insert_new(work.connection, tokens, row)
+    playthroughs.add_token(work.connection, work.playthrough(query.playthrough_id).id, query.digest)
 
 
 def check_token(work: Work, query: CheckToken) -> str | None:
-    held = exists().where(
-        tokens.c.playthrough_id == playthroughs.c.id, tokens.c.digest == query.digest
-    )
-    found = PLAYTHROUGHS.where(playthroughs.c.id == query.playthrough_id, held)
-    row = work.connection.execute(found).first()
-    return Playthrough(*row).payer if row else None
+    found = playthroughs.opened_by(work.connection, query.playthrough_id, query.digest)
+    return found.payer if found else None
 
 
 def get_payer(work: Work, query: GetPayer) -> str:
@@ -134,22 +118,8 @@ def _delete(work: Work, playthrough: Playthrough) -> str:
     """Removes a playthrough, and every turn of its family that nobody is left to share."""
     connection, family_id = work.connection, playthrough.family_id
     lock(connection, family_id)
-    connection.execute(delete(playthroughs).where(playthroughs.c.id == playthrough.id))
-    family = select(playthroughs.c.id).where(playthroughs.c.family_id == family_id)
-
-    shared: tree.Branch = {}
-    for base_id in (
-        connection.execute(family.with_only_columns(playthroughs.c.base_id)).scalars().all()
-    ):
-        for line_id, top in tree.branch(connection, base_id).items():
-            shared[line_id] = max(top, shared.get(line_id, 0))
-    orphans = select(turns.c.id, turns.c.line_id, turns.c.number, turns.c.playbook_id).where(
-        turns.c.family_id == family_id, turns.c.playthrough_id.not_in(family)
-    )
-    doomed = [row for row in connection.execute(orphans) if row.number > shared.get(row.line_id, 0)]
-    for low in range(0, len(doomed), _DELETED_AT_ONCE):
-        batch = [row.id for row in doomed[low : low + _DELETED_AT_ONCE]]
-        connection.execute(delete(turns).where(turns.c.id.in_(batch)))
-    work.library.discard_unused(connection, {row.playbook_id for row in doomed})
+    playthroughs.remove(connection, playthrough.id)
+    playbook_ids = tree.prune(connection, family_id, playthroughs.bases(connection, family_id))
+    work.library.discard_unused(connection, playbook_ids)
     work.deleted.append(playthrough.id)
     return playthrough.id

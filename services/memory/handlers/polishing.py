@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, select, update
-
-from fablewire.memory.handlers.stories import VERSIONS, Version, column, find, info, step_of
-from fablewire.memory.store import ledger
-from fablewire.memory.store.database import upsert
-from fablewire.memory.store.tables import cached_replies, parcels, stories
+from fablewire.memory.handlers.stories import column, find, info, step_of
+from fablewire.memory.store import ledger, parcels, replies, stories
+from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
 from fablewire.shared.api.stories import StoryInfo
 from fablewire.shared.diagnostics import Diagnostic
@@ -26,8 +23,6 @@ from fablewire.shared.messages.polishing import (
     RenewStep,
     Step,
 )
-
-_KEYS_AT_ONCE = 500
 
 
 def claim_step(work: Work, query: ClaimStep) -> Job | None:
@@ -93,14 +88,11 @@ def begin_decision(work: Work, query: BeginDecision) -> StoryInfo | None:
 
 
 def get_cached_replies(work: Work, query: GetCachedReplies) -> dict[str, str]:
-    batches = (query.keys[n : n + _KEYS_AT_ONCE] for n in range(0, len(query.keys), _KEYS_AT_ONCE))
-    found = (select(cached_replies).where(cached_replies.c.key.in_(keys)) for keys in batches)
-    return {row.key: row.reply for rows in found for row in work.connection.execute(rows)}
+    return replies.get(work.connection, query.keys)
 
 
 def cache_reply(work: Work, query: CacheReply) -> None:
-    row = {"key": query.key, "reply": query.reply, "created_at": work.now}
-    work.connection.execute(upsert(work.connection.dialect.name, cached_replies, replace=True), row)
+    replies.put(work.connection, query.key, query.reply, work.now)
 
 
 def put_part(work: Work, query: PutPart) -> None:
@@ -108,25 +100,19 @@ def put_part(work: Work, query: PutPart) -> None:
 
 
 def get_part(work: Work, query: GetPart) -> bytes:
-    this = (parcels.c.id == query.parcel_id) & (parcels.c.part == query.index)
-    data = work.connection.execute(select(parcels.c.data).where(this)).scalar()
+    data = parcels.get(work.connection, query.parcel_id, query.index)
     if data is None:
         raise unknown("parcel", query.parcel_id)
-    return bytes(data)
+    return data
 
 
 def at_step(work: Work, step: Step) -> Version | None:
     """The version of the story, locked, if its job is at this step."""
-    this = VERSIONS.where(_version(step), stories.c.job == step.job, stories.c.step == step.number)
-    return work.connection.execute(this.with_for_update()).first()
+    return stories.lock_at_step(work.connection, step)
 
 
 def change(work: Work, at: Step, /, **columns: Any) -> None:
-    work.connection.execute(update(stories).where(_version(at)).values(**columns))
-
-
-def _version(step: Step) -> ColumnElement[bool]:
-    return (stories.c.id == step.story_id) & (stories.c.version == step.version)
+    stories.change(work.connection, at, **columns)
 
 
 def _at_gate(work: Work, story_id: str) -> Version:

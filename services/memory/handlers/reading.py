@@ -3,16 +3,14 @@
 from itertools import islice
 from typing import Final
 
-from sqlalchemy import select, tuple_
-
 from fablewire.memory.briefing import Search
 from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import latest
 from fablewire.memory.rules import actions, history
-from fablewire.memory.store import ledger, tree
-from fablewire.memory.store.tables import playthroughs, prompts, receipts, spends, turns
+from fablewire.memory.store import attachments, ledger, playthroughs, receipts, tree
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import PLAYTHROUGHS, Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.usage import Purpose, Usage
 from fablewire.shared.api.views import (
@@ -64,19 +62,17 @@ def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
 
 def list_playthroughs(work: Work, query: ListPlaythroughs) -> PlaythroughPage:
     """Newest first."""
-    started, key = playthroughs.c.created_at, playthroughs.c.id
-    rows = PLAYTHROUGHS.order_by(started.desc(), key.desc()).limit(query.limit + 1)
-    for column, wanted in (("owner", query.owner), ("story_id", query.story_id)):
-        if wanted is not None:
-            rows = rows.where(playthroughs.c[column] == wanted)
+    before = None
     if query.after is not None:
         time, _, last_id = query.after.partition("_")
         try:
-            rows = rows.where(tuple_(started, key) < (float(time), last_id))
+            before = float(time), last_id
         except ValueError:
             raise Refusal(422, "invalid_request", "`after` is not the `next` of a page.") from None
-    found = [PlaythroughSummary(**row) for row in work.connection.execute(rows).mappings()]
-    page = tuple(found[: query.limit])
+    found = playthroughs.newest_first(
+        work.connection, query.limit + 1, owner=query.owner, story_id=query.story_id, before=before
+    )
+    page = tuple(PlaythroughSummary(**each._asdict()) for each in found[: query.limit])
     cursor = f"{page[-1].created_at!r}_{page[-1].id}" if len(found) > len(page) else None
     return PlaythroughPage(playthroughs=page, next=cursor)
 
@@ -107,9 +103,7 @@ def list_turns(work: Work, query: ListTurns) -> TurnPage:
 def whole_tree(work: Work, playthrough: Playthrough) -> list[StoredTurn]:
     """Parents come before their children."""
     shared = tree.descend(work.connection, tree.branch(work.connection, playthrough.base_id))
-    own = tree.ROWS.where(turns.c.playthrough_id == playthrough.id)
-    rows = work.connection.execute(own.order_by(turns.c.number, turns.c.opened_at)).all()
-    return [*shared, *(StoredTurn(*row) for row in rows)]
+    return [*shared, *tree.made_by(work.connection, playthrough.id)]
 
 
 def get_tree(work: Work, query: GetTree) -> Parcel:
@@ -132,11 +126,11 @@ def get_tree(work: Work, query: GetTree) -> Parcel:
 
 def get_prompts(work: Work, query: GetPrompts) -> TurnPrompts:
     stored = work.turn_of(work.playthrough(query.playthrough_id), query.turn_id)
-    sent = work.connection.execute(select(prompts.c.prompts).where(prompts.c.turn_id == stored.id))
+    sent = attachments.prompts_of(work.connection, stored.id)
     usage: dict[Purpose, Usage] = {}
-    for row in ledger.report(work.connection, spends.c.turn_id == stored.id):
+    for row in ledger.report_turn(work.connection, stored.id):
         usage[row.purpose] = usage.get(row.purpose, Usage()) + row
-    return TurnPrompts(turn_id=stored.id, prompts=sent.scalar() or (), usage=usage)
+    return TurnPrompts(turn_id=stored.id, prompts=sent, usage=usage)
 
 
 def get_world(work: Work, query: GetWorld) -> KnownWorld:
@@ -174,14 +168,11 @@ def recall(work: Work, query: Recall) -> Search | None:
 
 
 def get_usage(work: Work, query: GetUsage) -> UsageReport:
-    conditions = [spends.c.day >= query.since] if query.since else []
-    for column, wanted in (("payer", query.owner), ("story_id", query.story_id)):
-        if wanted is not None:
-            conditions.append(spends.c[column] == wanted)
-    rows = ledger.report(work.connection, *conditions)
+    rows = ledger.report_since(
+        work.connection, query.since, payer=query.owner, story_id=query.story_id
+    )
     return UsageReport(usage=tuple(rows), total=sum(rows, Usage()))
 
 
 def was_done(work: Work, query: WasDone) -> bool:
-    receipt = select(receipts.c.key).where(receipts.c.key == query.once.key)
-    return work.connection.execute(receipt).first() is not None
+    return receipts.has(work.connection, query.once.key)

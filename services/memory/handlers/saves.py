@@ -1,16 +1,14 @@
 """Exporting and importing saves."""
 
-from sqlalchemy import insert, select
-
 from fablewire.memory.handlers.playthroughs import found_family
 from fablewire.memory.handlers.reading import whole_tree
 from fablewire.memory.rules import saves
 from fablewire.memory.rules.saves import Save, SavedInjection, SavedTurn
-from fablewire.memory.store import tree
+from fablewire.memory.store import injections, tree
 from fablewire.memory.store.database import take_time
-from fablewire.memory.store.tables import injections
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.extraction import ExtractFacts
 from fablewire.shared.messages.parcels import Parcel
@@ -25,7 +23,6 @@ def export_save(work: Work, query: ExportSave) -> Parcel:
         raise Refusal(409, "not_begun", "There is nothing to save until the opening is told.")
     complete = [stored for stored in whole_tree(work, playthrough) if stored.status == "complete"]
     playbook_ids = list(dict.fromkeys(stored.playbook_id for stored in complete))
-    posted = select(injections).where(injections.c.playthrough_id == playthrough.id)
     save = Save(
         story_id=playthrough.story_id,
         owner=playthrough.owner,
@@ -41,8 +38,8 @@ def export_save(work: Work, query: ExportSave) -> Parcel:
             for stored in complete
         ),
         injections=tuple(
-            SavedInjection(injection=row.injection, due_clock=row.due_clock)
-            for row in work.connection.execute(posted.order_by(injections.c.created_at))
+            SavedInjection(injection=injection, due_clock=due_clock)
+            for injection, due_clock in injections.posted(work.connection, playthrough.id)
         ),
     )
     return work.pack(saves.write(save))
@@ -60,9 +57,8 @@ def import_save(work: Work, query: ImportSave) -> str:
         work.worlds.snapshot_all(work.connection, planted.values())
         work.change(playthrough, head_id=planted[save.head_id].id)
         for saved in {each.injection.id: each for each in save.injections}.values():
-            keys = {"playthrough_id": playthrough.id, "id": saved.injection.id}
-            work.connection.execute(
-                insert(injections), {**keys, **dict(saved), "created_at": work.now}
+            injections.add(
+                work.connection, playthrough.id, saved.injection, saved.due_clock, work.now
             )
         return playthrough.id
 

@@ -1,13 +1,13 @@
-"""Stories and their versions. A row of `stories` is one version, and its polish job."""
+"""Adding, finding and deleting stories and their versions."""
 
-from typing import Any, NamedTuple, TypeAlias
-
-from sqlalchemy import Row, bindparam, delete, func, insert, select
+from typing import NamedTuple
 
 from fablewire.memory.rules.accepting import free_id, slug
+from fablewire.memory.store import stories
 from fablewire.memory.store.database import lock
-from fablewire.memory.store.tables import playthroughs, stories, turns
+from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
+from fablewire.shared._moved import keep_names
 from fablewire.shared.api.stories import PolishOptions, StoryInfo
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.errors import Refusal, unknown
@@ -24,15 +24,6 @@ from fablewire.shared.messages.playing import (
 from fablewire.shared.messages.polishing import PolishStory, Step
 from fablewire.shared.process.logs import current_trace
 from fablewire.shared.schema import new_id
-
-Version: TypeAlias = Row[*tuple[Any, ...]]
-VERSIONS = select(*(column for column in stories.c if column.name not in ("source", "state")))
-_NEWEST_READY = (
-    select(stories.c.version, stories.c.playbook_id, stories.c.public)
-    .where(stories.c.id == bindparam("id"), stories.c.status == "ready")
-    .order_by(stories.c.version.desc())
-    .limit(1)
-)
 
 
 class Ready(NamedTuple):
@@ -56,7 +47,7 @@ def add_story(work: Work, query: AddStory) -> StoryInfo:
 
 def offer_example(work: Work, query: OfferExample) -> StoryInfo | None:
     lock(work.connection, "stories")
-    source, newest = work.unpack(query.source), _find(work, query.story_id)
+    source, newest = work.unpack(query.source), stories.get(work.connection, query.story_id)
     if newest and not newest.bundled:
         return None
     if not newest or column(work, newest, "source") != source:
@@ -66,12 +57,8 @@ def offer_example(work: Work, query: OfferExample) -> StoryInfo | None:
 
 
 def list_stories(work: Work, query: ListStories) -> StoryList:
-    other = stories.alias()
-    newest = select(func.max(other.c.version)).where(other.c.id == stories.c.id).scalar_subquery()
-    rows = work.connection.execute(
-        VERSIONS.where(stories.c.version == newest).order_by(stories.c.id)
-    )
-    return StoryList(stories=tuple(info(work, row) for row in rows.all()))
+    rows = stories.newest_of_each(work.connection)
+    return StoryList(stories=tuple(info(work, row) for row in rows))
 
 
 def get_story(work: Work, query: GetStory) -> StoryInfo:
@@ -95,18 +82,15 @@ def delete_story(work: Work, query: DeleteStory) -> None:
 
     def act() -> str:
         lock(work.connection, "stories")
-        versions = delete(stories).where(stories.c.id == find(work, query.story_id).id)
-        compiled = (
-            work.connection.execute(versions.returning(stories.c.playbook_id)).scalars().all()
-        )
-        work.library.discard_unused(work.connection, set(filter(None, compiled)))
+        playbook_ids = stories.remove(work.connection, find(work, query.story_id).id)
+        work.library.discard_unused(work.connection, playbook_ids)
         return query.story_id
 
     work.once(query.once, act)
 
 
 def newest_ready(work: Work, story_id: str) -> Ready | None:
-    row = work.connection.execute(_NEWEST_READY, {"id": story_id}).first()
+    row = stories.newest_ready(work.connection, story_id)
     return Ready(row.version, row.playbook_id) if row else None
 
 
@@ -118,32 +102,23 @@ def ready(work: Work, story_id: str) -> Ready:
 
 def find(work: Work, story_id: str, version: int | None = None) -> Version:
     """One version of a story, by default the newest."""
-    if row := _find(work, story_id, version):
+    if row := stories.get(work.connection, story_id, version):
         return row
     raise unknown("story", story_id if version is None else f"{story_id}, version {version}")
 
 
 def column(work: Work, row: Version, name: str) -> bytes | None:
-    this = (stories.c.id == row.id) & (stories.c.version == row.version)
-    data = work.connection.execute(select(stories.c[name]).where(this)).scalar_one()
-    return None if data is None else bytes(data)
+    return stories.blob(work.connection, row, name)
 
 
 def info(work: Work, row: Version) -> StoryInfo:
-    serving = work.connection.execute(_NEWEST_READY, {"id": row.id}).first()
+    serving = stories.newest_ready(work.connection, row.id)
     state = {"ready_version": serving.version, "public": serving.public} if serving else {}
     return StoryInfo(**{**row._asdict(), **state})
 
 
 def step_of(row: Version) -> Step:
     return Step(story_id=row.id, version=row.version, number=row.step, job=row.job)
-
-
-def _find(work: Work, story_id: str, version: int | None = None) -> Version | None:
-    rows = VERSIONS.where(stories.c.id == story_id).order_by(stories.c.version.desc()).limit(1)
-    return work.connection.execute(
-        rows if version is None else rows.where(stories.c.version == version)
-    ).first()
 
 
 def _not_ready(row: Version) -> Refusal:
@@ -153,25 +128,16 @@ def _not_ready(row: Version) -> Refusal:
 
 def _last_version(work: Work, story_id: str) -> int:
     """A story that was deleted, or came here only in saves, lives on in its playthroughs."""
-    if row := _find(work, story_id):
+    if row := stories.get(work.connection, story_id):
         return int(row.version)
-    heads = select(turns.c.standing).join(playthroughs, playthroughs.c.head_id == turns.c.id)
-    played = work.connection.execute(heads.where(playthroughs.c.story_id == story_id)).scalars()
-    if versions := [int(standing.story_version) for standing in played]:
+    if versions := stories.versions_in_play(work.connection, story_id):
         return max(versions)
     raise unknown("story", story_id)
 
 
 def _new_id(work: Work, title: str) -> str:
     wanted = slug(title) or "story"
-    # The id of a deleted story stays taken while it is played, or its players could be "upgraded".
-    taken = (
-        select(key).where(key.startswith(wanted, autoescape=True)).distinct()
-        for key in (stories.c.id, playthroughs.c.story_id)
-    )
-    return free_id(
-        wanted, {key for keys in taken for key in work.connection.execute(keys).scalars()}
-    )
+    return free_id(wanted, stories.ids_taken(work.connection, wanted))
 
 
 def _add(
@@ -184,18 +150,20 @@ def _add(
     options: PolishOptions | None = None,
     bundled: bool = False,
 ) -> None:
-    work.connection.execute(
-        insert(stories).values(
-            id=story_id,
-            version=version,
-            title=title,
-            status="polishing",
-            job=new_id("job"),
-            bundled=bundled,
-            options=options or PolishOptions(),
-            source=source,
-            due_at=work.lease(),
-            trace_id=current_trace(),
-        )
+    stories.add(
+        work.connection,
+        id=story_id,
+        version=version,
+        title=title,
+        status="polishing",
+        job=new_id("job"),
+        bundled=bundled,
+        options=options or PolishOptions(),
+        source=source,
+        due_at=work.lease(),
+        trace_id=current_trace(),
     )
     work.send(PolishStory(step=step_of(find(work, story_id, version))))
+
+
+keep_names(__name__)

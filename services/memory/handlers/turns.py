@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from typing import Final
 
-from sqlalchemy import insert, select
-
 from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
 from fablewire.memory.rules import actions, upgrading
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
-from fablewire.memory.store import tree
-from fablewire.memory.store.tables import injections, turns
+from fablewire.memory.store import injections, tree
+from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.memory.work import Playthrough, Work
+from fablewire.memory.work import Work
 from fablewire.shared.api.requests import Say
 from fablewire.shared.api.turns import Action, DialogueChunk, MutationBatch, Take, Turn
 from fablewire.shared.domain import play
@@ -156,26 +154,15 @@ def inject(work: Work, query: Inject) -> Injection:
             location_id=asked.location_id and actions.named(world, asked.location_id, "location"),
             effects=actions.effects(asked.effects, world, "injected"),
         )
-        work.connection.execute(
-            insert(injections).values(
-                playthrough_id=playthrough.id,
-                id=injection.id,
-                due_clock=last.standing.clock_seconds + injection.after_seconds,
-                created_at=work.now,
-                injection=injection,
-            )
-        )
+        due_clock = last.standing.clock_seconds + injection.after_seconds
+        injections.add(work.connection, playthrough.id, injection, due_clock, work.now)
         playthrough = work.change(playthrough, revision=playthrough.revision + 1)
         prefetch.take_out(work, playthrough)
         lifecycle.prepare_replies(work, playthrough, last)
         return injection.id
 
-    this = injections.c.id == work.once(query.once, act)
-    mine = injections.c.playthrough_id == work.playthrough(query.playthrough_id).id
-    stored: Injection = work.connection.execute(
-        select(injections.c.injection).where(mine, this)
-    ).scalar_one()
-    return stored
+    injection_id = work.once(query.once, act)
+    return injections.get(work.connection, work.playthrough(query.playthrough_id).id, injection_id)
 
 
 def open_opening(
@@ -199,10 +186,7 @@ def latest(work: Work, playthrough: Playthrough) -> StoredTurn:
     """The head, or while there is none, the latest try at the opening."""
     if playthrough.head_id:
         return work.stored(playthrough.head_id)
-    tries = tree.ROWS.where(turns.c.playthrough_id == playthrough.id)
-    return StoredTurn(
-        *work.connection.execute(tries.order_by(turns.c.opened_at.desc()).limit(1)).one()
-    )
+    return tree.last_made_by(work.connection, playthrough.id)
 
 
 def _at_head(

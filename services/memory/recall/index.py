@@ -24,9 +24,9 @@ from fablewire.memory.recall.portraits import portraits
 from fablewire.memory.recall.search import Loose, Material, Question, answer, present
 from fablewire.memory.recall.sketches import Vector
 from fablewire.memory.store import tree
-from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import StoredTurn
+from fablewire.memory.worlds import Worlds
 from fablewire.shared.api.views import Recalled
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.domain.world import World

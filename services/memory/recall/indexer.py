@@ -18,9 +18,9 @@ from fablewire.memory.recall.pieces import Piece, pieces_of
 from fablewire.memory.recall.shelves import Indexed
 from fablewire.memory.recall.sketches import sketch
 from fablewire.memory.store import tree
-from fablewire.memory.store.caches import Worlds
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.tree import Branch, StoredTurn
+from fablewire.memory.worlds import Worlds
 from fablewire.shared.domain.world import World
 from fablewire.shared.process import metrics
 

@@ -17,7 +17,6 @@ from typing import Any, Final, TypeVar
 
 from sqlalchemy import (
     URL,
-    Connection,
     Executable,
     Insert,
     Table,
@@ -28,6 +27,7 @@ from sqlalchemy import (
     make_url,
     select,
 )
+from sqlalchemy import Connection as Connection  # For the rest of memory, which writes no SQL.
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 

@@ -70,6 +70,20 @@ def report(connection: Connection, *conditions: ColumnElement[bool]) -> list[Usa
     return [UsageRow(**row) for row in connection.execute(query).mappings()]
 
 
+def report_turn(connection: Connection, turn_id: str) -> list[UsageRow]:
+    return report(connection, spends.c.turn_id == turn_id)
+
+
+def report_since(
+    connection: Connection, day: str | None, *, payer: str | None, story_id: str | None
+) -> list[UsageRow]:
+    conditions = [spends.c.day >= day] if day else []
+    for column, wanted in (("payer", payer), ("story_id", story_id)):
+        if wanted is not None:
+            conditions.append(spends.c[column] == wanted)
+    return report(connection, *conditions)
+
+
 def forget(connection: Connection, payer: str) -> None:
     """What was spent still counts for the server, but no longer says by whom."""
     connection.execute(update(spends).where(spends.c.payer == payer).values(payer="", turn_id=None))

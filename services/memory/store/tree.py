@@ -6,13 +6,13 @@ a line of its own. So a branch is a short list of stretches however long it grow
 fork nor a rewind copies anything.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
 
 from fablewire.memory.standing import Standing
-from fablewire.memory.store.tables import turns
+from fablewire.memory.store.tables import playthroughs, turns
 from fablewire.shared.api.turns import Turn, TurnStatus
 
 
@@ -49,8 +49,12 @@ _STRETCH = ROWS.where(
 _AT = select(turns.c.id).where(
     turns.c.line_id == bindparam("line"), turns.c.number == bindparam("number")
 )
+_WAITING_CHILDREN = ROWS.where(
+    turns.c.parent_id == bindparam("id"), turns.c.status == "complete", turns.c.settled_at.is_(None)
+).with_for_update(key_share=True)
 _INSERT = insert(turns)
 _UPDATE = update(turns).where(turns.c.id == bindparam("turn_id"))
+_DELETED_AT_ONCE = 500
 
 
 def get(connection: Connection, turn_id: str | None, *, lock: bool = False) -> StoredTurn | None:
@@ -58,6 +62,28 @@ def get(connection: Connection, turn_id: str | None, *, lock: bool = False) -> S
         return None
     row = connection.execute(_BY_ID_LOCKED if lock else _BY_ID, {"id": turn_id}).first()
     return StoredTurn(*row) if row else None
+
+
+def made_by(connection: Connection, playthrough_id: str) -> list[StoredTurn]:
+    """Parents come before their children."""
+    own = ROWS.where(turns.c.playthrough_id == playthrough_id)
+    rows = connection.execute(own.order_by(turns.c.number, turns.c.opened_at))
+    return [StoredTurn(*row) for row in rows]
+
+
+def last_made_by(connection: Connection, playthrough_id: str) -> StoredTurn:
+    own = ROWS.where(turns.c.playthrough_id == playthrough_id)
+    return StoredTurn(*connection.execute(own.order_by(turns.c.opened_at.desc()).limit(1)).one())
+
+
+def lock_waiting_children(connection: Connection, turn_id: str) -> list[StoredTurn]:
+    """The children that are complete, but not yet settled."""
+    return [StoredTurn(*row) for row in connection.execute(_WAITING_CHILDREN, {"id": turn_id})]
+
+
+def overdue(connection: Connection, now: float, limit: int) -> list[str]:
+    late = select(turns.c.id).where(turns.c.due_at <= now).order_by(turns.c.due_at)
+    return list(connection.execute(late.limit(limit)).scalars())
 
 
 def add(connection: Connection, *stored: StoredTurn) -> None:
@@ -136,3 +162,23 @@ def descend(
         for low in range(after + 1, top + 1, page):
             yield from stretch(connection, line_id, low, min(top, low + page - 1))
         after = max(after, top)
+
+
+def prune(connection: Connection, family_id: str, base_ids: Iterable[str | None]) -> set[str]:
+    """Removes the turns of a family's deleted playthroughs, bar those on the way to a fork's base.
+
+    Returns the ids of the playbooks that the removed turns were told from.
+    """
+    shared: Branch = {}
+    for base_id in base_ids:
+        for line_id, top in branch(connection, base_id).items():
+            shared[line_id] = max(top, shared.get(line_id, 0))
+    family = select(playthroughs.c.id).where(playthroughs.c.family_id == family_id)
+    orphans = select(turns.c.id, turns.c.line_id, turns.c.number, turns.c.playbook_id).where(
+        turns.c.family_id == family_id, turns.c.playthrough_id.not_in(family)
+    )
+    doomed = [row for row in connection.execute(orphans) if row.number > shared.get(row.line_id, 0)]
+    for low in range(0, len(doomed), _DELETED_AT_ONCE):
+        batch = [row.id for row in doomed[low : low + _DELETED_AT_ONCE]]
+        connection.execute(delete(turns).where(turns.c.id.in_(batch)))
+    return {row.playbook_id for row in doomed}

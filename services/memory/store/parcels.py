@@ -1,0 +1,23 @@
+"""The parts of whatever is too large for one message."""
+
+from sqlalchemy import Connection, select
+
+from fablewire.memory.store.database import insert_new
+from fablewire.memory.store.tables import parcels
+from fablewire.shared.messages.parcels import PutPart
+
+
+def add(connection: Connection, part: PutPart, now: float) -> None:
+    row = {"id": part.parcel_id, "part": part.index, "created_at": now, "data": part.data}
+    insert_new(connection, parcels, row)
+
+
+def get(connection: Connection, parcel_id: str, index: int) -> bytes | None:
+    query = select(parcels.c.data).where(parcels.c.id == parcel_id, parcels.c.part == index)
+    data = connection.execute(query).scalar()
+    return None if data is None else bytes(data)
+
+
+def parts(connection: Connection, parcel_id: str) -> list[bytes]:
+    query = select(parcels.c.data).where(parcels.c.id == parcel_id).order_by(parcels.c.part)
+    return list(connection.execute(query).scalars())

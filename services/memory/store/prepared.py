@@ -1,0 +1,29 @@
+"""The narrator's replies that were written ahead. A slot with no take is still being written."""
+
+from sqlalchemy import Connection, bindparam, delete, update
+
+from fablewire.memory.store.database import insert_new
+from fablewire.memory.store.tables import prepared
+from fablewire.shared.api.turns import Take
+
+_EMPTY = (
+    delete(prepared)
+    .where(prepared.c.playthrough_id == bindparam("id"))
+    .returning(prepared.c.key, prepared.c.take)
+)
+
+
+def reserve(connection: Connection, playthrough_id: str, key: str) -> bool:
+    """False if the slot is there already."""
+    return insert_new(connection, prepared, {"playthrough_id": playthrough_id, "key": key})
+
+
+def fill(connection: Connection, playthrough_id: str, key: str, take: Take) -> bool:
+    """False if the slot has gone."""
+    slot = (prepared.c.playthrough_id == playthrough_id) & (prepared.c.key == key)
+    return connection.execute(update(prepared).where(slot).values(take=take)).rowcount > 0
+
+
+def empty(connection: Connection, playthrough_id: str) -> dict[str, Take | None]:
+    """Removes a playthrough's slots, and returns what they held."""
+    return {row.key: row.take for row in connection.execute(_EMPTY, {"id": playthrough_id})}

@@ -1,0 +1,101 @@
+"""Stories. A row is one version of a story, and its polish job."""
+
+from typing import Any, TypeAlias
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from fablewire.memory.store.tables import playthroughs, stories, turns
+from fablewire.shared.messages.polishing import Step
+
+Version: TypeAlias = Row[*tuple[Any, ...]]
+VERSIONS = select(*(column for column in stories.c if column.name not in ("source", "state")))
+_NEWEST_READY = (
+    select(stories.c.version, stories.c.playbook_id, stories.c.public)
+    .where(stories.c.id == bindparam("id"), stories.c.status == "ready")
+    .order_by(stories.c.version.desc())
+    .limit(1)
+)
+
+
+def get(connection: Connection, story_id: str, version: int | None = None) -> Version | None:
+    """One version of a story, by default the newest."""
+    rows = VERSIONS.where(stories.c.id == story_id).order_by(stories.c.version.desc()).limit(1)
+    return connection.execute(
+        rows if version is None else rows.where(stories.c.version == version)
+    ).first()
+
+
+def newest_ready(connection: Connection, story_id: str) -> Version | None:
+    """Only its `version`, `playbook_id` and `public`."""
+    return connection.execute(_NEWEST_READY, {"id": story_id}).first()
+
+
+def newest_of_each(connection: Connection) -> list[Version]:
+    other = stories.alias()
+    newest = select(func.max(other.c.version)).where(other.c.id == stories.c.id).scalar_subquery()
+    query = VERSIONS.where(stories.c.version == newest).order_by(stories.c.id)
+    return list(connection.execute(query))
+
+
+def blob(connection: Connection, row: Version, name: str) -> bytes | None:
+    """The `source` or the `state`, which a `Version` leaves out for their size."""
+    query = select(stories.c[name]).where(_version(row.id, row.version))
+    data = connection.execute(query).scalar_one()
+    return None if data is None else bytes(data)
+
+
+def versions_in_play(connection: Connection, story_id: str) -> list[int]:
+    heads = select(turns.c.standing).join(playthroughs, playthroughs.c.head_id == turns.c.id)
+    played = connection.execute(heads.where(playthroughs.c.story_id == story_id)).scalars()
+    return [standing.story_version for standing in played]
+
+
+def ids_taken(connection: Connection, prefix: str) -> set[str]:
+    # The id of a deleted story stays taken while it is played, or its players could be "upgraded".
+    taken = (
+        select(key).where(key.startswith(prefix, autoescape=True)).distinct()
+        for key in (stories.c.id, playthroughs.c.story_id)
+    )
+    return {key for keys in taken for key in connection.execute(keys).scalars()}
+
+
+def lock_at_step(connection: Connection, step: Step) -> Version | None:
+    """The version of the story, if its job is at this step."""
+    this = VERSIONS.where(
+        _version(step.story_id, step.version),
+        stories.c.job == step.job,
+        stories.c.step == step.number,
+    )
+    return connection.execute(this.with_for_update()).first()
+
+
+def overdue(connection: Connection, now: float, limit: int) -> list[Version]:
+    return list(connection.execute(VERSIONS.where(stories.c.due_at <= now).limit(limit)))
+
+
+def add(connection: Connection, **columns: Any) -> None:
+    connection.execute(insert(stories).values(**columns))
+
+
+def change(connection: Connection, at: Step, /, **columns: Any) -> None:
+    connection.execute(update(stories).where(_version(at.story_id, at.version)).values(**columns))
+
+
+def remove(connection: Connection, story_id: str) -> set[str]:
+    """Removes every version, and returns the ids of their playbooks."""
+    versions = delete(stories).where(stories.c.id == story_id).returning(stories.c.playbook_id)
+    return set(filter(None, connection.execute(versions).scalars()))
+
+
+def _version(story_id: str, version: int) -> ColumnElement[bool]:
+    return (stories.c.id == story_id) & (stories.c.version == version)
