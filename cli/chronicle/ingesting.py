@@ -9,7 +9,6 @@ from fablewire.cli.chronicle.scratch import scratch_playthrough
 from fablewire.cli.chronicle.updates import report
 from fablewire.cli.console import fail, load_settings, note, say
 from fablewire.client import Playthrough
-from fablewire.shared.api.views import WorldView
 
 BY_RULE = (
     "No model is set, so only plain English statements are read, by rule. "
@@ -33,7 +32,7 @@ def read_manuscripts(
             note(BY_RULE)
         with scratch_playthrough(story, settings, accept_splits=accept_splits) as playthrough:
             playthrough.current().settled()
-            scenes = list(_scenes(sources, encoding, playthrough.world()))
+            scenes = list(_scenes(sources, encoding))
             folder.mkdir(parents=True, exist_ok=True)
             skipped = _ingest(playthrough, scenes, folder)
     except Unreadable as error:
@@ -47,13 +46,11 @@ def read_manuscripts(
 
 
 def _scenes(
-    sources: Sequence[tuple[Path, bytes]], encoding: str | None, world: WorldView
+    sources: Sequence[tuple[Path, bytes]], encoding: str | None
 ) -> Iterator[tuple[Path, int, str]]:
-    named = (*world.characters, *world.locations, *world.objects)
-    names = [word for each in named for name in (each.name, *each.aliases) for word in name.split()]
     for path, source in sources:
         try:
-            text, guess = decode(source, encoding, names)
+            text, guess = decode(source, encoding)
         except Unreadable as error:
             raise Unreadable(f"{path}: {error}") from None
         if guess:

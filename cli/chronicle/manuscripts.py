@@ -1,10 +1,8 @@
 """A writer's files as scenes: any common encoding, plain text or Markdown."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
@@ -16,16 +14,13 @@ from fablewire.shared.api.requests import SCENE_CHARS
 from fablewire.shared.domain.prose import sentence_ends
 
 _SUFFIXES: Final = (".txt", ".md", ".markdown", ".text")
-_MARKS: Final = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NOT_TEXT: Final = (b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"\x89PNG")
-_WESTERN: Final = ("cp1252", "mac_roman")
-_OTHERS: Final = ("cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp850")
-_EASTERN: Final = ("gb18030", "big5", "cp932", "euc_jp", "cp949", "cp874")
+_ENCODINGS: Final = (
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
+    *("cp1252", "mac_roman", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
+)
+"""Those tried. The other Latin code pages are left out, since Western text is taken for them."""
 _NOTES: Final = re.compile(
     r"\A(---|\+\+\+) *\n[a-z_-]+ *[:=].*?\n(?:\1|\.\.\.) *\n|<!--(?:(?!<!--).)*?-->", re.DOTALL
 )
@@ -51,65 +46,31 @@ def gather(paths: Sequence[Path]) -> Iterator[Path]:
         )
 
 
-def decode(source: bytes, encoding: str | None, names: Sequence[str]) -> tuple[str, str | None]:
-    """The text, and its encoding if that was a guess. `names` are words that it may hold."""
+def decode(
+    source: bytes, encoding: str | None, names: Sequence[str] = ()
+) -> tuple[str, str | None]:
+    """The text, and its encoding if that was a guess. `names` is accepted, and has no effect."""
     if source.startswith(_NOT_TEXT):
         raise Unreadable(_SAVE_AS_TEXT)
-    stated = encoding or _marked(source)
-    guess = None
-    try:
-        text = source.decode(stated or "utf-8")
-    except UnicodeError as error:
-        if stated:
-            raise Unreadable(f"it is not {stated} text: {error}.") from None
-        text, guess = _guess(source, names)
+    if encoding:
+        try:
+            text, guess = source.decode(encoding), None
+        except UnicodeError as error:
+            raise Unreadable(f"it is not {encoding} text: {error}.") from None
+    else:
+        # A manuscript that mentions a charset does not declare one.
+        found = from_bytes(source, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False).best()
+        if found is None:
+            raise Unreadable(
+                "it is not in a common encoding. Save it as UTF-8, or give --encoding."
+            )
+        text, guess = str(found), None if found.encoding.startswith("utf") else found.encoding
     text = re.sub("\r\n?|[\x0b\x85\u2028]", "\n", text.replace("\ufeff", "").rstrip("\0\x1a"))
     # A transcript saved from a terminal keeps its colours.
     text = re.sub(r"\x1b\[[0-9;]*m", "", text)
     if "\0" in text:
         raise Unreadable(_SAVE_AS_TEXT)
     return unicodedata.normalize("NFC", re.sub("[\f\u2029]", "\n\n", text)), guess
-
-
-def _marked(source: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if source.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 still pads each space and full stop with a zero, always on one side.
-    even, odd = (source.rstrip(b"\0")[side::2].count(0) for side in (0, 1))
-    if max(even, odd) > 8 * min(even, odd) and max(even, odd) > len(source) / 40:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _guess(source: bytes, names: Sequence[str]) -> tuple[str, str]:
-    """A short text fits many encodings, so the one that spells the story's names is preferred."""
-    patched = source.decode("utf-8", "surrogateescape")
-    strays = re.findall("[\udc80-\udcff]", patched)
-    if sum(not letter.isascii() for letter in patched) > 3 * len(strays):
-        mended = re.sub(
-            "[\udc80-\udcff]",
-            lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"),
-            patched,
-        )
-        return mended, "utf-8 mixed with cp1252"
-    readings = {}
-    for encoding in (*_WESTERN, *_OTHERS, *_EASTERN):
-        with suppress(UnicodeError):
-            readings[encoding] = source.decode(encoding)
-    likely = [match.encoding for match in from_bytes(source, cp_isolation=list(readings))]
-    if len(re.findall(rb"[\x80-\xff]{3}", source)) < len(strays) / 20:
-        western = (encoding for encoding in _WESTERN if encoding in readings)
-        likely[:0] = sorted(western, key=lambda each: -_typography(readings[each]))
-    ranked = [encoding for encoding in (*likely, *readings) if encoding in readings]
-    unusual = {name for name in names if not name.isascii()}
-    best = max(ranked, key=lambda each: sum(name in readings[each] for name in unusual))
-    return readings[best], best
-
-
-def _typography(text: str) -> int:
-    """How many quotation marks and accents stand where a writer would put them."""
-    return len(re.findall(r"(?<!\w)[“‘]\w|[.,!?][”’]|\w’\w|[a-z][à-ÿ]|\w[—…]|\s[–—]\s", text))
 
 
 def scenes_of(text: str) -> list[tuple[int, str]]:

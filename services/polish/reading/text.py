@@ -1,23 +1,16 @@
 """Bytes to text, however the editor saved them."""
 
-import codecs
+import json
 import re
 
 from fablewire.polish.codes import Code, Fatal
 
-# UTF-32's marks start with UTF-16's, so they are tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 """Characters that a database, a terminal or a JSON encoder would choke on."""
 
 
 def decode(source: bytes) -> str:
-    encoding = _encoding(source)
+    encoding = json.detect_encoding(source).removesuffix("-sig")
     try:
         text = source.decode(encoding)
     except UnicodeDecodeError as error:
@@ -37,13 +30,3 @@ def decode(source: bytes) -> str:
 def unsafe(character: str, where: int | str) -> Fatal:
     message = f"the text holds U+{ord(character):04X}, which is not a printable character."
     return Fatal(Code.CHARACTER, where, message)
-
-
-def _encoding(source: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if source.startswith(mark):
-            return encoding
-    # A story starts with an ASCII character, which UTF-16 pads with a zero.
-    if source[:2].count(0) == 1:
-        return "utf-16-be" if source[0] == 0 else "utf-16-le"
-    return "utf-8"
