@@ -9,7 +9,6 @@ The speakers are the story's cast, so their entities and claims compete for thos
 
 import argparse
 import asyncio
-import json
 import os
 from pathlib import Path
 from statistics import fmean
@@ -18,25 +17,10 @@ from benchmarks import databases
 from benchmarks.table import row
 from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.settings import Settings
-from tests.support.game import Game, running_game
+from tests.support.game import running_game
+from tests.support.scoring.recall import TARGET, question_scores
 
-TARGET = 0.73
 TUNED_ON = {"locomo-26", "locomo-30", "locomo-41"}
-
-
-async def question_scores(game: Game, path: Path, with_cast: bool) -> list[float]:
-    conversation = json.loads(path.read_text())
-    speakers = sorted({turn["text"].partition(":")[0] for turn in conversation["turns"]})
-    cast = {name.lower(): {"name": name} for name in speakers if with_cast}
-    story = {"title": path.stem, "opening": "They talk.", "characters": cast}
-    play = await game.start(await game.upload(story))
-    scenes = {turn["id"]: (await play.scene(turn["text"]))["id"] for turn in conversation["turns"]}
-    scores = []
-    for question in conversation["questions"]:
-        recalled = await play.get("/recall", q=question["question"], k=10)
-        found = {result["turn_id"] for result in recalled["results"]}
-        scores.append(fmean(scenes.get(each, "") in found for each in set(question["evidence"])))
-    return scores
 
 
 async def measure(settings: Settings, paths: list[Path], with_cast: bool) -> dict[str, float]:

@@ -1,7 +1,7 @@
-from benchmarks import extraction
 from fablewire.shared.model.client import open_model
 from fablewire.shared.settings import Settings
 from tests.extractor.stage import reply
+from tests.support.scoring import extraction
 
 TWO_PASSAGES = """
 worlds:

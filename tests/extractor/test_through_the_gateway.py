@@ -2,11 +2,11 @@
 
 import pytest
 
-from benchmarks import babi
 from fablewire.shared.process import metrics
 from tests.extractor.stage import STORY, reply
 from tests.support.game import prose
 from tests.support.model import Reply
+from tests.support.scoring import babi
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.recall import TARGET, question_scores
 from tests.recall.tale import MODEL, SCENES
 from tests.support.game import FERRY, body
+from tests.support.scoring.recall import TARGET, question_scores
 
 
 @pytest.fixture

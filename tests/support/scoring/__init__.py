@@ -1,0 +1,1 @@
+"""The measures that both tests and benchmarks take."""
