@@ -3,8 +3,9 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # As pip does for a wheel. Where PYTHONDONTWRITEBYTECODE is set, every start would do it again.
 COMPILE := $(BIN)/python -m compileall -q services shared client cli
+PYTEST := pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install run play test test-faults test-model bench lint format pins up down secrets
+.PHONY: install run play test coverage test-faults test-model bench lint format pins up down secrets
 
 install: .venv/.dev
 
@@ -15,7 +16,14 @@ play: .venv/.runtime
 	@$(BIN)/fablewire play eleven-minutes-slow $(ARGS)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/$(PYTEST) $(ARGS)
+
+coverage: install
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m $(PYTEST) $(ARGS)
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage html --quiet
+	$(BIN)/coverage report
 
 test-faults: install
 	FABLEWIRE_TEST_FAULTS=full $(BIN)/pytest tests/stack/test_five_services.py -k killed -s $(ARGS)
