@@ -1,23 +1,34 @@
 """What a turn did to the world, in lines for a terminal."""
 
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from typing import Any
 
 from fablewire.shared.api.turns import Extraction
 from fablewire.shared.api.views import ItemView, WorldView
 
 # Each of these repeats another field, or is not the reader's business.
-_UNSHOWN = {"inventory_ids", "holder_id", "secrets", "witnesses", "resolved_in_scene"}
+_UNSHOWN = {"inventory_ids", "holder_id", "secrets", "witnesses", "resolved_in_scene", "pile_id"}
 
 
 def report(before: WorldView, after: WorldView, extraction: Extraction) -> Iterator[str]:
     yield from (f"  {line}" for line in _differences(before, after))
+    if extraction.event:
+        yield f"  Event: {extraction.event}"
+    if after.clock_seconds != before.clock_seconds and any(
+        c.op == "happen" for c in extraction.changes
+    ):
+        yield f"  Clock: {after.time_of_day or timedelta(seconds=after.clock_seconds)}"
     if extraction.status == "skipped":
         yield f"  Not read for facts. {extraction.reason or ''}".rstrip()
     else:
         counts = extraction.stats.model_dump()
         listed = (f"{name.replace('_', ' ')} {count}" for name, count in counts.items() if count)
         yield f"  Entity updates from the prose: {', '.join(listed) or 'none'}"
+    for drop in extraction.drops:
+        yield f"  Dropped, {drop.reason}: {drop.change}"
+        yield from [f"    Prose: {drop.sentence}"] if drop.sentence else []
+        yield f"    Why: {drop.message}"
     for finding in extraction.findings:
         yield f"  Finding {finding.code}: {finding.message}"
         yield f"    Prose: {finding.sentence}"
@@ -25,7 +36,7 @@ def report(before: WorldView, after: WorldView, extraction: Extraction) -> Itera
 
 
 def _differences(before: WorldView, after: WorldView) -> Iterator[str]:
-    names = {each.id: each.name for each in (*after.characters, *after.locations)}
+    names = {each.id: each.name for each in (*after.characters, *after.locations, *after.objects)}
     earlier = _records(before, names)
     for key, (title, fields) in _records(after, names).items():
         if key not in earlier:

@@ -52,11 +52,13 @@ def world(known: KnownWorld) -> WorldView:
     full = known.world
     player_id = full.player_id
     carried = {item.id for item in full.objects if item.holder_id == player_id}
+    # A share of a pile is known to whoever knows the pile and the place where it is.
+    shares = {i.id for i in full.objects if i.pile_id in known.met and i.place_id in known.met}
     here = {each.location_id for each in full.characters if each.id == player_id}
-    met = {*known.met, player_id, *carried, *filter(None, here)}
+    met = {*known.met, player_id, *carried, *shares, *filter(None, here)}
     return _only(
         full,
-        ("turn_id", "tick", "clock_seconds", "player_id", "flags", "happenings"),
+        ("turn_id", "tick", "clock_seconds", "time_of_day", "player_id", "flags", "happenings"),
         characters=tuple(_character(c, player_id, met) for c in full.characters if c.id in met),
         locations=tuple(
             _only(place, (*_ENTITY, "atmosphere", "features"), exits=_among(place.exits, met))
@@ -66,7 +68,7 @@ def world(known: KnownWorld) -> WorldView:
         objects=tuple(
             _only(
                 item,
-                (*_ENTITY, "gone", "essential"),
+                (*_ENTITY, "gone", "essential", "count", "pile_id"),
                 **{
                     name: place if (place := getattr(item, name)) in met else None
                     for name in ("place_id", "holder_id", "location_id")

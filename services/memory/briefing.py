@@ -13,7 +13,7 @@ from fablewire.memory.work import Work
 from fablewire.shared.api.context import PastTurn, Thread, TurnContext
 from fablewire.shared.api.turns import Finding
 from fablewire.shared.domain.playbook import Playbook
-from fablewire.shared.domain.world import Character, World
+from fablewire.shared.domain.world import Character, Item, World
 from fablewire.shared.messages.narration import Wanted
 
 THREAD_TURNS: Final = 400
@@ -53,7 +53,7 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
 
     lineage, lately = tee(tree.lineage(work.connection, parent, page=_USUAL_THREAD_TURNS))
     needed = (world.find(Character, key) for key in plot.needed(playbook, taken.standing))
-    clock = stored.standing.clock_seconds
+    clock = stored.standing.clock(taken.world)
     timed = lifecycle.timed_injections(work, stored)
     context = TurnContext(
         title=playbook.title,
@@ -76,9 +76,18 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     if parent is None or not wanted.recollections:
         return Briefing(context, None)
     query = " ".join([action.text, *(beat.summary for beat in taken.beats_told)])
-    before = confidences.without(known.world, known, unheard)
+    before = _as_met(confidences.without(known.world, known, unheard), {*known.met, *present})
     search = Search(parent, before, playbook, query, wanted.recollections, action.to)
     return Briefing(context, search, unheard)
+
+
+def _as_met(world: World, met: set[str]) -> World:
+    """Without the people whom the player has yet to meet, or what those people carry."""
+    unmet = {each.id for each in world.every(Character)} - met - {world.player_id}
+    unmet |= {
+        item.id for item in world.every(Item) if any(at.id in unmet for at in world.around(item))
+    }
+    return world.but(entities={key: e for key, e in world.entities.items() if key not in unmet})
 
 
 def thread(

@@ -9,7 +9,8 @@ from typing import Final
 
 import structlog
 
-from fablewire.memory.rules import schedule, telling
+from fablewire.memory.recall.statements import statement
+from fablewire.memory.rules import lateness, schedule, telling
 from fablewire.memory.rules.accepting import accept, statistics
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
@@ -20,6 +21,7 @@ from fablewire.memory.work import Work
 from fablewire.shared.api.events import Chunk, Notice
 from fablewire.shared.api.turns import (
     Action,
+    Drop,
     Extraction,
     Failure,
     Metadata,
@@ -185,6 +187,15 @@ def settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> None:
     _advance(work, _settle(work, stored, facts))
 
 
+def said_since(work: Work, stored: StoredTurn) -> set[lateness.Subject]:
+    """For a turn that reads another again, what has been spoken of since that other."""
+    if stored.turn.action.kind != "reread":
+        return set()
+    target = work.stored(stored.turn.action.target_id)
+    later = tree.descend(work.connection, tree.branch(work.connection, stored.id), target.number)
+    return lateness.said_since((each.turn, each.standing) for each in later)
+
+
 def prepare_replies(work: Work, playthrough: Playthrough, head: StoredTurn) -> None:
     turn = head.turn
     if work.settings.prefetch and turn.settled and not turn.ending and not playthrough.open_turn_id:
@@ -222,15 +233,28 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
     before = work.worlds.after(work.connection, parent, stored)
     stamp = {"source": "extracted", "firm": False, "witnesses": stored.standing.witnesses}
     proposed = (fact.but(**stamp) for fact in facts.facts)
-    accepted = accept(before.world, proposed, stored.id, stored.turn.changes)
+    newer = said_since(work, stored) if facts.facts else None
+    accepted = accept(before.world, proposed, stored.id, stored.turn.changes, newer)
+    refused = (
+        Drop(
+            change=statement(change, accepted.world) or str(change.value),
+            sentence=change.evidence,
+            reason=reason,
+            message=message,
+        )
+        for change, reason, message in accepted.refused
+    )
     extraction = Extraction(
         status="skipped" if facts.skipped else "applied",
         stats=statistics(before.world, accepted, facts.dropped),
         changes=tuple(accepted.changes),
         findings=facts.findings,
         reason=facts.skipped,
+        drops=(*facts.drops, *refused),
+        event=facts.event,
     )
-    turn, standing = stored.turn.but(extraction=extraction), stored.standing
+    turn = stored.turn.but(extraction=extraction)
+    standing = stored.standing.but(restated=tuple(sorted(lateness.spoken_of(facts.restated))))
     if not turn.offstage:
         named = telling.entities_named(accepted.changes) & accepted.world.entities.keys()
         standing = standing.but(met=(*standing.met, *sorted(named - before.met)))

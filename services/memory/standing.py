@@ -18,6 +18,7 @@ class Standing(Record):
     unread: tuple[str, ...] = ()
     """Beats that an upgrade added to the end of the current passage. They are told next."""
     clock_seconds: int = 0
+    """The time that the actions have taken. `clock` adds what prose and effects have let pass."""
     timers: dict[str, int] = Field(default_factory=dict)
     """The story's injections that have been set going, each with the time that it falls due."""
     witnesses: tuple[str, ...] = ()
@@ -28,6 +29,11 @@ class Standing(Record):
     needs_reading: bool = False
     since_snapshot: int = 0
     """Settled turns since the last snapshot on the branch. 0 if this turn has one."""
+    restated: tuple[tuple[str, ...], ...] = Field(default=(), exclude_if=lambda said: not said)
+    """What its prose spoke of without changing it, which no late reading may change either."""
+
+    def clock(self, world: World) -> int:
+        return self.clock_seconds + world.seconds_skipped
 
 
 class Confidence(Record):

@@ -8,6 +8,7 @@ from fablewire.narrator.surroundings import company, here, lying_about, target_o
 from fablewire.narrator.wording import key_words, listed, sentence, the
 from fablewire.shared.api.context import Recollection, TurnContext
 from fablewire.shared.api.turns import Finding
+from fablewire.shared.domain.clock import time_of_day
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.prose import sentences
 from fablewire.shared.domain.world import Character, Entity, Importance, Item, Location, World
@@ -45,6 +46,8 @@ def _whereabouts(context: TurnContext) -> Iterator[Line]:
     living = [person for person in company(context) if person.alive]
     where = f" at {the(place)}" if place else ""
     yield VITAL, f"{world.player.name} is{where} {f'with {listed(living)}' if living else 'alone'}."
+    if time := time_of_day(world.starts_at, context.clock_seconds):
+        yield VITAL, f"It is {time}."
     if place and (loose := lying_about(context)):
         yield USEFUL, f"Lying here: {listed(loose)}."
     if exits := ways_out(context):
@@ -68,6 +71,10 @@ def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
             keeper = world.entities.get(entity.place_id or "")
             near = keeper and world.location_of(entity.id) == world.player.location_id
             traits.append("used up" if entity.gone else "" if near or not keeper else "not here")
+            traits.append(f"in {the(keeper)}" if near and isinstance(keeper, Item) else "")
+            traits.append(f"there are {entity.count}" if entity.count else "")
+            if inside := [item for item in world.items_at(entity.id) if item.place_id == entity.id]:
+                traits.append(f"holds {listed(inside)}")
     # A line that began "Name:" would look like a speech, and be copied as one.
     if state := "; ".join(filter(None, traits)):
         yield max(VITAL, rank - 1), f"About {name}, now: {state}"

@@ -8,13 +8,12 @@ from fablewire.narrator.intent import bare_command, intent_of
 from fablewire.narrator.surroundings import target_of
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Action, Mode
+from fablewire.shared.domain.clock import DURATION, HOUR, LONGEST, MINUTE, seconds_of
 from fablewire.shared.domain.world import Character, Entity, Location, World
 
 SIGNIFICANT_SECONDS: Final = 300
 _GLANCE: Final = 10
 _DEED: Final = 30
-_MINUTE, _HOUR, _DAY = 60, 3600, 86_400
-_LONGEST: Final = 10 * 365 * _DAY
 
 _SECONDS_BY_VERB: Final = {
     verb: seconds
@@ -23,37 +22,32 @@ _SECONDS_BY_VERB: Final = {
         " am was have had it you he she they the my this that there",
         SIGNIFICANT_SECONDS: "go walk run head return enter leave follow climb swim wade cross"
         " flee fight attack",
-        10 * _MINUTE: "wait z search investigate eat bathe pray",
-        30 * _MINUTE: "explore cook dig repair mend row",
-        _HOUR: "rest nap doze travel ride sail hunt fish build craft train work",
-        8 * _HOUR: "sleep camp journey",
+        10 * MINUTE: "wait z search investigate eat bathe pray",
+        30 * MINUTE: "explore cook dig repair mend row",
+        HOUR: "rest nap doze travel ride sail hunt fish build craft train work",
+        8 * HOUR: "sleep camp journey",
     }.items()
     for verb in verbs.split()
 }
-_UNITS: Final = {"s": 1, "m": _MINUTE, "h": _HOUR, "d": _DAY, "w": 7 * _DAY, "y": 365 * _DAY}
-_LONG_UNITS: Final = {"month": 30 * _DAY, "night": 8 * _HOUR}
-_COUNTS: Final = {
-    **{
-        word: float(number)
-        for number, word in enumerate(
-            re.findall(r"\w+", "one two three four five six seven eight nine ten eleven twelve"), 1
-        )
-    },
-    **{"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60},
-    **{"ninety": 90, "a": 1, "an": 1, "all": 1, "a couple of": 2, "a few": 3, "several": 4},
-    **{"half a": 0.5, "half an": 0.5, "a half": 0.5, "a quarter of an": 0.25},
-}
-_COUNT: Final = "|".join(sorted(_COUNTS, key=len, reverse=True))
-_STATED: Final = re.compile(
-    rf"(?:(?<![\d.,])(?P<digits>\d{{1,3}}(?:,\d{{3}})+|\d{{0,12}}[.,]?\d{{1,12}}) ?"
-    rf"|\b(?P<words>(?:{_COUNT})(?:[ -](?:{_COUNT}))?) )(?P<half>and a half )?"
-    r"(?P<unit>second|sec|minute|min|hour|hr|day|night|week|month|year|(?<=\d)[hm])s?(?![a-z])"
-    r"(?! (?:ago|old|earlier)|['’-])(?P<half_after> and a half)?"
-)
 _SPOKEN: Final = re.compile(r".*\?|wait!+|go (?:on|ahead)\W*", re.IGNORECASE | re.DOTALL)
 _PAST_TENSE: Final = re.compile(r"\w+[^e]ed")
 _LIGHT_VERB: Final = re.compile(r"(?:take|taking|have|having) an? (\w+(?: \w+)?)")
 _LASTING: Final = re.compile(r"^spend(?:ing)? |\bfor ")
+_THEN: Final = re.compile(
+    # Not the "and" of "an hour and a half", "a day and two hours" or "bread and cheese".
+    rf",? (?:and then|and|then)(?: i)? (?=(?:{'|'.join(_SECONDS_BY_VERB)}|fall|take|have|spend)\b)"
+    r"(?!(?:the|my|this|that) )"
+)
+_TO_BED: Final = re.compile(
+    r"(?:(?:go|going|get|drift|drop|lie|lay|settle|head|turn|retire|try)"
+    r"(?: off| down| back| in| up)* (?:to (?:sleep|bed)|for the night)|fall(?:ing)? asleep)\b"
+)
+_NOT_DONE: Final = re.compile(
+    r"(?:refuse|decline|never|not|(?:do|will|can|shall|would) ?not|\w+n['’]t|no way"
+    r"|want|wish|plan|intend|hope|offer|agree|threaten|pretend|consider|think|suggest|propose"
+    r"|rent|hire|book|reserve|lease|borrow|lend|pay|buy|order|request|beg|demand|pack)\b"
+)
+"""With these, a length of time is what is refused, planned or paid for."""
 _QUOTED: Final = re.compile(r"\"[^\"]*\"?|“[^”]*”?|«[^»]*»?|^'.*'$")
 
 
@@ -101,24 +95,47 @@ def _duration(action: Action) -> int:
     if action.kind != "text" or action.to or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
     command = bare_command(_QUOTED.sub(" ", action.text.strip())).lower()
-    verb = _verb_of(command)
-    by_verb = _SECONDS_BY_VERB.get(verb, _DEED if command else _GLANCE)
-    if by_verb == _GLANCE or _PAST_TENSE.fullmatch(verb):
+    first, *others = _THEN.split(command)
+    if _is_speech(_verb_of(first)) or not command:
         # A time that is only spoken of does not pass.
         return _GLANCE
-    stated = [
-        _seconds(match)
-        for match in _STATED.finditer(command)
-        # With a brief verb, "a second" is more likely a second coin.
-        if by_verb > _DEED or match["words"] == "all" or _LASTING.search(command, 0, match.start())
-    ]
+    if _NOT_DONE.match(first) and " to " in first:
+        # Whatever follows "refuse to" is refused with it.
+        return _DEED
+    seconds = max(map(_time_taken, (first, *others)))
+    stated = sum(map(_time_stated, (first, *others)))
     if stated:
-        return min(round(sum(stated)), _LONGEST)
-    return _GLANCE if intent_of(action).verb in ("look", "inventory") else by_verb
+        return min(round(stated), LONGEST)
+    return _GLANCE if intent_of(action).verb in ("look", "inventory") and not others else seconds
+
+
+def _is_speech(verb: str) -> bool:
+    return _SECONDS_BY_VERB.get(verb) == _GLANCE or bool(_PAST_TENSE.fullmatch(verb))
+
+
+def _time_taken(deed: str) -> int:
+    return _SECONDS_BY_VERB.get(_verb_of(deed), _DEED)
+
+
+def _time_stated(deed: str) -> float:
+    """The time that a deed is said to last, unless it is the term of a bargain, or is refused."""
+    verb = _verb_of(deed)
+    if _is_speech(verb) or _NOT_DONE.match(deed):
+        return 0
+    return sum(
+        seconds_of(match)
+        for match in DURATION.finditer(deed)
+        # With a brief verb, "a second" is more likely a second coin.
+        if _time_taken(deed) > _DEED
+        or match["words"] == "all"
+        or _LASTING.search(deed, 0, match.start())
+    )
 
 
 def _verb_of(command: str) -> str:
     """The plain verb, so that "have a long nap" and "napping" are both "nap"."""
+    if _TO_BED.match(command):
+        return "sleep"
     first = command.partition(" ")[0]
     forms: list[str] = []
     if light := _LIGHT_VERB.match(command):
@@ -126,17 +143,6 @@ def _verb_of(command: str) -> str:
     elif (stem := first.removesuffix("ing")) != first:
         forms = [stem, stem + "e", stem[:-1]]
     return next((form for form in forms if _SECONDS_BY_VERB.get(form, 0) > _DEED), first)
-
-
-def _seconds(stated: re.Match[str]) -> float:
-    if digits := stated["digits"]:
-        count = float(re.sub(r",(?=\d{3}\b)", "", digits).replace(",", "."))
-    else:
-        words = stated["words"]
-        count = _COUNTS.get(words) or sum(_COUNTS.get(w, 0) for w in re.split("[ -]", words))
-    half = 0.5 if stated["half"] or stated["half_after"] else 0
-    unit = stated["unit"]
-    return (count + half) * (_LONG_UNITS.get(unit) or _UNITS[unit[0]])
 
 
 def _density(world: World, entity: Entity) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fablewire.shared.domain.names import name_words
-from fablewire.shared.domain.world import Entity
+from fablewire.shared.domain.world import Entity, Item
 
 _DETERMINED = re.compile(r"(?:the|an?|some|my|your|his|her|their|our)\s")
 _COMMON = frozenset(
@@ -22,8 +22,12 @@ def the(entity: Entity) -> str:
     return f"the {entity.name}" if common else entity.name
 
 
+def _counted(entity: Entity) -> str:
+    return the(entity) + (f" ({entity.count})" if isinstance(entity, Item) and entity.count else "")
+
+
 def listed(entities: Iterable[Entity], conjunction: str = "and") -> str:
-    *others, last = map(the, entities)
+    *others, last = map(_counted, entities)
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 

@@ -22,6 +22,18 @@ FindingCode = Literal[
     "contradiction",
     "plot_conflict",
 ]
+DropReason = Literal[
+    "malformed",
+    "unknown_id",
+    "no_sentence",
+    "not_told",
+    "no_bearing",
+    "breaks_canon",
+    "avoided",
+    "denied",
+    "unconfirmed",
+    "overtaken",
+]
 
 
 class Action(Record):
@@ -146,6 +158,17 @@ class Finding(Record):
     entity_id: str | None = None
 
 
+class Drop(Record):
+    """A change that was proposed, and kept out of canon."""
+
+    change: str
+    """In plain words."""
+    sentence: str
+    """The one that it cited. Empty if there is no such sentence."""
+    reason: DropReason
+    message: str
+
+
 class UpdateStats(Record):
     characters: int = 0
     locations: int = 0
@@ -163,7 +186,10 @@ class Extraction(Record):
     changes: tuple[Change, ...] = ()
     findings: tuple[Finding, ...] = ()
     reason: str | None = None
-    """Why it was skipped."""
+    """Why it was skipped, or why it is still pending."""
+    drops: tuple[Drop, ...] = Field(default=(), exclude_if=lambda drops: not drops)
+    event: str = Field(default="", exclude_if=lambda event: not event)
+    """What happened in the turn, in one line."""
 
 
 class Failure(Record):

@@ -120,6 +120,8 @@ class WorldView(Record):
     """Resolved ones too: see each one's `status`."""
     relationships: tuple[Relationship, ...] = ()
     happenings: tuple[str, ...] = ()
+    time_of_day: str | None = Field(default=None, exclude_if=lambda time: time is None)
+    """Such as "day 2, 06:15", if the story says when it starts."""
 
 
 class OldAndNew(Record):

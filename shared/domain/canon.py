@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Final, Literal, TypeVar, assert_never
 
+from fablewire.shared.domain import things
 from fablewire.shared.domain.changes import (
     Add,
     Change,
@@ -27,6 +28,7 @@ from fablewire.shared.domain.changes import (
 )
 from fablewire.shared.domain.names import Names, name_words
 from fablewire.shared.domain.world import (
+    DEEPEST,
     Character,
     Entity,
     Faction,
@@ -39,9 +41,13 @@ from fablewire.shared.domain.world import (
 from fablewire.shared.schema import Record
 
 CLAIMS_KEPT: Final = 20
+GLEANED_KEPT: Final = 12
+"""How many goals, beliefs or features an entity keeps from prose. The author's own all stay."""
 LOOPS_PER_TURN: Final = 4
 FIXED: Final = "facts."
 """The prefix by which the author sets a fixed fact."""
+COUNTED: Final = "pile.count"
+"""The field that sets an object's count even if it had none, for an upgrade."""
 
 _KINDS: Final[dict[str, type[Character | Location | Item | Faction]]] = {
     "character": Character,
@@ -51,7 +57,7 @@ _KINDS: Final[dict[str, type[Character | Location | Item | Faction]]] = {
 }
 _TRAITS: Final = {"name", "description", "emotional_state", "physical_state", "atmosphere"}
 _SWITCHES: Final = {"alive", "essential"}
-_REFERENCES: Final = ("id", "location_id", "place_id", "character_a", "character_b")
+_REFERENCES: Final = ("id", "location_id", "place_id", "pile_id", "character_a", "character_b")
 _Record = TypeVar("_Record", bound=Record)
 _Kind = TypeVar("_Kind", Character, Location, Item)
 
@@ -88,6 +94,8 @@ def apply(world: World, change: Change, scene_id: str | None = None) -> World:
             return _raise_loop(world, change, scene_id)
         case ResolveLoop():
             return _resolve_loop(world, change, scene_id)
+        case Happen() if change.seconds:
+            return world.but(seconds_skipped=world.seconds_skipped + change.seconds)
         case Happen():
             return world.but(happenings=world.happenings | {change.entity_id: change.value})
     assert_never(change)
@@ -99,6 +107,13 @@ def fold(world: World, changes: Iterable[Change], scene_id: str | None = None) -
         with suppress(Breach):
             world = apply(world, change, scene_id)
     return world
+
+
+def needs_version_2(change: Change, world: World) -> bool:
+    """Whether the first release would misread it. `world` has the objects that it may name."""
+    if isinstance(change, Move) and world.find(Item, change.value):
+        return True
+    return any(getattr(change, name, None) for name in ("count", "from_id", "seconds", "distinct"))
 
 
 def _from_prose(change: Change) -> bool:
@@ -135,9 +150,14 @@ def _create(world: World, change: Create) -> World:
         raise Breach("wrong_kind", "A new entity needs a name.")
     if change.entity_id in world.entities:
         raise Breach("duplicate", f'"{change.entity_id}" exists already.')
-    if _from_prose(change) and Names(world).candidates(change.value):
-        raise Breach("duplicate", f'"{change.value}" names something that exists already.')
-    return _with(world, _KINDS[change.field](id=change.entity_id, name=change.value))
+    if _from_prose(change):
+        names = Names(world)
+        if (names.bearers if change.distinct else names.candidates)(change.value):
+            raise Breach("duplicate", f'"{change.value}" names something that exists already.')
+    if change.count and change.field != "object":
+        raise Breach("wrong_kind", "Only an object has a count.")
+    made = _KINDS[change.field](id=change.entity_id, name=change.value)
+    return _with(world, made.but(count=change.count) if change.count else made)
 
 
 def _set(world: World, change: Set) -> World:
@@ -156,13 +176,27 @@ def _set(world: World, change: Set) -> World:
             _must_be_alive(entity, change)
     elif fixed or field != change.field:
         return _with(world, entity.but(facts=_noted(entity.facts, fixed or field, text)))
-    if field not in type(entity).model_fields and field not in _SWITCHES:
+    counted = isinstance(entity, Item) and field == "count" and entity.count is not None
+    if isinstance(entity, Item) and (counted or field == COUNTED):
+        return _recount(world, entity, text, change)
+    # Of anything but a counted pile, "count" is a trait like any other.
+    if field == "count" or (field not in type(entity).model_fields and field not in _SWITCHES):
         return _with(world, entity.but(details=_noted(entity.details, field, text)))
     if field in _TRAITS and (text.strip() or field != "name"):
         return _with(world, entity.but(**{field: text}))
     if field in _SWITCHES and hasattr(entity, field) and isinstance(value, bool):
         return _with(world, entity.but(**{field: value}))
     raise Breach("wrong_kind", f'{entity.name}\'s {field} cannot be set to "{text}".')
+
+
+def _recount(world: World, pile: Item, text: str, change: Set) -> World:
+    if not (text.isdecimal() and len(text) < 10):
+        raise Breach("wrong_kind", f'The count of {pile.name} cannot be "{text}".')
+    if not int(text):
+        return _shift(world, UseUp(entity_id=pile.id, source=change.source))
+    if pile.gone and _from_prose(change):
+        raise Breach("gone", f"{pile.name} has been used up.")
+    return _with(world, pile.but(count=int(text), gone=False))
 
 
 def _noted(traits: dict[str, str], name: str, text: str) -> dict[str, str]:
@@ -183,8 +217,25 @@ def _edit_list(world: World, change: Add | Remove) -> World:
         elif _from_prose(change) and Names(world).candidates(change.value) - {entity.id}:
             raise Breach("duplicate", f'"{change.value}" names someone else.')
     members = _edited(getattr(entity, change.field), change)
-    kept = members[-CLAIMS_KEPT:] if change.field == "claims" else members
-    return _with(world, entity.but(**{change.field: kept}))
+    if change.field == "claims":
+        members = members[-CLAIMS_KEPT:]
+    elif change.field in ("goals", "beliefs", "features"):
+        world, members = _gleaned(world, change, getattr(entity, change.field), members)
+    return _with(world, entity.but(**{change.field: members}))
+
+
+def _gleaned(
+    world: World, change: Add | Remove, before: tuple[str, ...], members: tuple[str, ...]
+) -> tuple[World, tuple[str, ...]]:
+    """Notes what prose has added to a list, and drops the oldest of that if there is too much."""
+    key = f"{change.entity_id}/{change.field}"
+    gleaned = tuple(each for each in world.gleaned.get(key, ()) if each in members)
+    if _from_prose(change) and len(members) > len(before):
+        gleaned += members[-1:]
+    if gleaned == world.gleaned.get(key, ()):
+        return world, members
+    kept = tuple(each for each in members if each not in gleaned[:-GLEANED_KEPT])
+    return world.but(gleaned=world.gleaned | {key: gleaned[-GLEANED_KEPT:]}), kept
 
 
 def _edited(members: tuple[str, ...], change: Add | Remove) -> tuple[str, ...]:
@@ -198,28 +249,59 @@ def _edited(members: tuple[str, ...], change: Add | Remove) -> tuple[str, ...]:
 def _walk(world: World, change: Move) -> World:
     character = _a(Character, world, change.entity_id)
     _must_be_alive(character, change)
+    if change.count or change.from_id:
+        raise Breach("wrong_kind", "Only an object has a count.")
     if change.value is not None:
         _a(Location, world, change.value)
     return _with(world, character.but(location_id=change.value))
 
 
 def _shift(world: World, change: Move | UseUp) -> World:
-    item = _a(Item, world, change.entity_id)
-    place_id = change.value if isinstance(change, Move) else None
-    moved = item.but(place_id=place_id, gone=isinstance(change, UseUp))
-    if moved == item:
+    named = _a(Item, world, change.entity_id)
+    item = world.share_at(named, change.from_id) if change.from_id else named
+    if item is None:
+        raise Breach("gone", f"{_entity(world, change.from_id or '').name} has no {named.name}.")
+    if isinstance(change, UseUp):
+        after = things.used(world, item, change.count)
+    else:
+        after = things.moved(world, item, change.value, change.count)
+    if after is world:
         return world
-    if place_id is not None:
-        place = _entity(world, place_id)
-        if not isinstance(place, Character | Location):
-            raise Breach("wrong_kind", f"{place.name} cannot hold {item.name}.")
-        _must_be_alive(place, change)
+    if isinstance(change, Move) and change.value is not None:
+        _must_fit(world, item, _entity(world, change.value), change)
     if _from_prose(change):
         if item.gone:
             raise Breach("gone", f"{item.name} has been used up.")
-        if item.essential and (moved.gone or item.place_id == world.player_id):
-            raise Breach("essential", f"The story needs {item.name} to stay where it is.")
-    return _with(world, moved)
+        if item.count and (change.count or 0) > item.count:
+            raise Breach("gone", f"There are only {item.count} of {item.name}.")
+        for each in (item, *world.items_at(item.id)):
+            if each.essential and _is_lost(each, world, after):
+                raise Breach("essential", f"The story needs {each.name} to stay where it is.")
+    return after
+
+
+def _must_fit(world: World, item: Item, place: Entity, change: Move) -> None:
+    _must_be_alive(place, change)
+    if isinstance(place, Character | Location):
+        return
+    inside = [item, *world.items_at(item.id)]
+    if not isinstance(place, Item) or place.gone or place.pile_id or place in inside:
+        raise Breach("wrong_kind", f"{place.name} cannot hold {item.name}.")
+
+    def depth(each: Item) -> int:
+        return sum(isinstance(outer, Item) for outer in world.around(each))
+
+    if depth(place) + 1 + max(map(depth, inside)) - depth(item) > DEEPEST:
+        raise Breach("wrong_kind", f"An object can be inside at most {DEEPEST} others.")
+
+
+def _is_lost(item: Item, before: World, after: World) -> bool:
+    """Whether it is used up, or has left the player."""
+    now = after.find(Item, item.id)
+    if now is None or now.gone:
+        return True
+    held, holds = before.holder_of(item), after.holder_of(now)
+    return held != holds and held is not None and held.id == before.player_id
 
 
 def _relate(world: World, change: Relate) -> World:

@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fablewire.shared.domain.world import EntityKind, Importance, Secret
+from fablewire.shared.domain.world import MOST_IN_A_PILE, EntityKind, Importance, Secret
 from fablewire.shared.schema import Record
 
 Source = Literal["authored", "invented", "extracted", "injected", "edited"]
 ListField = Literal["aliases", "goals", "beliefs", "claims", "features", "exits"]
+_Count = Annotated[int | None, Field(ge=1, le=MOST_IN_A_PILE, exclude_if=lambda n: n is None)]
+_Holder = Annotated[str | None, Field(exclude_if=lambda key: key is None)]
 
 
 class _Change(Record):
@@ -27,6 +29,9 @@ class Create(_Change):
     op: Literal["create"] = "create"
     field: EntityKind
     value: str
+    count: _Count = None
+    distinct: bool = Field(default=False, exclude_if=lambda distinct: not distinct)
+    """It has been told apart from those whose names are like its own."""
 
 
 class Set(_Change):
@@ -50,11 +55,15 @@ class Remove(_Change):
 
 
 class Move(_Change):
-    """A character to a location, or an object to a character or a location. None: who knows."""
+    """A character to a location, or an object to a character, location or object. None: lost."""
 
     op: Literal["move"] = "move"
     field: Literal["place"] = "place"
     value: str | None
+    count: _Count = None
+    """How many of a pile. By default all."""
+    from_id: _Holder = None
+    """Whose share of a pile, or the place where that share is."""
 
 
 class UseUp(_Change):
@@ -63,6 +72,8 @@ class UseUp(_Change):
     op: Literal["use_up"] = "use_up"
     field: Literal["gone"] = "gone"
     value: Literal[True] = True
+    count: _Count = None
+    from_id: _Holder = None
 
 
 class Relate(_Change):
@@ -116,11 +127,13 @@ class ResolveLoop(_Change):
 
 
 class Happen(_Change):
-    """The injection whose id is `entity_id` has been told."""
+    """The injection or event whose id is `entity_id` has been told. With no id, time passes."""
 
     op: Literal["happen"] = "happen"
     field: Literal["text"] = "text"
     value: str
+    # A field and not an operation, since a released client refuses an `op` that it does not know.
+    seconds: int = Field(default=0, ge=0, exclude_if=lambda seconds: not seconds)
 
 
 Change = Annotated[

@@ -1,5 +1,6 @@
 """Effects as an author writes them, in a story file or to the API, and the changes they mean."""
 
+import hashlib
 from collections.abc import Mapping
 
 from fablewire.shared.domain.canon import Breach
@@ -8,6 +9,7 @@ from fablewire.shared.domain.changes import (
     Change,
     Create,
     Disclose,
+    Happen,
     Move,
     RaiseLoop,
     Relate,
@@ -16,6 +18,7 @@ from fablewire.shared.domain.changes import (
     Set,
     UseUp,
 )
+from fablewire.shared.domain.clock import LONGEST, seconds_in
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.world import Character, EntityKind, World
 
@@ -34,16 +37,24 @@ VERBS = (
     "disclose",
     "open_loop",
     "resolve_loop",
+    "lose",
+    "pass",
+    "event",
 )
+_ALSO_TRAITS = ("lose", "pass", "event")
+"""Beside `set` these are the author's own traits, as they were before they were verbs."""
+_PLACES: tuple[EntityKind, ...] = ("character", "location", "object")
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
 
 
 def changes_of(effect: Effect, world: World) -> list[Change]:
     """Raises `Breach`, with a message for the author, if the effect cannot be understood."""
-    verbs = [key for key in effect if key in VERBS]
+    traits = _ALSO_TRAITS if "set" in effect else ()
+    verbs = [key for key in effect if key in VERBS and key not in traits]
     if len(verbs) != 1:
         raise Breach("unknown", f"An effect needs exactly one of: {', '.join(VERBS)}.")
-    verb, subject = verbs[0], str(effect[verbs[0]])
+    verb = verbs[0]
+    subject = "" if verb == "event" and effect[verb] is None else str(effect[verb])
     rest = {key: value for key, value in effect.items() if key != verb}
     try:
         changes = _changes(verb, subject, rest, world)
@@ -55,13 +66,17 @@ def changes_of(effect: Effect, world: World) -> list[Change]:
 
 
 _LISTS = "aliases, goals, beliefs, claims, features or exits"
+_PART = ", and for part of a pile may have a count of 1 or more, and a from"
 _FORMS = {
-    "give": "{give: OBJECT, to: CHARACTER}",
-    "move": "{move: CHARACTER or OBJECT, to: PLACE}",
+    "give": f"{{give: OBJECT, to: CHARACTER}}{_PART}",
+    "move": f"{{move: CHARACTER or OBJECT, to: PLACE}}{_PART}",
+    "lose": f"{{lose: OBJECT}}{_PART}",
+    "pass": "{pass: TIME}, such as 3 days or 90 minutes, up to 10 years",
+    "event": "{event: TEXT}",
     "set": "{set: ENTITY, TRAIT: VALUE}, where alive and essential are true or false",
     "add": f"{{add: ENTITY, LIST: TEXT}}, for {_LISTS}",
     "remove": f"{{remove: ENTITY, LIST: TEXT}}, for {_LISTS}",
-    "use_up": "{use_up: OBJECT}",
+    "use_up": f"{{use_up: OBJECT}}{_PART}",
     "create": "{create: ID, kind: character, location, object or faction, name: NAME}",
     "relate": "{relate: ONE, to: OTHER, trust_level, emotional_tone or perspective: TEXT}",
     "disclose": "{disclose: SECRET}",
@@ -76,11 +91,31 @@ def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change
             return found
         raise Breach("unknown", f'"{name}" names no one {" or ".join(kinds) or "entity"}.')
 
+    def part() -> dict[str, object]:
+        source = rest.get("from")
+        return {"count": _count(rest), "from_id": source and find(source, *_PLACES)}
+
     keys = set(rest)
-    if verb in ("give", "move") and keys == {"to"}:
+    others = keys - {"count", "from"}
+    if verb in ("give", "move") and others == {"to"}:
         mover = find(subject, "object") if verb == "give" else find(subject, "character", "object")
-        place = None if rest["to"] is None else find(rest["to"], "character", "location")
-        return [Move(entity_id=mover, value=place)]
+        place = (
+            None
+            if rest["to"] is None
+            else _place(str(rest["to"]), world) or find(rest["to"], *_PLACES)
+        )
+        return [Move.model_validate({"entity_id": mover, "value": place, **part()})]
+    if verb in ("lose", "use_up") and not others:
+        thing = {"entity_id": find(subject, "object"), **part()}
+        lost = verb == "lose"
+        return [
+            Move.model_validate(thing | {"value": None}) if lost else UseUp.model_validate(thing)
+        ]
+    if verb == "pass" and not keys and 0 < (seconds := seconds_in(subject) or 0) <= LONGEST:
+        return [Happen(entity_id="", value=f"Time passed: {subject}", seconds=seconds)]
+    if verb == "event" and not keys and subject.strip():
+        key = hashlib.sha256(subject.encode()).hexdigest()[:12]
+        return [Happen(entity_id=f"event:{key}", value=subject)]
     if verb == "set":
         return [_set(find(subject), field, value) for field, value in rest.items()]
     if verb in ("add", "remove"):
@@ -94,13 +129,9 @@ def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change
             )
             for field, value in rest.items()
         ]
-    if verb == "use_up" and not keys:
-        return [UseUp(entity_id=find(subject, "object"))]
-    if verb == "create" and keys <= {"kind", "name"}:
-        name = rest.get("name", subject)
-        return [
-            Create.model_validate({"entity_id": subject, "field": rest.get("kind"), "value": name})
-        ]
+    if verb == "create" and keys <= {"kind", "name", "count"}:
+        made = {"field": rest.get("kind"), "value": rest.get("name", subject)}
+        return [Create.model_validate({"entity_id": subject, "count": _count(rest), **made})]
     if verb == "relate" and "to" in keys:
         pair = {"entity_id": find(subject, "character"), "other_id": find(rest["to"], "character")}
         return [
@@ -120,6 +151,15 @@ def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change
     if verb == "resolve_loop" and keys <= {"summary"}:
         return [ResolveLoop(entity_id=subject, value=str(rest.get("summary", "")))]
     return []
+
+
+def _place(name: str, world: World) -> str | None:
+    """A character or a location, which comes before an object of the same name."""
+    return Names(world, ("character", "location")).resolve(name)
+
+
+def _count(rest: Effect) -> int | None:
+    return int(str(rest["count"])) if "count" in rest else None
 
 
 def _set(entity_id: str, field: str, value: str | bool | None) -> Set:

@@ -2,20 +2,23 @@
 
 A name matches by id, name, alias or a part of the name, whatever its case, accents, article or
 possessive, and only on word boundaries. A whole name beats a part of another, and a name that fits
-two entities equally well names neither.
+two entities equally well names neither. Another title, given name or ordinal makes it someone
+else's: Mrs. Ash is not Mr. Ash, nor is a second guard the guard.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
+from itertools import takewhile
+from typing import Literal, Self, TypeAlias
 
 import regex
 
-from fablewire.shared.domain.world import EntityKind, World
+from fablewire.shared.domain.world import EntityKind, Item, World
 
 Words = tuple[str, ...]
 _Span: TypeAlias = "re.Match[str] | regex.Match[str]"
@@ -59,6 +62,19 @@ TITLES = _RANKS | _set(
     """mr mrs ms miss dr prof capt sgt lt st saint sir dame lord lady madam madame master mistress
     father mother brother sister uncle aunt auntie cousin granny grandma grandpa old young little
     big long tall fat mad poor good wise blind great dear black white red grey gray one"""
+)
+_IN_FULL = {"dr": "doctor", "prof": "professor", "capt": "captain", "sgt": "sergeant"}
+_IN_FULL.update(lt="lieutenant", st="saint", madame="madam", auntie="aunt")
+_EPITHETS = _set("long tall fat mad poor good wise blind great dear one")
+_AGES, _COLOURS = _set("old young little big"), _set("black white red grey gray")
+_RIVAL_TITLES = (TITLES - _EPITHETS - _AGES - _COLOURS, _AGES, _COLOURS)
+"""Two names that each have a title of one of these sets, and not the same one, are two people's."""
+_FAMILY_TITLES = _RIVAL_TITLES[0] - _RANKS | {"widow"}
+"""With a family name, these may mean any of the family."""
+_WIVES = _set("mrs lady madam widow")
+_ORDINALS = _set(
+    """second third fourth fifth sixth seventh eighth ninth tenth other another different ii iii iv
+    jr sr junior senior younger elder"""
 )
 # Names that are also words of the language, and so name someone only with a capital.
 _EVERYDAY = _set(
@@ -142,6 +158,8 @@ class _Index:
     vocabulary: frozenset[str]
     proper: frozenset[str]
     """The words of people's own names."""
+    names: dict[str, tuple[Words, ...]]
+    """Each entity's name, and then its aliases."""
 
 
 @lru_cache(maxsize=128)
@@ -166,7 +184,16 @@ def _index(namings: tuple[_Naming, ...]) -> _Index:
         longest={words[0]: len(words) for words in sorted(fits, key=len)},
         vocabulary=frozenset(word for words in fits for word in words),
         proper=frozenset(proper - _LINKS - _RANKS),
+        names={key: tuple(map(name_words, (name, *aliases))) for key, _, name, aliases in namings},
     )
+
+
+def _titles(words: Iterable[str]) -> set[str]:
+    return {_IN_FULL.get(word, word) for word in words if word in TITLES}
+
+
+def _leading_titles(words: Words) -> Words:
+    return tuple(takewhile(TITLES.__contains__, words[:-1]))
 
 
 def _uninflected(word: str) -> Iterator[str]:
@@ -186,9 +213,65 @@ class Names:
             tuple(
                 (each.id, each.kind, each.name, each.aliases)
                 for each in world.entities.values()
+                # The name of a pile means the pile, and not each share that has been split from it.
+                if not (isinstance(each, Item) and each.pile_id in world.entities)
                 if not kinds or each.kind in kinds
             )
         )
+        self._favoured: Collection[str] = ()
+
+    def favouring(self, entity_ids: Collection[str]) -> Self:
+        """For a scene that has just named these: a name that one of them shares now means them."""
+        names = copy(self)
+        names._favoured = entity_ids
+        return names
+
+    def bearers(self, name: str) -> set[str]:
+        """Those whose whole name or alias it is."""
+        return set(self._index.whole.get(name_words(name), ()))
+
+    def likeness(self, name: str) -> tuple[str, Literal["same", "likely", "possible"]] | None:
+        """Who a name that is offered as new may really be, unless something tells them apart."""
+        index, words = self._index, name_words(name)
+        if len(bearers := self.bearers(name)) == 1:
+            return min(bearers), "same"
+        if key := self.resolve(name):
+            return key, "possible" if self._may_be_kin(key, words) else "likely"
+        mentions = self.mentions(name)
+        if len({each.entity_id for each in mentions}) != 1 or re.search(r"['’]s?\s", name):
+            return None
+        key, before = mentions[0].entity_id, name_words(name[: mentions[0].start])
+        own = index.names[key][0]
+        # The brother of Ilse is not Ilse.
+        if _LINKS.intersection(before) - {"the"} or self._told_apart(key, words):
+            return None
+        if not self._is_person(key):
+            return (key, "likely") if words[-len(own) :] == own else None
+        bare = own[len(_leading_titles(own)) :]
+        if len(bare) > 1 or not set(before) - _ARTICLES:
+            # Boatwoman Ilse is Ilse Varn, but Tom Varn is only one of the family.
+            return (key, "likely") if bare[0] in words else None
+        # Innkeeper Hobb may be Hobb. Sam Oddie lacks the title that alone marks out Mrs Oddie.
+        return (key, "possible") if _titles(own) <= _titles(words) else None
+
+    def _told_apart(self, key: str, words: Words) -> bool:
+        """Whether the titles or ordinals among some words are another's than this entity's."""
+        own = {word for name in self._index.names[key] for word in name}
+        if _ORDINALS.intersection(words) - own - _titles(words[:1]):
+            return True
+        ours, theirs = _titles(own), _titles(_leading_titles(words))
+        return any(ours & r and theirs & r and not ours & theirs & r for r in _RIVAL_TITLES)
+
+    def _may_be_kin(self, key: str, words: Words) -> bool:
+        """Mr. Roe may be Anna Roe's father, and Mrs. Hobb is more likely Hobb's wife than Hobb."""
+        names = self._index.names[key]
+        titles = _titles(_leading_titles(words))
+        if titles & _titles(word for name in names for word in name):
+            return False
+        bare = [word for word in names[0] if word not in TITLES]
+        if len(bare) < 2:
+            return bool(titles & _WIVES)
+        return bool(titles & _FAMILY_TITLES) and bare[0] not in words
 
     def candidates(self, name: str) -> set[str]:
         """Every entity that a name could mean."""
@@ -205,12 +288,11 @@ class Names:
         """Captain Ilse, Ilse the bold and Wren's letter, but not Ilse's brother."""
         if owned := regex.fullmatch(r"[^'’]{1,80}['’]s?\s+([^'’]+)", name):
             return {key for key in self.candidates(owned[1]) if not self._is_person(key)}
-        while len(words) > 1 and words[0] in TITLES:
-            words = words[1:]
-        if "the" in words[1:]:
-            words = words[: words.index("the", 1)]
-        fits = self._index.fits.get(words, ())
-        return {key for key in fits if self._is_person(key)}
+        bare = words[len(_leading_titles(words)) :]
+        if "the" in bare[1:]:
+            bare = bare[: bare.index("the", 1)]
+        fits = self._index.fits.get(bare, ())
+        return {key for key in fits if self._is_person(key) and not self._told_apart(key, words)}
 
     def _is_person(self, key: str) -> bool:
         return self._index.kinds[key] == "character"
@@ -232,12 +314,33 @@ class Names:
             most = min(index.longest[words[at]], len(words) - at)
             runs = (tuple(words[at : at + n]) for n in range(most, 0, -1))
             run = next((r for r in runs if r in index.fits and _joined(text, spans, at, r)), ())
-            if len(fits := index.fits.get(run, ())) == 1:
-                mention = Mention(min(fits), spans[at].start(), spans[at + len(run) - 1].end())
-                if self._is_meant(text, mention, run):
+            if run:
+                span = spans[at].start(), spans[at + len(run) - 1].end()
+                key = self._one_of(index.fits[run], text, *span, run)
+                if key and self._is_meant(text, mention := Mention(key, *span), run):
                     found.append(mention)
             free = at + len(run)
         return found
+
+    def _one_of(self, fits: Collection[str], text: str, start: int, end: int, run: Words) -> str:
+        """The one entity, of those that some words fit, that the words around them allow."""
+        before = _BEFORE_A_NAME.match(text, max(0, start - 60), start)
+        after = _AFTER_A_NAME.match(text, end)
+        if before or after:
+            words = (
+                *_folded(before[0] if before else ""),
+                *run,
+                *_folded(after[0] if after else ""),
+            )
+            fits = [
+                key
+                for key in fits
+                if not self._told_apart(key, words)
+                and not (self._is_person(key) and self._may_be_kin(key, words))
+            ]
+        if len(fits) > 1:
+            fits = [key for key in fits if key in self._favoured]
+        return min(fits) if len(fits) == 1 else ""
 
     def _known(self, word: str) -> str:
         vocabulary = self._index.vocabulary
@@ -260,10 +363,11 @@ class Names:
             asks = _fold(after) in _ASKED_OF or after.istitle()
             if run[0] in ("will", "may", "can") and written.isalpha() and not before and asks:
                 return False
-        if run in self._index.whole:
+        # Ilse Brandt and Tom Varn are not Ilse Varn, and Tamsin Crake is not Tamsin.
+        whole = run in self._index.whole
+        if whole and (len(run) > 1 or not written[:1].isupper()):
             return True
-        # Ilse Brandt and Tom Varn are not Ilse Varn.
-        mid_sentence = _NAME_BEFORE.match(text, 0, mention.start)
+        mid_sentence = not whole and _NAME_BEFORE.match(text, 0, mention.start)
         neighbours = (before if mid_sentence else "", after if written[-2:-1] not in "'’" else "")
         return not any(self._is_strange_name(word) for word in neighbours)
 
@@ -278,6 +382,14 @@ _HYPHENED_BEFORE = regex.compile(r"(?r)\p{Latin}-")
 _WORD_BEFORE = regex.compile(r"(?r)([\p{L}\p{M}]+) ")
 _NAME_BEFORE = regex.compile(r"(?r)\p{Ll},? [\p{L}\p{M}]+ ")
 _WORD_AFTER = regex.compile(r" ([\p{L}\p{M}]+)")
+_SHORT = "mr|mrs|ms|dr|prof|capt|sgt|lt|st"
+# A title counts only with its capital, and an ordinal only after an article: "at first Hobb".
+_BEFORE_A_NAME = regex.compile(
+    rf"(?r)\b(?:(?:(?i:{_SHORT})\.? |(?:{'|'.join(map(str.title, sorted(TITLES)))}) ){{1,3}}"
+    rf"|(?i:(?:an?|the|his|her|your|their) (?:{'|'.join(sorted(_ORDINALS - _RANKS))})|another) "
+    r"(?:(?!(?:of|to|at|in|on|for|with|from|by|and|the|an?|day|time) )\p{Ll}+ (?=\p{Ll}))?)"
+)
+_AFTER_A_NAME = regex.compile(r",? (?:II|III|IV|Jr|Sr|Junior|Senior)\b| the \p{Lu}\p{Ll}+\b")
 _WITHIN_A_NAME = regex.compile(r"[^!?;:。、，！？]{0,12}")
 
 

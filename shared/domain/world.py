@@ -4,7 +4,8 @@ Entities of every kind share one space of ids. An object records where it is, an
 derived from that, so no object can be in two places.
 """
 
-from typing import Annotated, Literal, TypeVar
+from collections import defaultdict
+from typing import Annotated, Final, Literal, TypeVar
 
 from pydantic import Field
 
@@ -12,6 +13,9 @@ from fablewire.shared.schema import Record
 
 EntityKind = Literal["character", "location", "object", "faction"]
 Importance = Literal["low", "medium", "high", "critical"]
+DEEPEST: Final = 10
+"""How many objects one may be inside."""
+MOST_IN_A_PILE: Final = 999_999_999
 
 
 class Secret(Record):
@@ -57,9 +61,13 @@ class Location(_Entity):
 class Item(_Entity):
     kind: Literal["object"] = "object"
     place_id: str | None = None
-    """The character who holds it or the location where it lies. None if nobody knows."""
+    """Who holds it, where it lies or the object that it is in. None if nobody knows."""
     gone: bool = False
     essential: bool = False
+    count: int | None = Field(default=None, exclude_if=lambda count: count is None)
+    """How many there are, if it is a pile that has been counted."""
+    pile_id: str | None = Field(default=None, exclude_if=lambda key: key is None)
+    """The pile that it was split from."""
 
 
 class Faction(_Entity):
@@ -99,7 +107,20 @@ class World(Record):
     open_loops: dict[str, OpenLoop] = Field(default_factory=dict)
     relationships: tuple[Relationship, ...] = ()
     happenings: dict[str, str] = Field(default_factory=dict)
-    """The injections that have been told, by id."""
+    """The injections that have been told, and the author's events, by id."""
+    starts_at: int | None = Field(default=None, exclude_if=lambda seconds: seconds is None)
+    """The time of day when the story starts, in seconds after midnight."""
+    seconds_skipped: int = Field(default=0, exclude_if=lambda seconds: not seconds)
+    """Time that prose and effects have let pass. The clock is this and what the actions took."""
+    gleaned: dict[str, tuple[str, ...]] = Field(default_factory=dict, exclude_if=lambda d: not d)
+    """By `entity/list`, the members that came from prose and so give way to newer ones."""
+
+    @property
+    def needs_version_2(self) -> bool:
+        """Whether it holds anything that the first release would lose in silence."""
+        items = self.every(Item)
+        nested = any(self.find(Item, item.place_id) for item in items)
+        return nested or self.starts_at is not None or any(i.count is not None for i in items)
 
     def find(self, kind: type[_Kind], entity_id: str | None) -> _Kind | None:
         entity = self.entities.get(entity_id or "")
@@ -116,19 +137,48 @@ class World(Record):
         return player
 
     def items_at(self, place_id: str | None) -> list[Item]:
-        """What a character holds, or what lies at a location."""
-        return [item for item in self.every(Item) if place_id and item.place_id == place_id]
+        """What a character holds, or lies at a location or in an object, and all inside that."""
+        contents = defaultdict(list)
+        for item in self.every(Item):
+            contents[item.place_id].append(item)
+        found = contents.pop(place_id, []) if place_id else []
+        for item in found:
+            found += contents.pop(item.id, ())
+        return found
+
+    def around(self, item: Item) -> list[Entity]:
+        """The objects that it is inside, from the nearest, and then their holder or place."""
+        around: list[Entity] = []
+        inner: Entity = item
+        while isinstance(inner, Item) and inner.place_id in self.entities:
+            around.append(inner := self.entities[inner.place_id])
+            if len(around) > DEEPEST + 1:
+                break
+        return around
+
+    def holder_of(self, item: Item) -> Character | None:
+        """Who carries it, even inside something else."""
+        return next((each for each in self.around(item) if isinstance(each, Character)), None)
+
+    def shares(self, item: Item) -> list[Item]:
+        """All that is left of the pile that it is, or that it was split from."""
+        pile_id = item.pile_id or item.id
+        return [i for i in self.every(Item) if pile_id in (i.id, i.pile_id) and not i.gone]
+
+    def share_at(self, item: Item, place_id: str | None) -> Item | None:
+        """The share of its pile that someone has, or that is in some place."""
+        shares = self.shares(item)
+        return next((i for i in shares if any(at.id == place_id for at in self.around(i))), None)
 
     def characters_at(self, location_id: str | None) -> list[Character]:
         return [c for c in self.every(Character) if location_id and c.location_id == location_id]
 
     def location_of(self, entity_id: str | None) -> str | None:
         """Where an entity is. A carried object is wherever its holder is."""
-        match self.entities.get(entity_id or ""):
+        entity = self.entities.get(entity_id or "")
+        match [entity, *self.around(entity)][-1] if isinstance(entity, Item) else entity:
             case Location(id=location_id) | Character(location_id=str(location_id)):
                 return location_id
-            case Item(place_id=place_id):
-                return self.location_of(place_id)
         return None
 
     def relationship(self, one: str, other: str) -> Relationship | None:

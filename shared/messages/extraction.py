@@ -5,7 +5,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from fablewire.shared.api.context import Recollection
-from fablewire.shared.api.turns import Action, DialogueChunk, Finding
+from fablewire.shared.api.turns import Action, DialogueChunk, Drop, Finding
 from fablewire.shared.api.usage import Account
 from fablewire.shared.domain.changes import Change
 from fablewire.shared.domain.playbook import Manner
@@ -29,6 +29,10 @@ class Scene(Record):
     manner: Manner = Manner()
     account: Account = Account()
     may_spend: bool = True
+    elapsed_seconds: int = 0
+    """How far the action has moved the clock already."""
+    overtaken: tuple[str, ...] = ()
+    """If the turn is read late, the entities of which later turns have spoken."""
 
 
 class ExtractFacts(Command):
@@ -61,6 +65,12 @@ class ApplyFacts(Command):
     dropped: int = 0
     skipped: str | None = None
     """Why the prose could not be read, if it could not."""
+    outage: bool = False
+    """The model was away, so the turn may be read if it is tried again."""
+    drops: tuple[Drop, ...] = ()
+    restated: tuple[Change, ...] = ()
+    """What the prose tells that was so already, or that canon would not take."""
+    event: str = ""
 
     def given_up(self, reason: str) -> Command | None:
         return None if self.skipped else ApplyFacts(turn_id=self.turn_id, skipped=reason)

@@ -99,6 +99,58 @@ def test_mentions(text, expected):
     assert [mention.entity_id for mention in Names(WORLD).mentions(text)] == expected
 
 
+INN = World(
+    player_id="tamsin",
+    entities={
+        name.lower(): Character(id=name.lower(), name=name)
+        for name in (
+            *("Tamsin", "Hobb", "Mr. Ash", "Lady Wick", "Captain Ivo Marsh", "Dr. Lisle", "Guard"),
+            *("Anna Roe", "Anna Pike", "Mrs Oddie", "Old Tom", "King Henry II"),
+        )
+    },
+)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Mrs. Ash", "Miss Ash", "Lord Wick", "Sergeant Marsh", "Professor Lisle", "Young Tom"),
+        *("Second Guard", "another Guard", "Hobb Junior", "Henry III", "Hobb the Younger"),
+        "Tamsin Crake",
+    ],
+)
+def test_another_title_given_name_or_ordinal_is_another_person(name):
+    names = Names(INN)
+    article = "the " if name.startswith("Second") else ""
+    assert (names.likeness(name), names.mentions(f"Then {article}{name} dies.")) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "likeness"),
+    [
+        ("the guard", ("guard", "same")),
+        ("Doctor Lisle", ("dr. lisle", "likely")),
+        ("Captain Marsh", ("captain ivo marsh", "likely")),
+        ("Poor Tom", ("old tom", "likely")),
+        ("Innkeeper Hobb", ("hobb", "possible")),
+        ("Mrs. Hobb", ("hobb", "possible")),
+        ("Mr. Roe", ("anna roe", "possible")),
+        ("Sam Oddie", None),
+    ],
+)
+def test_a_name_that_nothing_tells_apart_may_be_someone_known(name, likeness):
+    assert Names(INN).likeness(name) == likeness
+
+
+def test_a_family_name_with_a_title_that_is_not_theirs_mentions_nobody():
+    assert Names(INN).mentions("Mr. Roe and Mrs. Hobb die.") == []
+
+
+def test_a_shared_name_means_whoever_the_scene_has_just_named():
+    assert Names(INN).mentions("Anna waves.") == []
+    assert Names(INN).favouring({"anna pike"}).mentions("Anna waves.")[0].entity_id == "anna pike"
+
+
 def test_a_mention_spans_the_name_as_written():
     text = "She took Ilse  Varn’s hand."
     (mention,) = Names(WORLD).mentions(text)

@@ -205,6 +205,14 @@ async def test_what_happened_off_stage_is_the_narrators_alone(tale):
     assert await tale.texts("died dead", witness="wren") == []
 
 
+async def test_what_is_true_now_is_ahead_of_what_it_replaced(tale):
+    told = ["The password is heron.", "Rain falls.", "The password has been changed to otter."]
+    for text in told:
+        await tale.tell((DialogueChunk(text=text),))
+    assert (await tale.texts("current password"))[:2] == [told[2], told[0]]
+    assert (await tale.texts("password heron"))[0] == told[0]
+
+
 async def test_a_speaker_is_whom_a_piece_is_about(tale):
     for speaker, words in (
         ("bram", "Fine eels, says Bram to Ilse."),

@@ -66,6 +66,7 @@ def test_a_pair_has_one_relationship_with_a_perspective_on_each_side(world):
         (Move(entity_id="wren", value="ilse"), "wrong_kind"),
         (Move(entity_id="hall", value="yard"), "wrong_kind"),
         (Move(entity_id="key", value="sword"), "wrong_kind"),
+        (Move(entity_id="key", value="key"), "wrong_kind"),
         (UseUp(entity_id="wren"), "wrong_kind"),
         (Set(entity_id="wren", field="location_id", value="moon"), "wrong_kind"),
         (Set(entity_id="wren", field="id", value="bram"), "wrong_kind"),

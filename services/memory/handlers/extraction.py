@@ -34,6 +34,8 @@ def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
         manner=playbook.manner,
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.payer),
+        elapsed_seconds=told.turn.metadata.time_elapsed or 0,
+        overtaken=tuple(sorted({key for key, *_ in lifecycle.said_since(work, stored)})),
     )
 
 

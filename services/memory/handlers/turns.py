@@ -132,9 +132,12 @@ def upgrade(work: Work, query: Upgrade) -> None:
         added_by_polish = {beat.id for beat in old.beats if beat.role != "beat"}
         branch = tree.descend(work.connection, tree.branch(work.connection, head.id))
         read = [beat for each in branch for beat in each.turn.beats if beat not in added_by_polish]
-        standing = upgrading.relocate(old, new, head.standing, read)
-        changes = upgrading.revisions(old, new, work.canon(head).world, standing.position.flags)
-        standing = standing.but(story_version=newest.version)
+        world, acted = work.canon(head).world, head.standing.clock_seconds
+        # Timers run by the whole clock.
+        now = head.standing.but(clock_seconds=head.standing.clock(world))
+        standing = upgrading.relocate(old, new, now, read)
+        changes = upgrading.revisions(old, new, world, standing.position.flags)
+        standing = standing.but(story_version=newest.version, clock_seconds=acted)
         action = Action(kind="upgrade")
         stored = lifecycle.draft(work, playthrough, head, action, newest.playbook_id, standing)
         playthrough = work.change(playthrough, title=new.title)
@@ -154,7 +157,7 @@ def inject(work: Work, query: Inject) -> Injection:
             location_id=asked.location_id and actions.named(world, asked.location_id, "location"),
             effects=actions.effects(asked.effects, world, "injected"),
         )
-        due_clock = last.standing.clock_seconds + injection.after_seconds
+        due_clock = last.standing.clock(world) + injection.after_seconds
         injections.add(work.connection, playthrough.id, injection, due_clock, work.now)
         playthrough = work.change(playthrough, revision=playthrough.revision + 1)
         prefetch.take_out(work, playthrough)

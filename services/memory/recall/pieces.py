@@ -54,7 +54,11 @@ def pieces_of(stored: StoredTurn, world: World, told_in: StoredTurn | None = Non
     source = told_in or stored
     prose = _prose(source, world)
     moments = {piece_id(source.id, place): piece.text for place, piece in enumerate(prose)}
-    return [*([] if told_in else prose), *_facts(stored.turn.changes, world, moments)]
+    pieces = [*([] if told_in else prose), *_facts(stored.turn.changes, world, moments)]
+    if event := stored.turn.extraction.event:
+        marks = (*map(seen_by, stored.standing.witnesses), *map(about, keywords(event)[:1]))
+        pieces += (Piece("fact", event[start:end].strip(), marks) for start, end in cut(event))
+    return pieces
 
 
 def cut(text: str) -> list[tuple[int, int]]:

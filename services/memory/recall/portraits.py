@@ -22,6 +22,7 @@ _FORMS: Final = {
     "alive": "Dead",
     "gone": "Used up",
 }
+_WITH: Final = {"character": "Carried by", "object": "In"}
 
 
 def portraits(world: World) -> list[Piece]:
@@ -75,6 +76,7 @@ def _traits(entity: Entity) -> Iterator[Trait]:
             yield "features", feature
     elif isinstance(entity, Item):
         yield "place", entity.place_id or ""
+        yield "count", str(entity.count or "")
         yield "gone", "true" if entity.gone else ""
 
 
@@ -101,9 +103,7 @@ def _drawn(world: World, known: dict[str, list[Trait]]) -> list[Piece]:
                 form = _FORMS.get(field)
                 said.append(form.format(value) if form else f"{field.replace('_', ' ')}: {value}")
             elif value in names:
-                said.append(
-                    f"{'Carried by' if world.find(Character, value) else 'At'} {names[value]}"
-                )
+                said.append(f"{_WITH.get(world.entities[value].kind, 'At')} {names[value]}")
             elif value not in world.entities:
                 said.append(f"{field}: {value}")
         text = f"{names[key]}: {' '.join(map(sentence, said))}" if said else names[key]

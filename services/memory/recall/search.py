@@ -22,6 +22,10 @@ from fablewire.shared.domain.world import World
 
 _SPARE: Final = 12
 """The shortlist has twice the places asked for and these, since a moment may take up several."""
+_RIVALS: Final = 5
+"""So many of the best are put in order of time, however few are asked for."""
+_CLOSE: Final = 0.5
+"""The share of the best score that a newer piece needs, to be put ahead of it."""
 
 
 class Question(NamedTuple):
@@ -55,6 +59,8 @@ class _Candidate(NamedTuple):
     turn_id: str | None
     id: str | None
     moment: str | None
+    place: int = 0
+    """Its place in time. The lore comes first, and how things now stand comes last."""
 
 
 def present(
@@ -95,8 +101,37 @@ def answer(question: Question, material: Material, connection: Connection) -> li
             found[index] = _Candidate(piece.kind, piece.text, cosine, turn_id, name, piece.moment)
     # A piece is missing if its playthrough has been deleted since the catalogue was read.
     ranked = rank(listed, [found[index].cosine if index in found else None for index in indexes])
-    scored = [(found[index], score) for index, score in ranked if index in found]
-    return list(islice(_one_for_each_moment(scored, question.text), question.results))
+    scored = [
+        (each._replace(place=-1 if each.kind == "lore" else index), score)
+        for index, score in ranked
+        if (each := found.get(index))
+    ]
+    best = list(islice(_one_for_each_moment(scored, question.text), max(question.results, _RIVALS)))
+    return [
+        Recollection(text=each.text, kind=each.kind, turn_id=each.turn_id, score=score)
+        for each, (_, score) in zip(_newest_first(best, question.text), best, strict=True)
+    ][: question.results]
+
+
+def _newest_first(ranked: Sequence[tuple[_Candidate, float]], query: str) -> list[_Candidate]:
+    """Pieces that each have all of a query's words answer the same question, and the newest of
+    those is the likeliest to be true now. They change places among themselves.
+    """
+    order = [each for each, _ in ranked]
+    asked = set(keywords(query))
+    words = [set(keywords(each.text)) for each in order]
+    wanted = asked & set[str]().union(*words)
+    whole = [n for n, own in enumerate(words) if wanted and wanted <= own]
+    # One that has no word of its own replaces nothing.
+    rivals = whole[:1] + [
+        n
+        for n in whole[1:]
+        if ranked[n][1] >= _CLOSE * ranked[whole[0]][1] and words[n] - words[whole[0]]
+    ]
+    newest = sorted((order[n] for n in rivals), key=lambda each: -each.place)
+    for n, each in zip(rivals, newest, strict=True):
+        order[n] = each
+    return order
 
 
 def _from_shelves(
@@ -117,7 +152,7 @@ def _from_shelves(
 
 def _one_for_each_moment(
     ranked: Sequence[tuple[_Candidate, float]], query: str
-) -> Iterator[Recollection]:
+) -> Iterator[tuple[_Candidate, float]]:
     """A fact and the prose that it was read from share the better of their places.
 
     The fact has it only if it ranks higher, and the prose holds no word of the query that it lacks.
@@ -131,5 +166,4 @@ def _one_for_each_moment(
         told.add(moment)
         source = prose.get(each.moment)
         fuller = source and asked.intersection(keywords(source.text)) - set(keywords(each.text))
-        shown = source if source and fuller else each
-        yield Recollection(text=shown.text, kind=shown.kind, turn_id=shown.turn_id, score=score)
+        yield source if source and fuller else each, score

@@ -2,7 +2,7 @@
 
 from typing import Final, assert_never
 
-from fablewire.shared.domain.canon import FIXED
+from fablewire.shared.domain.canon import COUNTED, FIXED
 from fablewire.shared.domain.changes import (
     Add,
     Change,
@@ -19,13 +19,14 @@ from fablewire.shared.domain.changes import (
     Set,
     UseUp,
 )
-from fablewire.shared.domain.world import Character, World
+from fablewire.shared.domain.world import Character, Item, World
 
 Trait = tuple[str, str]
 """A field of an entity, and its value or one of its members."""
 
 _SET: Final = {
     "name": "The name became {value}",
+    COUNTED: "{name}'s count: {value}",
     "description": "{name}: {value}",
     "emotional_state": "{name} felt {value}",
     "physical_state": "{name} was {value}",
@@ -80,6 +81,8 @@ def statement(change: Change, world: World) -> str:
 def _of_entity(
     change: Create | Set | Add | Remove | Move | UseUp | Relate | Disclose, name: str, world: World
 ) -> str:
+    if isinstance(change, Move | UseUp) and change.count:
+        name = f"{change.count} of {name}"
     match change:
         case Create():
             return f"{change.value} came into the story"
@@ -118,6 +121,8 @@ def _move(change: Move, name: str, world: World) -> str:
     place = _name(change.value, world)
     if walks:
         return f"{name} went to {place}"
+    if world.find(Item, change.value):
+        return f"{name} was put in {place}"
     return (
         f"{place} took {name}"
         if world.find(Character, change.value)

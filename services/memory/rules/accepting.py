@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Final
 
-from fablewire.shared.api.turns import UpdateStats
+from fablewire.memory.rules.lateness import Subject, is_overtaken, subject
+from fablewire.shared.api.turns import DropReason, UpdateStats
 from fablewire.shared.domain.canon import LOOPS_PER_TURN, Breach, apply
 from fablewire.shared.domain.changes import (
     Change,
@@ -32,14 +33,27 @@ class Accepted:
     ids: dict[str, str] = field(default_factory=dict)
     """The final id for each provisional one."""
     dropped: int = 0
+    refused: list[tuple[Change, DropReason, str]] = field(default_factory=list)
+    """Each change that was dropped, and why."""
+
+    def _drop(self, change: Change, reason: DropReason, message: str) -> None:
+        self.dropped += 1
+        self.refused.append((change, reason, message))
 
 
 def accept(
-    world: World, proposed: Iterable[Change], scene_id: str, earlier: Iterable[Change] = ()
+    world: World,
+    proposed: Iterable[Change],
+    scene_id: str,
+    earlier: Iterable[Change] = (),
+    said_since: set[Subject] | None = None,
 ) -> Accepted:
-    """Keeps the changes that canon allows. `earlier` are those that the turn has already made."""
+    """Keeps the changes that canon allows. `earlier` are those that the turn has already made.
+
+    `said_since` is what later turns have spoken of, if these changes come late.
+    """
     accepted = Accepted(world)
-    firm = {_subject(change) for change in earlier if change.firm}
+    firm = {subject(change) for change in earlier if change.firm}
     for proposal in proposed:
         change = _renamed(proposal, accepted.ids)
         try:
@@ -47,13 +61,16 @@ def accept(
             if final is None:
                 continue
             after = apply(accepted.world, final, scene_id)
-        except Breach:
-            accepted.dropped += 1
+        except Breach as breach:
+            accepted._drop(change, "breaks_canon", str(breach))
             continue
         if after is accepted.world and final.source == "extracted":
             continue
-        if not final.firm and final.source != "authored" and _subject(final) in firm:
-            accepted.dropped += 1
+        if not final.firm and final.source != "authored" and subject(final) in firm:
+            accepted._drop(final, "breaks_canon", "An effect of the same turn says otherwise.")
+            continue
+        if said_since and is_overtaken(final, said_since):
+            accepted._drop(final, "overtaken", "A later turn has spoken of the same thing.")
             continue
         accepted.world = after
         accepted.changes.append(final)
@@ -65,10 +82,10 @@ def statistics(before: World, accepted: Accepted, dropped_earlier: int) -> Updat
     # An object that changes hands changes two inventories.
     for world in (before, accepted.world):
         moved = (
-            world.find(Item, c.entity_id) for c in accepted.changes if _subject(c)[1] == "place"
+            world.find(Item, c.entity_id) for c in accepted.changes if subject(c)[1] == "place"
         )
-        holders = (world.entities.get(item.place_id or "") for item in moved if item)
-        touched |= {holder.id for holder in holders if holder and holder.kind == "character"}
+        shares = (share for item in moved if item for share in (item, *world.shares(item)))
+        touched |= {holder.id for holder in map(world.holder_of, shares) if holder}
     kinds = [entity.kind for key in touched if (entity := accepted.world.entities.get(key))]
     pairs = {
         frozenset((c.entity_id, c.other_id)) for c in accepted.changes if isinstance(c, Relate)
@@ -94,17 +111,6 @@ def free_id(wanted: str, taken: Collection[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def _subject(change: Change) -> tuple[str, ...]:
-    """Two changes with the same subject contend with each other."""
-    if isinstance(change, Move | UseUp):
-        return change.entity_id, "place"
-    if isinstance(change, Relate):
-        return change.entity_id, change.field, change.other_id
-    if change.op in ("add", "remove"):
-        return change.entity_id, change.field, *name_words(str(change.value))
-    return change.entity_id, change.field
-
-
 def _renamed(change: Change, ids: dict[str, str]) -> Change:
     if not ids or isinstance(change, Create | RaiseLoop):
         return change
@@ -113,6 +119,8 @@ def _renamed(change: Change, ids: dict[str, str]) -> Change:
         references["other_id"] = change.other_id
     elif change.field in ("place", "exits") and isinstance(change.value, str):
         references["value"] = change.value
+    if isinstance(change, Move | UseUp) and change.from_id:
+        references["from_id"] = change.from_id
     return change.but(**{name: ids.get(key, key) for name, key in references.items()})
 
 
@@ -122,7 +130,7 @@ def _with_final_id(change: Change, accepted: Accepted) -> Change | None:
     if not isinstance(change, Create | RaiseLoop) or (change.firm and change.entity_id):
         return change
     if isinstance(change, Create):
-        existing = Names(world, [change.field]).resolve(change.value)
+        existing = None if change.distinct else Names(world, [change.field]).resolve(change.value)
         # An id made from the name is the same in any turn, whichever of them is read first.
         from_name = slug(" ".join(name_words(change.value))) or change.field
         wanted = change.entity_id if _PLAIN_ID.fullmatch(change.entity_id) else from_name

@@ -8,6 +8,7 @@ from fablewire.memory.standing import Standing
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import CharacterView, HistoryEntry, ItemView, OldAndNew, WorldView
 from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.clock import time_of_day
 from fablewire.shared.domain.world import Character, Faction, Item, Location, World
 
 
@@ -15,7 +16,8 @@ def view(world: World, standing: Standing, turn_id: str | None, tick: int) -> Wo
     return WorldView(
         turn_id=turn_id,
         tick=tick,
-        clock_seconds=standing.clock_seconds,
+        clock_seconds=standing.clock(world),
+        time_of_day=time_of_day(world.starts_at, standing.clock(world)),
         player_id=world.player_id,
         flags=standing.position.flags,
         characters=tuple(_character(world, each) for each in world.every(Character)),
@@ -23,7 +25,7 @@ def view(world: World, standing: Standing, turn_id: str | None, tick: int) -> Wo
         objects=tuple(
             ItemView(
                 **dict(item),
-                holder_id=item.place_id if world.find(Character, item.place_id) else None,
+                holder_id=holder.id if (holder := world.holder_of(item)) else None,
                 location_id=world.location_of(item.id),
             )
             for item in world.every(Item)

@@ -61,7 +61,8 @@ def complete(
     beats = tuple(beat.id for beat in taken.beats_told)
     clock = standing.clock_seconds + (take.metadata.time_elapsed or 0)
     started = (*beats, None) if turn.action.kind == "opening" else beats
-    timers = standing.timers | schedule.set_going(playbook.schedule, started, clock)
+    now = clock + world.seconds_skipped
+    timers = standing.timers | schedule.set_going(playbook.schedule, started, now)
     after = taken.standing.but(
         clock_seconds=clock,
         timers={key: due for key, due in timers.items() if key not in world.happenings},
@@ -69,6 +70,7 @@ def complete(
         confidential=confidential,
         met=() if offstage else tuple(sorted(in_view - before.met)),
         needs_reading=take.needs_reading,
+        restated=(),
     )
     mutations = tuple(map(witnessed, (*authored.changes, *own.changes, *injected.changes)))
     thread_id = turn.metadata.thread_id
@@ -106,5 +108,6 @@ def _happenings(told: Iterable[Injection]) -> list[Change]:
 def _in_view(world: World, company: Iterable[str]) -> set[str]:
     seen = {*company, *(item.id for item in world.items_at(world.player_id))}
     if here := world.find(Location, world.player.location_id):
-        seen |= {here.id, *here.exits, *(item.id for item in world.items_at(here.id))}
+        loose = (item.id for item in world.items_at(here.id) if item.place_id == here.id)
+        seen |= {here.id, *here.exits, *loose}
     return seen

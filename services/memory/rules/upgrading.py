@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from fablewire.memory.rules import plot, schedule
 from fablewire.memory.standing import Standing
 from fablewire.shared.domain import play
-from fablewire.shared.domain.canon import FIXED, fold
+from fablewire.shared.domain.canon import COUNTED, FIXED, fold
 from fablewire.shared.domain.changes import (
     Add,
     Change,
@@ -130,6 +130,8 @@ def _corrections(was: Entity, now: Entity, entity: Entity) -> Iterator[Change]:
     key = entity.id
     for trait in filter(corrected, (*_TRAITS, "alive", "essential")):
         yield Set(entity_id=key, field=trait, value=getattr(entity, trait))
+    if isinstance(entity, Item) and entity.count and corrected("count"):
+        yield Set(entity_id=key, field=COUNTED, value=str(entity.count))
     for name, value in (dict.fromkeys(was.facts, "") | entity.facts).items():
         if was.facts.get(name) != value:
             yield Set(entity_id=key, field=FIXED + name, value=value)

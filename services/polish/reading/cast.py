@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from typing import Final
 
 from fablewire.polish.codes import Code, Where
-from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
+from fablewire.polish.reading.fields import Directory, Fields, as_text, canonical, listed
 from fablewire.polish.reading.tree import Table
 from fablewire.polish.story import digest, distinct, spoken
 from fablewire.shared.domain.world import (
+    DEEPEST,
     Character,
     Entity,
     EntityKind,
@@ -22,7 +23,7 @@ _COMMON = ("name", "about", "aliases", "facts")
 SECTIONS: Final[Mapping[str, tuple[EntityKind, tuple[str, ...]]]] = {
     "characters": ("character", (*_COMMON, "at", "carries", "goals", "beliefs", "secrets")),
     "locations": ("location", (*_COMMON, "exits", "atmosphere", "features")),
-    "objects": ("object", (*_COMMON, "at", "essential")),
+    "objects": ("object", (*_COMMON, "at", "essential", "count")),
     "factions": ("faction", _COMMON),
 }
 
@@ -74,6 +75,9 @@ def _entity(
         entity = Location(id=key, name=name, atmosphere=atmosphere, features=features)
     elif kind == "object":
         entity = Item(id=key, name=name, essential=fields.switch("essential"))
+        if fields.has("count"):
+            count = fields.number("count")
+            entity = entity.but(count=count, gone=not count)
     else:
         entity = Faction(id=key, name=name)
     return entity.but(
@@ -103,6 +107,7 @@ def _secrets(
 def _put_in_place(entities: dict[str, Entity], declared: Mapping[str, Fields]) -> None:
     locations = directory(entities.values(), "location")
     holders = directory(entities.values(), "location", "character")
+    anything = directory(entities.values(), "location", "character", "object")
     objects = directory(entities.values(), "object")
     exits: dict[str, list[str]] = {key: [] for key in locations.ids}
     lies_at: dict[str, str] = {}
@@ -114,7 +119,10 @@ def _put_in_place(entities: dict[str, Entity], declared: Mapping[str, Fields]) -
 
     for key, fields in declared.items():
         if key in objects.ids:
-            if place := fields.reference("at", holders, "is at"):
+            named = as_text(fields.values["at"]) if fields.has("at") else ""
+            # A character or a location comes before an object of the same name.
+            among = holders if holders.find(named or "") else anything
+            if place := fields.reference("at", among, "is at"):
                 put(key, place, fields.line_of("at"))
         elif place := fields.reference("at", locations, "is at"):
             entities[key] = entities[key].but(location_id=place)
@@ -124,6 +132,14 @@ def _put_in_place(entities: dict[str, Entity], declared: Mapping[str, Fields]) -
             exits[key].append(far)
             exits[far].append(key)
     for key, place in lies_at.items():
-        entities[key] = entities[key].but(place_id=place)
+        outer, depth = place, 0
+        while outer in objects.ids and depth <= DEEPEST:
+            outer, depth = lies_at.get(outer, ""), depth + 1
+        if depth > DEEPEST:
+            message = f'object "{key}" is inside itself, or inside more than {DEEPEST} others.'
+            line, fix = declared[key].line_of("at"), "Put the outermost in a place or with someone."
+            declared[key].report.add(Code.WRONG_VALUE, line, message, fix)
+        elif not getattr(entities[key], "gone", False):
+            entities[key] = entities[key].but(place_id=place)
     for key, near in exits.items():
         entities[key] = entities[key].but(exits=distinct(far for far in near if far != key))

@@ -7,7 +7,7 @@ from fablewire.polish.codes import Code
 from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
 from fablewire.polish.reading.tree import Node, Table, Word
 from fablewire.shared.domain.canon import Breach, apply
-from fablewire.shared.domain.changes import Change, Create, Disclose, RaiseLoop
+from fablewire.shared.domain.changes import Change, Create, Disclose, Move, RaiseLoop, UseUp
 from fablewire.shared.domain.effects import VERBS, Effect, changes_of
 from fablewire.shared.domain.world import Character, Entity, World
 
@@ -16,7 +16,9 @@ _KEYS = {
     *("to", "id", "kind", "name", "about", "alive", "essential", "summary", "importance"),
     *("category", "aliases", "goals", "beliefs", "claims", "features", "exits", "atmosphere"),
     *("emotional_state", "physical_state", "trust_level", "emotional_tone", "perspective"),
+    *("count", "from"),
 }
+_TRAITS_BESIDE_SET = {"lose", "pass", "event", "count", "from"}
 
 
 class Effects:
@@ -75,6 +77,9 @@ class Effects:
                 made = self.world.entities[change.entity_id]
                 if made.id in self._declared or made.kind != change.field:
                     raise Breach("duplicate", f'"{made.id}" exists already.')
+            elif isinstance(change, Move | UseUp):
+                # Who has a share of a pile depends on the route.
+                apply(self.world, change.but(from_id=None))
             elif not isinstance(change, RaiseLoop):
                 apply(self.world, change)
         return changes
@@ -84,10 +89,11 @@ def _effect(node: Node) -> Effect | None:
     if not isinstance(node, Table):
         return None
     effect = {}
+    keys = _KEYS - _TRAITS_BESIDE_SET if "set" in map(canonical, node.entries) else _KEYS
     for typed, value in node.entries.items():
         if not isinstance(value, Word):
             return None
         # Any other key is a trait of the author's own, whose spelling is theirs.
-        key = canonical(typed) if canonical(typed) in _KEYS else typed
+        key = canonical(typed) if canonical(typed) in keys else typed
         effect[key] = None if value.null else value.text.strip()
     return effect

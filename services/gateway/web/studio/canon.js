@@ -13,7 +13,15 @@ const UNLISTED = new Set([
   "created_in_scene",
   "resolved_in_scene",
 ]);
-const HOLD_IDS = new Set(["location_id", "holder_id", "place_id", "exits", "witnesses"]);
+const HOLD_IDS = new Set([
+  "location_id",
+  "holder_id",
+  "place_id",
+  "pile_id",
+  "inside",
+  "exits",
+  "witnesses",
+]);
 const SENTENCES = new Set(["goals", "beliefs", "claims", "features", "secrets"]);
 const BOND = "relationships.";
 
@@ -37,7 +45,7 @@ export async function canonView({ play, world, nameOf, chosen, choose, linkTo })
     everything.find(({ id }) => id === world.player_id);
   const history = await play.history(entity.id);
 
-  const link = ({ id, name, alive, gone, status }) =>
+  const link = ({ id, name, alive, gone, status, count }) =>
     h(
       "li",
       button(
@@ -50,6 +58,7 @@ export async function canonView({ play, world, nameOf, chosen, choose, linkTo })
           " ",
           id === world.player_id && badge("player", "accent"),
           alive === false && badge("dead"),
+          count > 0 && badge(String(count)),
           gone && badge("gone"),
           status === "resolved" && badge("resolved"),
         ),
@@ -61,7 +70,9 @@ export async function canonView({ play, world, nameOf, chosen, choose, linkTo })
     const pair = [bond.character_a, bond.character_b];
     return pair.includes(entity.id) ? [[BOND + pair.find((id) => id !== entity.id), bond]] : [];
   });
-  const traits = [...Object.entries(entity).filter(([trait]) => !UNLISTED.has(trait)), ...bonds]
+  const inside = world.objects.find(({ id }) => id === entity.place_id)?.id ?? null;
+  const traits = [...Object.entries({ ...entity, inside }), ...bonds]
+    .filter(([trait]) => !UNLISTED.has(trait))
     .map(([trait, value]) => [label(trait, nameOf), written(trait, value, nameOf)])
     .filter(([, text]) => text);
   return [

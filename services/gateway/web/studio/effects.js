@@ -24,7 +24,10 @@ const VERBS = {
   },
   move: {
     title: "Move someone or something",
-    asks: (world) => ({ What: named(world.characters, world.objects), To: named(world.locations) }),
+    asks: (world) => ({
+      What: named(world.characters, world.objects),
+      To: named(world.locations, world.objects),
+    }),
     effect: (move, to) => ({ move, to }),
   },
   set: {
@@ -38,6 +41,11 @@ const VERBS = {
     title: "Use up an object",
     asks: (world) => ({ Object: named(world.objects) }),
     effect: (item) => ({ use_up: item }),
+  },
+  pass: {
+    title: "Let time pass",
+    asks: () => ({ "How long": null }),
+    effect: (pass) => ({ pass }),
   },
   create: {
     title: "Create something",

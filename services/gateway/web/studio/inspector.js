@@ -35,7 +35,9 @@ export async function inspector({ server, show, signal, query }, id, asked) {
       choose,
       linkTo,
     });
-    const elapsed = world.clock_seconds > 0 && `${duration(world.clock_seconds)} in the world`;
+    const elapsed =
+      world.time_of_day ??
+      (world.clock_seconds > 0 && `${duration(world.clock_seconds)} in the world`);
     refill(
       standing,
       [`Begun ${ago(info.created_at)}`, info.owner, count(world.tick, "turn"), elapsed]

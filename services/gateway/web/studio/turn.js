@@ -67,6 +67,7 @@ export async function turnsView(scope) {
     turn.error && h("p.complaint", `${turn.error.detail} (${turn.error.code})`),
     isComplete && extraction.reason && h("p.soft", extraction.reason),
     h("div.reading", paragraphs(turn.dialogue_chunks, { nameOf })),
+    extraction.event && [h("h3", "Event"), h("p", { dir: "auto" }, extraction.event)],
     extraction.findings.length > 0 && [
       h("h3", "Findings"),
       h(
@@ -81,7 +82,12 @@ export async function turnsView(scope) {
           changes.map((each) => change(each, scope)),
         )
       : h("p.soft", "None."),
-    extraction.stats.dropped > 0 &&
+    extraction.drops && [
+      h("h3", "Kept out of canon"),
+      h("ul.findings", { "aria-label": "Kept out of canon" }, extraction.drops.map(drop)),
+    ],
+    !extraction.drops &&
+      extraction.stats.dropped > 0 &&
       h("p.soft", `${count(extraction.stats.dropped, "proposed change")} did not pass the checks.`),
     h("h3", "Prompts"),
     prompts.length
@@ -117,8 +123,17 @@ const finding = ({ code, message, sentence, fact }, link) =>
     h("p.soft", `Canon: ${fact}`),
   );
 
+const drop = ({ change, sentence, reason, message }) =>
+  h(
+    "li",
+    h("p.row", badge(spoken(reason))),
+    h("p", { dir: "auto" }, change),
+    sentence && h("blockquote", { dir: "auto" }, sentence),
+    h("p.soft", message),
+  );
+
 function change(
-  { op, entity_id: id, other_id: other, field, value, source, evidence },
+  { op, entity_id: id, other_id: other, field, value, source, evidence, count: part, seconds },
   { nameOf, linkTo },
 ) {
   const said = {
@@ -127,6 +142,7 @@ function change(
     add: () => `adds to ${field}: ${value}`,
     remove: () => `drops from ${field}: ${value}`,
     move: () => (value ? `goes to ${nameOf(value)}` : "goes nobody knows where"),
+    happen: () => (seconds ? `passes: ${duration(seconds)}` : `happens: ${value}`),
     use_up: () => "is used up",
     relate: () => `with ${nameOf(other)}, ${spoken(field)}: ${value}`,
     disclose: () => `has the secret “${value}” disclosed`,
@@ -135,7 +151,9 @@ function change(
   };
   const subject =
     op === "happen"
-      ? "An event"
+      ? seconds
+        ? "Time"
+        : "An event"
       : h(
           "a",
           { href: linkTo("world", id) },
@@ -143,7 +161,14 @@ function change(
         );
   return h(
     "li",
-    h("p", subject, " ", said[op]?.() ?? `${spoken(op)}: ${value}`, " ", badge(source)),
+    h(
+      "p",
+      subject,
+      part ? ` (${part}) ` : " ",
+      said[op]?.() ?? `${spoken(op)}: ${value}`,
+      " ",
+      badge(source),
+    ),
     source !== "authored" && evidence && h("blockquote", { dir: "auto" }, evidence),
   );
 }
