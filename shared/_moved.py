@@ -79,6 +79,8 @@ NAMES: Final[dict[str, dict[str, str]]] = {
     },
     "memory.sweep": {"KEPT_SECONDS": "memory.store.upkeep.KEPT_SECONDS"},
     "memory.work": {"PLAYTHROUGHS": "memory.store.playthroughs.ROWS"},
+    "shared.stream.redis": {"TIMEOUT_SECONDS": "shared.redis_link.TIMEOUT_SECONDS"},
+    "shared.stream.scripts": {"ADMIT": "shared.limiter.redis.ADMIT"},
 }
 """For each module that stayed, the names that left it, and where each is now."""
 

@@ -11,6 +11,7 @@ from starlette.requests import HTTPConnection
 
 from fablewire.shared.bus import Bus
 from fablewire.shared.errors import Refusal, Unavailable
+from fablewire.shared.limiter import RateLimiter
 from fablewire.shared.messages.playing import Once, WasDone
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
@@ -23,8 +24,11 @@ _POLL_SECONDS: Final = 1.0
 
 
 class Backstage:
-    def __init__(self, bus: Bus, stream: EventStream, settings: Settings) -> None:
+    def __init__(
+        self, bus: Bus, stream: EventStream, settings: Settings, limiter: RateLimiter | None = None
+    ) -> None:
         self.bus, self.stream, self.settings = bus, stream, settings
+        self._limiter = limiter or stream
         self.closing = False
         self.followers: Counter[str] = Counter()
         """Open event streams, by playthrough."""
@@ -82,7 +86,7 @@ class Backstage:
         seconds = 0
         # Losing Redis must lose no turn, so while it is down there is no limit.
         with suppress(Unavailable):
-            seconds = await self.stream.admit(key, per_minute)
+            seconds = await self._limiter.admit(key, per_minute)
         # To refuse the repeat of a request that was accepted would say that it had not been.
         if seconds and not await self.bus.ask(WasDone(once=request)):
             detail = f"The limit is {per_minute} {what} a minute."

@@ -116,9 +116,7 @@ def read_dead(kept: bytes) -> tuple[DeadLetter, bytes]:
 
 @cache
 def _answer_to(kind: type[Query[Any]]) -> Any:
-    generics = (getattr(base, "__pydantic_generic_metadata__", {}) for base in kind.__mro__)
-    reply = next(generic["args"][0] for generic in generics if generic.get("origin") is Query)
-    return Answer.__class_getitem__(reply)
+    return Answer.__class_getitem__(kind.reply_type)
 
 
 def _dump(record: Record) -> bytes:

@@ -17,6 +17,8 @@ from aio_pika.abc import (
     AbstractConnection,
     AbstractIncomingMessage,
     AbstractQueue,
+    TimeoutType,
+    UnderlayConnection,
 )
 from aio_pika.exceptions import AMQPError, DeliveryError
 
@@ -30,10 +32,37 @@ _UNFLUSHED_BYTES: Final = 256 << 10
 _OUR_OWN_LIMIT: Final = 2**31 - 1
 """The desk counts deliveries, so the broker must never drop a message for their number."""
 
-# A publish that waits, for a flush or for room in this buffer, holds its channel. The rest then
-# leave one at each pass of the event loop: the busier a replica, the fewer it can send. So the
-# buffer is made roomy, and `_write` goes below aio-pika, which would flush every message.
-aiormq.Connection.FRAME_BUFFER_SIZE = 2048
+
+class _RoomyWire(aiormq.Connection):
+    # A publish that waits, for a flush or for room in this buffer, holds its channel. The rest then
+    # leave one at each pass of the event loop: the busier a replica, the fewer it can send. So the
+    # buffer is made roomy, and `_write` goes below aio-pika, which would flush every message.
+    FRAME_BUFFER_SIZE = 2048
+
+
+class _RoomyTransport(UnderlayConnection):
+    @classmethod
+    async def make_connection(
+        cls, url: Any, timeout: TimeoutType = None, **kwargs: Any
+    ) -> aiormq.abc.AbstractConnection:
+        wire = _RoomyWire(url, **kwargs)
+        await asyncio.wait_for(wire.connect(), timeout)
+        return wire
+
+
+class _RoomyConnection(aio_pika.Connection):
+    """aio-pika takes no size for the buffer, so this hands it a connection that has its own."""
+
+    async def connect(self, timeout: TimeoutType = None) -> None:
+        self.transport = await _RoomyTransport.connect(
+            self.url, self._lost, timeout=timeout, **self.kwargs
+        )
+        self.connected.set()
+
+    async def _lost(self, closing: asyncio.Future[Any]) -> None:
+        self.connected.clear()
+        cause = asyncio.CancelledError() if closing.cancelled() else closing.exception()
+        await self.close_callbacks(cause)
 
 
 def _arguments(queue: str) -> dict[str, Any]:
@@ -83,7 +112,9 @@ class Link:
 
     @classmethod
     async def to(cls, url: str) -> Self:
-        return cls(await aio_pika.connect(url, timeout=TIMEOUT_SECONDS))
+        return cls(
+            await aio_pika.connect(url, timeout=TIMEOUT_SECONDS, connection_class=_RoomyConnection)
+        )
 
     async def prepare(self) -> None:
         self._commands = await self._channel(confirms=True)

@@ -4,7 +4,7 @@ A message's class name is its type on the wire. Within a version, fields are onl
 with a default.
 """
 
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from fablewire.shared.schema import Record
 
@@ -38,3 +38,10 @@ class Query(Message, Generic[Reply]):
     """A request that is answered, refused, or lost at its deadline."""
 
     lane: ClassVar[Lane] = "queries"
+    reply_type: ClassVar[Any]
+    """The `T` of `Query[T]`."""
+
+    def __class_getitem__(cls, reply: Any) -> Any:
+        kind: Any = super().__class_getitem__(reply)
+        kind.reply_type = reply
+        return kind

@@ -31,10 +31,7 @@ class EventStream(ABC):
 
     @abstractmethod
     async def admit(self, key: str, per_minute: int) -> int:
-        """Counts one request against a limit that all gateways share. A limit of 0 is no limit.
-
-        Returns 0 if it is admitted, or else the seconds to wait. A refused request is not counted.
-        """
+        """As `RateLimiter.admit`, for programs that call it here. New code takes a limiter."""
 
     @abstractmethod
     async def healthy(self) -> bool: ...

@@ -18,25 +18,13 @@ from redis.exceptions import RedisError
 
 from fablewire.shared.api.events import Event
 from fablewire.shared.process.backoff import pauses
+from fablewire.shared.redis_link import cancellable
 from fablewire.shared.stream.entries import Place, to_event
 
 log = structlog.get_logger()
 
 INBOX_LENGTH: Final = 64
 PING_SECONDS: Final = 10
-
-
-@contextmanager
-def cancellable() -> Iterator[None]:
-    """redis-py writes under `asyncio.wait_for`, which on Python 3.11 can swallow a cancellation."""
-    task = asyncio.current_task()
-    assert task
-    before = task.cancelling()
-    try:
-        yield
-    finally:
-        if task.cancelling() > before:
-            raise asyncio.CancelledError
 
 
 class Inbox:

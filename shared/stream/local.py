@@ -5,8 +5,6 @@ A follower holds only its place, so a slow one costs nothing and is sent `resync
 """
 
 import asyncio
-import math
-import time
 from collections import OrderedDict, deque
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -15,6 +13,7 @@ from itertools import islice
 from typing import Final
 
 from fablewire.shared.api.events import Event, Notice
+from fablewire.shared.limiter.local import LocalLimiter
 from fablewire.shared.stream.base import EventStream
 from fablewire.shared.stream.entries import (
     BATCH,
@@ -60,7 +59,7 @@ class LocalStream(EventStream):
         self._bells: dict[str, set[asyncio.Event]] = {}
         self._emptied: dict[str, Place] = {}
         """Where logs that made way ended, for as long as someone follows them."""
-        self._admitted: OrderedDict[str, deque[float]] = OrderedDict()
+        self._limiter = LocalLimiter()
 
     async def publish(self, playthrough_id: str, *notices: Notice) -> None:
         log = self._log(playthrough_id)
@@ -110,19 +109,7 @@ class LocalStream(EventStream):
         self._ring(playthrough_id)
 
     async def admit(self, key: str, per_minute: int) -> int:
-        if not per_minute:
-            return 0
-        now = time.monotonic()
-        while self._admitted and next(iter(self._admitted.values()))[-1] <= now - 60:
-            self._admitted.popitem(last=False)
-        times = self._admitted.setdefault(key, deque())
-        if len(times) >= per_minute and times[-per_minute] > now - 60:
-            return math.ceil(times[-per_minute] + 60 - now)
-        times.append(now)
-        while len(times) > per_minute:
-            times.popleft()
-        self._admitted.move_to_end(key)
-        return 0
+        return await self._limiter.admit(key, per_minute)
 
     async def healthy(self) -> bool:
         return True

@@ -2,17 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncGenerator
+from contextlib import suppress
 from typing import Final
 
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from fablewire.shared._moved import keep_names
 from fablewire.shared.api.events import Event, Notice
 from fablewire.shared.errors import Unavailable
+from fablewire.shared.limiter.redis import RedisLimiter
+from fablewire.shared.redis_link import RedisLink
 from fablewire.shared.stream import scripts
 from fablewire.shared.stream.base import EventStream
 from fablewire.shared.stream.entries import (
@@ -24,9 +24,8 @@ from fablewire.shared.stream.entries import (
     new_epoch,
     to_entry,
 )
-from fablewire.shared.stream.listener import Listener, cancellable
+from fablewire.shared.stream.listener import Listener
 
-TIMEOUT_SECONDS: Final = 2
 LOOK_AGAIN_SECONDS: Final = 1
 
 
@@ -35,33 +34,19 @@ class RedisStream(EventStream):
         self, url: str, *, events_kept: int = EVENTS_KEPT, kept_seconds: float = 3600
     ) -> None:
         """A log expires once nobody has written or read it for `kept_seconds`."""
-        try:
-            pool = BlockingConnectionPool.from_url(
-                url,
-                max_connections=32,
-                timeout=TIMEOUT_SECONDS,
-                socket_timeout=TIMEOUT_SECONDS,
-                socket_connect_timeout=TIMEOUT_SECONDS,
-                socket_keepalive=True,
-                # A publish that is tried again could be logged twice.
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError:
-            shape = "redis://:password@host:6379"
-            raise ValueError(f"FABLEWIRE_REDIS_URL must look like {shape}.") from None
-        self._redis = Redis.from_pool(pool)
+        self.link = RedisLink(url)
+        self._redis = self.link.client
         self._listener = Listener(self._redis)
         self._events_kept = events_kept
         self._kept_ms = int(kept_seconds * 1000)
         self._publish = self._redis.register_script(scripts.PUBLISH)
         self._read = self._redis.register_script(scripts.READ)
-        self._admit = self._redis.register_script(scripts.ADMIT)
-        self._away_until = 0.0
+        self._limiter = RedisLimiter(self.link)
 
     async def publish(self, playthrough_id: str, *notices: Notice) -> None:
         entries = [part for notice in notices for part in (notice.once or "", to_entry(notice))]
         limits = (self._events_kept, KEYS_KEPT)
-        with self._faults():
+        with self.link.faults():
             await self._publish(
                 _keys(playthrough_id),
                 [new_epoch(), self._kept_ms, _channel(playthrough_id), *limits, *entries],
@@ -98,18 +83,15 @@ class RedisStream(EventStream):
                             await inbox.bell.wait()
 
     async def forget(self, playthrough_id: str) -> None:
-        with self._faults():
+        with self.link.faults():
             await self._redis.delete(*_keys(playthrough_id))
             await self._redis.publish(_channel(playthrough_id), b"")
 
     async def admit(self, key: str, per_minute: int) -> int:
-        if not per_minute:
-            return 0
-        with self._faults():
-            return int(await self._admit([f"fablewire:admitted:{key}"], [per_minute]))
+        return await self._limiter.admit(key, per_minute)
 
     async def healthy(self) -> bool:
-        with suppress(Unavailable), self._faults():
+        with suppress(Unavailable), self.link.faults():
             await self._redis.ping()
             return True
         return False
@@ -123,25 +105,11 @@ class RedisStream(EventStream):
         self, playthrough_id: str, after: int, count: int = BATCH
     ) -> tuple[Place, int, list[bytes]]:
         """The log's end, how many of its events are gone, and the kept ones after a number."""
-        with self._faults():
+        with self.link.faults():
             epoch, last, gone, entries = await self._read(
                 _keys(playthrough_id), [new_epoch(), self._kept_ms, after, count]
             )
         return Place(epoch.decode(), last), gone, entries
-
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        began = time.monotonic()
-        if began < self._away_until:
-            raise Unavailable("Redis is not answering.")
-        try:
-            with cancellable():
-                yield
-        except (RedisError, OSError) as error:
-            # After a timeout, fail at once for as long again, or every chunk would wait in turn.
-            ended = time.monotonic()
-            self._away_until = ended + (ended - began)
-            raise Unavailable(f"Redis did not answer: {error}") from error
 
 
 def _keys(playthrough_id: str) -> list[str]:
@@ -150,3 +118,6 @@ def _keys(playthrough_id: str) -> list[str]:
 
 def _channel(playthrough_id: str) -> bytes:
     return f"fablewire:{playthrough_id}".encode()
+
+
+keep_names(__name__)

@@ -6,6 +6,8 @@ capped stream of its events, and the `once` keys that it has lately taken.
 
 from typing import Final
 
+from fablewire.shared._moved import keep_names
+
 _OPEN: Final = """
 local head, events, taken = KEYS[1], KEYS[2], KEYS[3]
 local found = redis.call('HMGET', head, 'epoch', 'last')
@@ -50,13 +52,4 @@ return {epoch, last, last - redis.call('XLEN', events), entries}
 """
 )
 
-ADMIT: Final = """
-local times, limit, clock = KEYS[1], tonumber(ARGV[1]), redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
-local wait = tonumber(redis.call('LINDEX', times, limit - 1) or 0) + 60000 - now
-if wait > 0 then return math.ceil(wait / 1000) end
-redis.call('LPUSH', times, now)
-redis.call('LTRIM', times, 0, limit - 1)
-redis.call('PEXPIRE', times, 60000)
-return 0
-"""
+keep_names(__name__)

@@ -9,7 +9,6 @@ from redis.asyncio import Redis
 
 from fablewire.shared.api.events import Notice
 from fablewire.shared.errors import Unavailable
-from fablewire.shared.stream import local
 from fablewire.shared.stream.local import LocalStream
 from fablewire.shared.stream.redis import RedisStream
 
@@ -133,21 +132,6 @@ async def test_a_forgotten_log_is_gone_and_its_followers_are_told(stream, follow
     await stream.forget("p")
     assert seen(await read(batches, 1)) == ["resync"]
     assert await anext(follow("p")) == []
-
-
-async def test_requests_past_the_limit_are_told_how_long_to_wait(stream):
-    waits = sorted(await asyncio.gather(*(stream.admit("ana", 3) for _ in range(5))))
-    assert waits[:3] == [0, 0, 0] and all(50 < wait <= 60 for wait in waits[3:])
-    assert await stream.admit("ben", 3) == await stream.admit("ana", 0) == 0
-
-
-async def test_the_limit_slides_with_the_clock(monkeypatch):
-    stream, waits = LocalStream(), []
-    for now in (0, 30, 45, 60, 61, 200):
-        with monkeypatch.context() as patch:
-            patch.setattr(local.time, "monotonic", lambda now=now: now)
-            waits.append(await stream.admit("ana", 2))
-    assert waits == [0, 0, 15, 0, 29, 0]
 
 
 async def test_local_logs_make_way_but_an_idle_follower_keeps_its_place(closing):

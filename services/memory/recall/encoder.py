@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, Truncation
 
 from fablewire.memory.recall.sketches import Vector
 
-# onnxruntime's errors have no base of their own.
+# onnxruntime's errors have no base of their own, and it exports them from no public module.
 _ONNX_ERRORS: Final = tuple(
     each for each in vars(native).values() if isinstance(each, type) and issubclass(each, Exception)
 )
