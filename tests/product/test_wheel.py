@@ -1,16 +1,27 @@
+import inspect
+import json
 import subprocess
 import sys
 import sysconfig
 import venv
 from pathlib import Path
+from typing import get_args, get_type_hints
 
+import pytest
+from pydantic import BaseModel
+
+from fablewire.client import Client, Playthrough, Telling
+from fablewire.shared._moved import MODULES
 from tests.support.commands import up
 from tests.support.game import Game, body
 
 CHECKOUT = Path(__file__).parents[2]
 
 
-async def test_the_wheel_serves_and_plays_the_example_away_from_the_checkout(tmp_path):
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A virtual environment in which the wheel is installed."""
+    tmp_path = tmp_path_factory.mktemp("wheel")
     # By way of an sdist, which proves that too.
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, CHECKOUT]
     subprocess.run(build, check=True, capture_output=True)
@@ -35,9 +46,48 @@ async def test_the_wheel_serves_and_plays_the_example_away_from_the_checkout(tmp
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     where = [python, "-c", "import fablewire.shared as s; print(s.__file__)"]
     assert subprocess.check_output(where, cwd=tmp_path, text=True).startswith(str(packages))
+    return home
 
+
+async def test_the_wheel_serves_and_plays_the_example_away_from_the_checkout(home, tmp_path):
     async with up(tmp_path, command=home / "bin" / "fablewire") as (_, url), Game(url) as game:
         (example,) = body(await game.http.get("/about"))["public_stories"]
         assert (await (await game.start(example["id"])).to_an_ending())["ending"]["title"]
         for page in ("/", "/studio"):
             assert (await game.http.get(page)).status_code == 200
+
+
+def returned_by_the_client():
+    """Every record that a method of the client returns, and every record within those."""
+    members = (each for kind in (Client, Playthrough, Telling) for each in vars(kind).values())
+    methods = filter(inspect.isfunction, (getattr(each, "fget", each) for each in members))
+    found, waiting = set(), [get_type_hints(method).get("return") for method in methods]
+    while waiting:
+        waiting += get_args(kind := waiting.pop())
+        if inspect.isclass(kind) and issubclass(kind, BaseModel) and kind not in found:
+            found.add(kind)
+            waiting += (field.annotation for field in kind.model_fields.values())
+    return found
+
+
+def test_the_clients_types_pass_mypy_at_their_old_paths(home, tmp_path):
+    released = json.loads((CHECKOUT / "tests/released/release-1.json").read_bytes())
+    names = {kind.__name__ for kind in returned_by_the_client()}
+    imports = [
+        f"from fablewire.{old} import {name}\n"
+        for old in MODULES
+        for name in sorted(names)
+        if old.startswith("shared.")
+        and f"has {name}" in released.get(f"module fablewire.{old}", ())
+    ]
+    assert len(imports) > 40
+    # Strict mypy refuses an `ignore` that is not needed, so these types are not just `Any`.
+    (tmp_path / "game.py").write_text(
+        "".join(imports)
+        + "from fablewire.client import Client\n"
+        + "turn: Turn = Client('').start('').current().turn\n"
+        + "world: WorldView = turn  # type: ignore[assignment]\n"
+    )
+    mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", home / "bin/python"]
+    done = subprocess.run([*mypy, "game.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
