@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from difflib import get_close_matches
@@ -38,6 +37,8 @@ Results = AsyncIterator[Result]
 
 
 class Colour(Record):
+    """No longer asked for, since the checks use the product's own schemas. It was released."""
+
     colour: Literal["red", "green", "blue"]
 
 
@@ -70,47 +71,32 @@ async def _spelling(_: Settings) -> Results:
 
 
 async def _models(settings: Settings, window: bool) -> Results:
-    users = {settings.model_for(service): service for service in _MODEL_USERS}
-    for name, service in users.items():
-        if model := open_model(settings, service):
-            try:
-                yield await _prose(model, settings)
-                yield await _json(model, settings)
-                if window:
-                    yield await _window(model, settings)
-            except ModelError as error:
-                yield Result("FAIL", f"{name}: {error}")
-            finally:
-                await model.close()
-        else:
-            without = ", ".join(s for s in _MODEL_USERS if not settings.model_for(s))
-            yield Result("note", f"None for {without}. Set FABLEWIRE_MODEL to use one.")
+    from fablewire.cli._rehearsal import TRIALS
 
-
-async def _prose(model: Model, settings: Settings) -> Result:
-    bill, began = Bill(), time.monotonic()
-    prompt = [ChatMessage(role="user", content="In one short sentence, describe fog on a river.")]
-    pieces = model.stream(
-        prompt, purpose="narration", bill=bill, max_tokens=settings.narrator_max_tokens
-    )
-    first, *_ = [time.monotonic() - began async for _ in pieces]
-    counts = " It reports no token counts, so they are estimated." if bill.usage.estimated else ""
-    return Result("ok", f"{model.name} wrote its first word after {first:.2f} s.{counts}")
-
-
-async def _json(model: Model, settings: Settings) -> Result:
-    bill = Bill()
-    question = 'What colour is grass? Reply in JSON, such as {"colour": "red"}.'
-    await model.ask(
-        [ChatMessage(role="user", content=question)],
-        Colour,
-        purpose="extraction",
-        bill=bill,
-        max_tokens=settings.narrator_max_tokens,
-    )
-    if bill.usage.calls > 1:
-        return Result("note", f"{model.name} writes JSON, but its server enforces no schema.")
-    return Result("ok", f"{model.name} writes JSON of the shape asked for.")
+    if without := [service for service in _MODEL_USERS if not settings.model_for(service)]:
+        yield Result("note", f"None for {', '.join(without)}. Set FABLEWIRE_MODEL to use one.")
+    said: set[object] = set()
+    for service, trial in TRIALS.items():
+        own = settings.for_service(service)
+        where = (own.model, own.model_url, own.model_key)
+        if (where, "is down") in said or not (model := open_model(own, service)):
+            continue
+        who = f"{model.name}, for {service}"
+        try:
+            yield Result("ok", f"{who}: {await trial(model, own)}")
+            if window and (where, own.context_tokens) not in said:
+                said.add((where, own.context_tokens))
+                yield await _window(model, own)
+        except ModelError as error:
+            yield Result("FAIL", f"{who}: {error}")
+            if error.fault in ("unauthorized", "unreachable", "timeout"):
+                said.add((where, "is down"))
+        finally:
+            await model.close()
+        for quirk in model.quirks():
+            if (where, quirk) not in said:
+                said.add((where, quirk))
+                yield Result("note", f"{model.name}: {quirk}")
 
 
 async def _window(model: Model, settings: Settings) -> Result:
@@ -130,7 +116,8 @@ async def _window(model: Model, settings: Settings) -> Result:
         return Result(
             "FAIL",
             f"{model.name} read {read:,} of {sent:,} tokens, and dropped the rest in silence. "
-            "Widen its window (Ollama: OLLAMA_CONTEXT_LENGTH), or lower FABLEWIRE_CONTEXT_TOKENS.",
+            "Widen its window (Ollama: OLLAMA_CONTEXT_LENGTH), "
+            f"or lower {settings.variable('context_tokens')}.",
         )
     return Result("ok", f"{model.name} read a prompt of {read:,} tokens.")
 

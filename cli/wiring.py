@@ -268,15 +268,15 @@ def _worker(stack: AsyncExitStack, service: str, wires: Wires, settings: Setting
     if service == "polish":
         from fablewire.polish.service import PolishService
 
-        return PolishService(bus, settings, model_of("polish"))
+        return PolishService(bus, settings.for_service("polish"), model_of("polish"))
     if service == "narrator":
         from fablewire.narrator.service import NarratorService
 
-        return NarratorService(bus, stream, settings, model_of("narrator"))
+        return NarratorService(bus, stream, settings.for_service("narrator"), model_of("narrator"))
     if service == "extractor":
         from fablewire.extractor.service import ExtractorService
 
-        return ExtractorService(bus, settings, model_of("extractor"))
+        return ExtractorService(bus, settings.for_service("extractor"), model_of("extractor"))
     from fablewire.memory.service import MemoryService
 
     assert wires.database

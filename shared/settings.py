@@ -1,20 +1,42 @@
 """Settings, read from the environment or `.env`, each prefixed FABLEWIRE_."""
 
+import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import (
     AliasChoices,
     AnyHttpUrl,
+    BeforeValidator,
     Field,
+    JsonValue,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     SecretStr,
     field_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+_ModelUser = Literal["polish", "narrator", "extractor"]
+_USERS: Final = ("polish", "narrator", "extractor")
+_OF_ONE_SERVER: Final = ("model_key", "reasoning_effort", "temperature", "extra_body")
+"""What one server takes may be refused by another, and its key must never be shown to another."""
+
+
+def _json_object(body: object) -> object:
+    try:
+        return json.loads(body) if isinstance(body, str) else body
+    except ValueError:
+        raise ValueError('it must be a JSON object, such as {"top_p": 0.9}') from None
+
+
+_Body = Annotated[dict[str, JsonValue] | None, NoDecode, BeforeValidator(_json_object)]
+_Temperature = Annotated[float | None, Field(ge=0, le=2)]
+_Window = Annotated[int | None, Field(ge=512)]
 
 
 class Settings(BaseSettings):
@@ -36,13 +58,41 @@ class Settings(BaseSettings):
     model_key: SecretStr | None = Field(
         default=None, validation_alias=AliasChoices("FABLEWIRE_MODEL_KEY", "OPENAI_API_KEY")
     )
-    polish_model: str | None = None
-    narrator_model: str | None = None
-    extractor_model: str | None = None
+    reasoning_effort: str | None = None
+    temperature: _Temperature = None
+    extra_body: _Body = None
+    """Added to each request. A null takes a field out."""
+    reasoning_tokens: NonNegativeInt = 4000
+    """Added to each reply's limit, once the model has been seen to reason."""
     context_tokens: int = Field(default=8192, ge=512)
     model_concurrency: PositiveInt = 256
     first_token_seconds: PositiveFloat = 60
     next_token_seconds: PositiveFloat = 20
+
+    # What one service has instead: see `for_service`.
+    polish_model: str | None = None
+    polish_model_url: str | None = None
+    polish_model_key: SecretStr | None = None
+    polish_reasoning_effort: str | None = None
+    polish_temperature: _Temperature = None
+    polish_extra_body: _Body = None
+    polish_context_tokens: _Window = None
+    narrator_model: str | None = None
+    narrator_model_url: str | None = None
+    narrator_model_key: SecretStr | None = None
+    narrator_reasoning_effort: str | None = None
+    narrator_temperature: _Temperature = None
+    narrator_extra_body: _Body = None
+    narrator_context_tokens: _Window = None
+    extractor_model: str | None = None
+    extractor_model_url: str | None = None
+    extractor_model_key: SecretStr | None = None
+    extractor_reasoning_effort: str | None = None
+    extractor_temperature: _Temperature = None
+    extractor_extra_body: _Body = None
+    extractor_context_tokens: _Window = None
+    _own: dict[str, str] = PrivateAttr(default_factory=dict)
+    """In a service's view, the fields that stand in for the shared ones."""
 
     # Polish
     passage_beats: PositiveInt = 4
@@ -100,7 +150,7 @@ class Settings(BaseSettings):
             return origins
         return tuple(origin.strip("[]\"'/") for origin in origins.replace(",", " ").split())
 
-    @field_validator("model_url", "moderation_url")
+    @field_validator("model_url", "moderation_url", *(f"{s}_model_url" for s in _USERS))
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         try:
@@ -108,7 +158,7 @@ class Settings(BaseSettings):
         except ValueError:
             raise ValueError("it must look like http://localhost:11434/v1") from None
 
-    @field_validator("model_key", "moderation_key")
+    @field_validator("model_key", "moderation_key", *(f"{s}_model_key" for s in _USERS))
     @classmethod
     def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         text = key.get_secret_value().strip() if key else ""
@@ -121,7 +171,31 @@ class Settings(BaseSettings):
     def _any_case(cls, level: object) -> object:
         return level.lower() if isinstance(level, str) else level
 
-    def model_for(self, service: Literal["polish", "narrator", "extractor"]) -> str | None:
+    def model_for(self, service: _ModelUser) -> str | None:
         own: str | None = getattr(self, f"{service}_model")
         name = own or self.model
         return None if name and name.strip().lower() == "none" else name
+
+    def for_service(self, service: _ModelUser) -> Self:
+        """The settings as one service sees them, with its own in place of the shared ones."""
+        url = getattr(self, f"{service}_model_url")
+        elsewhere = url and not self.is_model_server(url)
+        own = {
+            name: f"{service}_{name}"
+            for name in ("model", "model_url", "context_tokens", *_OF_ONE_SERVER)
+            if getattr(self, f"{service}_{name}") is not None
+            or (elsewhere and name in _OF_ONE_SERVER)
+        }
+        values = {name: getattr(self, field) for name, field in own.items()}
+        if self.moderation_url and self.is_model_server(self.moderation_url):
+            values["moderation_key"] = self.moderation_key or self.model_key
+        view = self.model_copy(update=values)
+        view._own = self._own | own
+        return view
+
+    def is_model_server(self, url: str) -> bool:
+        return urlsplit(url)[:2] == urlsplit(self.model_url or "https://api.openai.com")[:2]
+
+    def variable(self, name: str) -> str:
+        """The environment variable that governs a setting, for a message to name."""
+        return f"FABLEWIRE_{self._own.get(name, name).upper()}"

@@ -63,7 +63,9 @@ async def _check_knowledge(scene: Scene, reading: "Reading", recall: Recall) -> 
 async def _read_with(model: Model, scene: Scene, reading: "Reading", settings: Settings) -> None:
     bill, done = Bill(scene.account), 0
     while done < len(reading.sentences):
-        part = brief(scene, reading.ledger.world, reading.sentences, done, settings)
+        window = {"context_tokens": model.window_within(settings.context_tokens)}
+        fitted = settings.model_copy(update=window)
+        part = brief(scene, reading.ledger.world, reading.sentences, done, fitted)
         answer = await model.ask(
             part.messages,
             reply.SceneChanges,

@@ -4,17 +4,32 @@ It reads one character at a time, so how the reply is split cannot change the re
 character back only while that may yet turn out to be markup.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable
 from typing import Final
+
+import regex
 
 from fablewire.narrator.clickables import Mark
 
 _LONGEST_PHRASE: Final = 80
 _LONGEST_LINE: Final = 240
-_TAG: Final = re.compile(r"<(?P<closing>/)?[|!]?(?P<name>[A-Za-z-]\w*)[^<>\n]{0,80}>")
-_TAG_SO_FAR: Final = re.compile(r"</?[|!]?(?:[A-Za-z-][^<>\n]{0,80})?")
+_ELEMENT: Final = (
+    r"[a-z][\w:-]*|(?i:think|thinking|thought|reasoning|action|scene|script|style|br?|[ip])"
+)
+_TAG: Final = regex.compile(
+    rf"<(?P<closing>/)(?P<name>[A-Za-z][\w:-]{{0,40}}) ?>"
+    rf"|<(?P<name>{_ELEMENT})(?: [\w-]+ ?=[^<>\n]*| ?/?)>"
+    r"|<[|｜!][^<>\n]{1,80}>"
+)
+"""Anything else in angle brackets is prose: <ACCESS DENIED>."""
+_NOTE: Final = regex.compile(
+    r"\(\(|[(\[] ?(?:OOC\b.|out of character|(?:author['’]s |narrator['’]s |GM |DM )?note:|A/N:)",
+    regex.IGNORECASE,
+)
+"""The start of a note to the player."""
+EMPHASIS: Final = ("\x0e", "\x0f")
+"""What stands for the asterisks around *some words*. No reply's own control character is kept."""
 _UNSHOWN: Final = frozenset(
     {"think", "thinking", "thought", "reasoning", "action", "scene", "script", "style"}
 )
@@ -22,11 +37,14 @@ _UNSHOWN: Final = frozenset(
 
 
 class Markup:
-    def __init__(self) -> None:
+    def __init__(self, *, keep_emphasis: bool = False) -> None:
         self.marks: list[Mark] = []
+        self._keep_emphasis = keep_emphasis
+        self._emphasised = False
+        self._depth = 0
         self._state: Callable[[str], None] = self._in_prose
         self._shown: list[str] = []
-        self._last = ""
+        self._last = "\n"
         self._held = ""
         self._phrase: str | None = None
         """What has been shown of the mark that is open."""
@@ -46,6 +64,7 @@ class Markup:
     def _show(self, text: str) -> None:
         self._shown.append(text)
         self._last = text[-1]
+        self._emphasised &= self._last != "\n"
         if self._phrase is not None:
             self._phrase += text
             if "\n" in text or len(self._phrase) > _LONGEST_PHRASE:
@@ -62,8 +81,10 @@ class Markup:
     def _in_prose(self, char: str) -> None:
         if char == "<":
             self._hold(char, self._in_tag)
-        elif char == "[":
+        elif char in "[(":
             self._hold(char, self._after_bracket)
+        elif char == "*":
+            self._hold(char, self._in_asterisks)
         elif char == "]" and self._phrase is not None:
             self._close_mark("")
         elif char == "|" and self._phrase is not None:
@@ -72,19 +93,20 @@ class Markup:
             self._hold(char, self._in_backticks)
         elif char == "_" and self._last.isalnum():
             self._hold(char, self._after_underscore)
-        elif char not in "*_":
+        elif char != "_":
             self._show(char)
 
     def _in_tag(self, char: str) -> None:
         held = self._held + char
-        if tag := _TAG.fullmatch(held):
-            name = tag["name"].lower()
+        tag = _TAG.fullmatch(held, partial=True)
+        if tag and not tag.partial:
+            name = (tag["name"] or "").lower()
             self._awaited = f"</{name}>"
             hides = name in _UNSHOWN and not tag["closing"] and not held.endswith("/>")
             self._hold("", self._in_unshown if hides else self._in_prose)
             if name == "br" or (name == "p" and tag["closing"]):
                 self._show("\n" if name == "br" else "\n\n")
-        elif _TAG_SO_FAR.fullmatch(held):
+        elif tag and len(held) < _LONGEST_LINE:
             self._held = held
         else:
             self._show("<")
@@ -96,12 +118,36 @@ class Markup:
             self._resume("")
 
     def _after_bracket(self, char: str) -> None:
-        if char == "[":
+        held = self._held + char
+        if held == "[[":
             self._phrase = ""
             self._resume("")
+        elif not (note := _NOTE.fullmatch(held, partial=True)):
+            self._show(held[0])
+            self._resume(held[1:])
+        elif note.partial:
+            self._held = held
         else:
-            self._show("[")
-            self._resume(char)
+            self._depth = 0
+            self._state = self._in_note
+            for each in held:
+                self._state(each)
+
+    def _in_note(self, char: str) -> None:
+        self._depth += (char in "([") - (char in ")]")
+        if not self._depth:
+            self._resume("")
+
+    def _in_asterisks(self, char: str) -> None:
+        if char == "*":
+            self._held += char
+            return
+        if self._held == "*" and char == " " and self._last == "\n":
+            self._show("-")
+        elif self._held == "*" and self._keep_emphasis:
+            self._shown.append(EMPHASIS[self._emphasised])
+            self._emphasised = not self._emphasised
+        self._resume(char)
 
     def _in_spoken_line(self, char: str) -> None:
         if char == "]":

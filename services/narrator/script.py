@@ -1,31 +1,56 @@
 """Turns a model's streamed reply into prose with speakers, and turns such prose back into a reply.
 
 Speech is written `Ilse: "Three coins," she says.` The label is taken off, and what is quoted is
-hers; if no quotation opens it, the rest of the line is. A line labelled as the player's is dropped.
+hers; if no quotation opens it, the rest of the line is, except for an *action*. A quotation that is
+left open may go on in the next line. A line labelled as the player's is dropped.
 
 It reads one character at a time, so how the reply is split cannot change the result. It holds back
-only what may yet be a label, and white space until a word follows it.
+only what may yet be a label or the rest of a speech, and white space until a word follows it.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, product
 from typing import Final
 
+from fablewire.narrator._quotes import STOPS, Quotes, continues
 from fablewire.narrator.clickables import Mark
-from fablewire.narrator.markup import Markup
+from fablewire.narrator.markup import EMPHASIS, Markup
 from fablewire.narrator.telling import merged, text_of
 from fablewire.shared.api.turns import NARRATOR, DialogueChunk
 from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.prose import sentence_ends
 from fablewire.shared.domain.world import Character, Entity, World
 
-_QUOTES: Final = {'"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "『": "』"}
-_STOPS: Final = frozenset(".!?…。！？") | frozenset(_QUOTES.values())
 _LABEL: Final = re.compile(r"(?P<name>[^(:：]+?) ?(?P<aside>\([^)]{0,40}\)? ?)?(?P<colon>[:：])?")
 _RULE: Final = re.compile(r"[-=~]+")
+_HEADING: Final = re.compile(r"#\s|##")
+_UNEMPHASISED: Final = str.maketrans("", "", "".join(EMPHASIS))
+_TITLES: Final = (
+    ("doctor", "dr", "dr."),
+    ("professor", "prof", "prof."),
+    ("captain", "capt", "capt."),
+    ("sergeant", "sgt", "sgt."),
+    ("lieutenant", "lt", "lt."),
+    ("mister", "mr", "mr."),
+    ("mrs", "mrs."),
+    ("ms", "ms."),
+)
+_LONGEST_NAME: Final = 4
 _ARTICLE: Final = re.compile(r"^(?:the|an?) ")
 _SHORTEST_ECHO: Final = 20
 _NOBODY: Final = ""
 """The speaker of a line that is not shown."""
+
+
+def _forms_of(name: str) -> Iterator[str]:
+    """Captain Marsh, Capt. Marsh and Ivo Marsh, for Captain Ivo Marsh."""
+    words = name.casefold().split()[:_LONGEST_NAME]
+    spellings = [next((title for title in _TITLES if word in title), (word,)) for word in words]
+    for length in range(2, len(words) + 1):
+        for kept in combinations(spellings, length):
+            yield from map(" ".join, product(*kept))
 
 
 class _Labels:
@@ -33,7 +58,12 @@ class _Labels:
 
     def __init__(self, world: World) -> None:
         names = Names(world, ["character"])
-        self.speakers = {"narrator": NARRATOR, "assistant": NARRATOR}
+        bearers = defaultdict(set)
+        for character in world.every(Character):
+            for form in _forms_of(character.name):
+                bearers[form].add(character.id)
+        self.speakers = {form: ids.pop() for form, ids in bearers.items() if len(ids) == 1}
+        self.speakers |= {"narrator": NARRATOR, "assistant": NARRATOR, "ooc": _NOBODY}
         for character in world.every(Character):
             whole = [name.casefold() for name in (character.name, *character.aliases)]
             short = [_ARTICLE.sub("", name) for name in whole] + whole[0].split()
@@ -50,13 +80,17 @@ class _Labels:
 
 class ScriptParser:
     def __init__(self, world: World) -> None:
-        self._markup = Markup()
+        self._markup = Markup(keep_emphasis=True)
         self._labels = _Labels(world)
         self._player_id = world.player_id
         self._said: list[tuple[str, list[str]]] = []
-        self._last_char = ""
+        self._last_char = self._word = ""
         self._last_speaker = NARRATOR
         self._gap = ""
+        self._unfinished: tuple[str, str] | None = None
+        """The speaker and the mark of a quotation that the last line left open."""
+        self._next_line = ""
+        self._new_paragraph = False
         self._begin_line(NARRATOR)
 
     @property
@@ -79,15 +113,18 @@ class ScriptParser:
     def _begin_line(self, speaker: str) -> None:
         self._speaker = speaker
         self._blank = True
-        self._only_quotes = False
-        self._closer: str | None = None
+        self._only_quotes: bool | None = None
+        self._acting = False
+        self._quotes = Quotes()
         self._head: str | None = ""
         """What may be the start of a label. None where no label can start."""
 
     def _read(self, char: str) -> None:
-        if char == "\n":
+        if self._unfinished and (self._next_line or not char.isspace()):
+            self._await_the_rest(*self._unfinished, char)
+        elif char == "\n":
             self._end_line()
-        elif self._head is None or (not self._head and char.isspace()):
+        elif self._head is None or (not self._head and (char.isspace() or char in EMPHASIS)):
             self._voice(char)
         else:
             self._judge(self._head + char)
@@ -97,23 +134,39 @@ class ScriptParser:
             self._head = ""
         while self._head:
             self._release(self._head)
+        if self._quotes.opener and self._speaker != NARRATOR:
+            self._unfinished = (self._speaker, self._quotes.opener)
+        self._new_paragraph = self._blank
         self._gap += "\n"
         # A label on a line of its own belongs to the next.
         self._begin_line(self._speaker if self._blank else NARRATOR)
 
+    def _await_the_rest(self, speaker: str, opener: str, char: str) -> None:
+        self._next_line = line = self._next_line + char
+        goes_on = continues(opener, line, ended=char == "\n", new_paragraph=self._new_paragraph)
+        if goes_on is None:
+            return
+        self._unfinished, self._next_line = None, ""
+        if goes_on:
+            self._speaker, self._only_quotes = speaker, True
+            self._quotes = Quotes("" if line.startswith(opener) else opener)
+        for each in line:
+            self._read(each)
+
     def _judge(self, head: str) -> None:
-        label = _LABEL.fullmatch(head.casefold())
+        bare = head.translate(_UNEMPHASISED).casefold()
+        label = _LABEL.fullmatch(bare)
         speaker = self._labels.speakers.get(label["name"]) if label else None
-        if label and speaker and label["colon"]:
+        if label and speaker is not None and label["colon"]:
             self._begin_line(_NOBODY if speaker == self._player_id else speaker)
-        elif self._blank and head == "#":
+        elif self._blank and _HEADING.match(bare):
             self._speaker, self._head, self._blank = _NOBODY, None, False
         elif self._blank and head == ">":
             self._head = ""
         elif (
-            speaker
-            or head.casefold() in self._labels.beginnings
-            or (self._blank and _RULE.fullmatch(head))
+            speaker is not None
+            or bare in self._labels.beginnings
+            or (self._blank and (bare == "#" or _RULE.fullmatch(bare)))
         ):
             self._head = head
         else:
@@ -126,23 +179,36 @@ class ScriptParser:
             self._read(char)
 
     def _voice(self, char: str) -> None:
+        if char in EMPHASIS:
+            # Within a sentence, asterisks only stress a word.
+            between_sentences = self._only_quotes is None or self._last_char in STOPS
+            self._acting = char == EMPHASIS[0] and between_sentences
+            return
+        quoted = self._quotes.read(char)
         if char.isspace():
             self._gap += char
-            if self._last_char in _STOPS and not self._closer and self._speaker != _NOBODY:
+            if self._after_a_stop() and not quoted and self._speaker != _NOBODY:
                 self._head = ""
             return
-        if self._blank:
-            self._blank, self._only_quotes = False, char in _QUOTES
-        quoted = self._closer is not None or char in _QUOTES
-        self._closer = None if char == self._closer else self._closer or _QUOTES.get(char)
+        self._blank = False
+        if self._only_quotes is None and (quoted or not self._acting):
+            self._only_quotes = quoted
         if self._speaker != _NOBODY:
-            self._say(self._speaker if quoted or not self._only_quotes else NARRATOR, char)
+            spoken = quoted or not (self._only_quotes or self._acting)
+            self._say(self._speaker if spoken else NARRATOR, char)
+
+    def _after_a_stop(self) -> bool:
+        """Not the stop in "Mrs. Ash:", which would make it Mr. Ash's label."""
+        if self._last_char == ".":
+            return bool(sentence_ends(self._word))
+        return self._last_char in STOPS
 
     def _say(self, speaker: str, char: str) -> None:
         if self._gap and self._last_char:
             # The gap stays with what it follows, so that a speech starts with its first word.
             self._add(self._last_speaker, "\n" * min(self._gap.count("\n"), 2) or " ")
         self._add(speaker, char)
+        self._word = char if self._gap else self._word[-8:] + char
         self._gap, self._last_char, self._last_speaker = "", char, speaker
 
     def _add(self, speaker: str, text: str) -> None:

@@ -50,11 +50,16 @@ class NarratorService:
         self._settings = settings
         self._model = model
         self._moderator = open_moderator(settings)
-        self._window = Window(settings.context_tokens, settings.narrator_max_tokens)
         self._preparing: dict[str, set[asyncio.Task[None]]] = defaultdict(set)
         self._abandoned = metrics.counter(
             "abandoned_reply_tokens", "Tokens spent on prepared replies that were never finished."
         )
+
+    @property
+    def _window(self) -> Window:
+        tokens = self._settings.context_tokens
+        tokens = self._model.window_within(tokens) if self._model else tokens
+        return Window(tokens, self._settings.narrator_max_tokens)
 
     async def start(self) -> None:
         await self._bus.serve(

@@ -8,13 +8,14 @@ from typing import Final
 
 import structlog
 
+from fablewire.narrator._reply import ReplyReader
 from fablewire.narrator.budget import Window
 from fablewire.narrator.clickables import Mark
 from fablewire.narrator.invention import Invention, gap_in_canon, invention_of
 from fablewire.narrator.outline import Cue, outline
 from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
 from fablewire.narrator.screen import Chunks, Screen
-from fablewire.narrator.script import ScriptParser, without_echoes
+from fablewire.narrator.script import without_echoes
 from fablewire.narrator.telling import PARAGRAPH, Telling, text_of
 from fablewire.narrator.wording import key_words
 from fablewire.shared.api.context import TurnContext
@@ -24,13 +25,12 @@ from fablewire.shared.domain import canon
 from fablewire.shared.domain.prose import sentence_ends
 from fablewire.shared.messages.narration import ThreadToSummarise
 from fablewire.shared.model import Bill, Model, ModelError
+from fablewire.shared.model.base import whole_reply
 from fablewire.shared.model.moderation import Moderator
 
 _INVENTION_TOKENS: Final = 250
 _TOLD_SHARE: Final = 0.25
 """Prose with less than this share of an injection's key words has not told it."""
-_BYTES_NEAR_THE_LIMIT: Final = 3
-"""For each token allowed. English takes about four, so the last quarter is sent by the sentence."""
 
 log = structlog.get_logger()
 
@@ -77,7 +77,7 @@ class Teller:
         """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down.
 
         The listener is given the telling's text, and may be given more: a sentence that the token
-        limit cut, or a line of the prompt.
+        limit cut, a line of the prompt, or reasoning that had no opening tag.
         """
         if self._invention is None:
             self._invention = await self._invent()
@@ -131,28 +131,25 @@ class Teller:
         return invention
 
     async def _write(self, prompt: Sequence[ChatMessage], draft: _Draft) -> str:
-        parser, screen = ScriptParser(self._context.world), self._screen()
-        limit, written, truncated = self.window.reply, 0, False
+        limit = self.window.reply
         reply = self._model.stream(
             prompt, purpose=self._purpose("narration"), bill=self.bill, max_tokens=limit
         )
+        reader = ReplyReader(self._context.world, self._screen(), limit, at_once=self._ahead)
         async with aclosing(reply) as pieces:
             async for piece in pieces:
-                written, truncated = written + len(piece.text.encode()), piece.truncated
-                careful = truncated or written > limit * _BYTES_NEAR_THE_LIMIT
-                draft.listener(await screen.admit(parser.feed(piece.text), by_sentence=careful))
-        draft.listener(await screen.admit(parser.finish(), by_sentence=truncated))
-        rest, whole = await screen.finish(truncated=truncated)
-        if not any(char.isalnum() for char in text_of(whole)):
-            if truncated:
-                raise ModelError("cut_off", "The token limit cut the model's first sentence.")
-            raise ModelError("empty", "The model's reply held no prose.")
-        await screen.check(*(mark.speaks for mark in parser.marks))
+                if piece.retracts:
+                    # The listener's text is spoilt, so it will be sent the whole turn afresh.
+                    reader = ReplyReader(self._context.world, self._screen(), limit, at_once=True)
+                draft.listener(await reader.read(piece))
+                if reader.looping:
+                    break
+        rest, whole = await reader.finish()
         draft.listener(rest)
         # A weak model may recite its directions. That is known only once a line is whole.
         whole = without_echoes(whole, prompt[-1].content)
         draft.chunks += whole
-        draft.marks += parser.marks
+        draft.marks += reader.marks
         return text_of(whole)
 
 
@@ -178,9 +175,9 @@ async def summarise(model: Model, job: ThreadToSummarise, window: Window) -> str
         reply = model.stream(
             prompt, purpose="summary", bill=bill, max_tokens=summary_tokens(window)
         )
-        pieces = [piece async for piece in reply]
-        text = "".join(piece.text for piece in pieces)
-        if pieces[-1].truncated:
+        whole = await whole_reply(reply)
+        text = whole.text
+        if whole.truncated:
             text = text[: max(sentence_ends(text), default=len(text))]
         thread = thread.but(summary=text.strip(), turns=left)
     return thread.summary

@@ -46,6 +46,23 @@ def merged(chunks: Iterable[DialogueChunk]) -> tuple[DialogueChunk, ...]:
     return tuple(DialogueChunk(speaker=speaker, text=text_of(run)) for speaker, run in runs)
 
 
+def cut(
+    chunks: Iterable[DialogueChunk], length: int
+) -> tuple[tuple[DialogueChunk, ...], tuple[DialogueChunk, ...]]:
+    """The chunks before and after an offset in their text."""
+    before, after = [], []
+    for chunk in chunks:
+        if length >= len(chunk.text):
+            before.append(chunk)
+        elif length <= 0:
+            after.append(chunk)
+        else:
+            before.append(chunk.but(text=chunk.text[:length]))
+            after.append(chunk.but(text=chunk.text[length:]))
+        length -= len(chunk.text)
+    return merged(before), merged(after)
+
+
 def take_of(telling: Telling, context: TurnContext, bill: Bill, *, degraded: bool = False) -> Take:
     classification = classify_turn(context)
     after = _after(context, telling.changes)

@@ -1,7 +1,7 @@
 """What a service may ask of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
@@ -44,10 +44,20 @@ class Piece:
     text: str
     truncated: bool = False
     """Set on the last piece, which may be empty, if the token limit cut the reply."""
+    retracts: bool = False
+    """The pieces before this one have turned out to be no part of the reply."""
 
 
 class Model(ABC):
     name: str
+
+    def window_within(self, context_tokens: int) -> int:
+        """The window for a prompt and its reply: less, if the server is known to have less."""
+        return context_tokens
+
+    def quirks(self) -> list[str]:
+        """What calls have shown of this model that an operator should know."""
+        return []
 
     @abstractmethod
     def stream(
@@ -76,6 +86,13 @@ class Model(ABC):
 
     @abstractmethod
     async def close(self) -> None: ...
+
+
+async def whole_reply(pieces: AsyncIterable[Piece]) -> Piece:
+    text, truncated = "", False
+    async for piece in pieces:
+        text, truncated = ("" if piece.retracts else text) + piece.text, piece.truncated
+    return Piece(text, truncated)
 
 
 def estimate_tokens(text: str) -> int:

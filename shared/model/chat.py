@@ -5,16 +5,27 @@ import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from math import inf
 from typing import Any, Final
 
 import structlog
 
 from fablewire.shared.api.turns import ChatMessage, SentPrompt
 from fablewire.shared.api.usage import Purpose, Spend, Usage
-from fablewire.shared.model.base import Bill, Model, ModelError, Piece, Shape, estimate_tokens
+from fablewire.shared.model._dialects import ending_of
+from fablewire.shared.model._prose import Prose
+from fablewire.shared.model.base import (
+    Bill,
+    Model,
+    ModelError,
+    Piece,
+    Shape,
+    estimate_tokens,
+    whole_reply,
+)
 from fablewire.shared.model.chunks import Counts
 from fablewire.shared.model.questions import FORMATS, Format, Question, estimate_prompt
-from fablewire.shared.model.replies import ReasoningFilter, read_json
+from fablewire.shared.model.replies import read_json
 from fablewire.shared.model.server import Call, FormatRejected, ModelServer
 from fablewire.shared.model.slots import Slots
 from fablewire.shared.model.spending import OnSpend, SpendReporter
@@ -28,6 +39,12 @@ _FORMAT_KEPT_SECONDS: Final = 900
 """A server's bad minute looks like a lack of support, so a fallback is not kept for good."""
 _LIVE: Final[frozenset[Purpose]] = frozenset({"narration", "invention"})
 _RUNAWAY_CHARS_PER_TOKEN: Final = 32
+_BYTES_PER_TOKEN: Final = 5
+"""For holding prose to its limit, when the server's limit has been raised for reasoning."""
+
+
+class _Crowded(ModelError):
+    """Reasoning took the reply's tokens, and there had been no allowance for it."""
 
 
 class ChatModel(Model):
@@ -35,18 +52,46 @@ class ChatModel(Model):
         self, name: str, settings: Settings, on_spend: OnSpend | None, *, has_live_calls: bool
     ) -> None:
         self.name = name
-        self._window = settings.context_tokens
+        self._settings = settings
         self._server = ModelServer(name, settings)
         self._spends = SpendReporter(on_spend) if on_spend else None
         count = settings.model_concurrency
         self._slots = Slots(count, kept_for_live=(count + 2) // 4 if has_live_calls else 0)
         self._fallbacks: dict[str, tuple[Format, float]] = {}
         self._warned_of_truncation = False
+        self._reasons = False
+        self._opens_in_reasoning = False
+        self._ignores_schemas = False
+        self._refusals: dict[str, str] = {}
+
+    def window_within(self, context_tokens: int) -> int:
+        if (window := self._server.window) is None:
+            return context_tokens
+        reserved = min(self._settings.reasoning_tokens, window // 3) if self._reasons else 0
+        return min(context_tokens, window - reserved)
+
+    def quirks(self) -> list[str]:
+        variable, window = self._settings.variable, self._server.window
+        found = [
+            f"Its server refused the schema of {shape}, which is asked for in words. {why}"
+            for shape, why in self._refusals.items()
+        ]
+        if self._ignores_schemas or self._server.dialect.ignores_schemas:
+            found.append("Its server ignores schemas, so they are put in the prompt.")
+        if self._reasons:
+            advice = f"See {variable('reasoning_effort')} in docs/models.md."
+            found.append(f"It reasons before it writes, which costs time and tokens. {advice}")
+        if self._opens_in_reasoning:
+            found.append("Its reasoning has no opening tag. Give its server a reasoning parser.")
+        if window and window < self._settings.context_tokens:
+            advice = f"Widen it, or set {variable('context_tokens')}={window}."
+            found.append(f"Its window is only {window:,} tokens. {advice}")
+        return found
 
     def stream(
         self, messages: Sequence[ChatMessage], *, purpose: Purpose, bill: Bill, max_tokens: int
     ) -> AsyncGenerator[Piece, None]:
-        return self._pieces(Call(messages, max_tokens), purpose, bill)
+        return self._reply(Call(messages, max_tokens), purpose, bill)
 
     async def ask(
         self,
@@ -61,7 +106,15 @@ class ChatModel(Model):
     ) -> Shape:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", shape.__name__)[:64]
         schema = schema or shape.model_json_schema()
-        question = Question(messages, name, schema, room=self._window - max_tokens)
+        dialect = self._server.dialect
+        question = Question(
+            messages,
+            name,
+            schema,
+            room=self.window_within(self._settings.context_tokens) - max_tokens,
+            spelled=self._ignores_schemas or dialect.ignores_schemas,
+            bounded=dialect.takes_bounds,
+        )
         while True:
             try:
                 reply = await self._answer(question, purpose, bill, max_tokens)
@@ -95,27 +148,56 @@ class ChatModel(Model):
         """The whole reply, asked for in the strictest format that the server will take."""
         fallback, until = self._fallbacks.get(question.name, (FORMATS[0], 0))
         form = first = fallback if time.monotonic() < until else FORMATS[0]
+        reason = ""
         while True:
             call = Call(question.prompt(form), max_tokens, question.response_format(form))
             try:
-                pieces = [piece async for piece in self._pieces(call, purpose, bill)]
+                reply = await whole_reply(self._reply(call, purpose, bill))
                 break
-            except FormatRejected:
-                form = FORMATS[FORMATS.index(form) + 1]
+            except FormatRejected as rejection:
+                form, reason = FORMATS[FORMATS.index(form) + 1], reason or str(rejection)
         if form != first:
-            log.info("the model server needs a looser format", shape=question.name, format=form)
+            log.warning("the model server needs a looser format", format=form, reason=reason)
             self._fallbacks[question.name] = (form, time.monotonic() + _FORMAT_KEPT_SECONDS)
-        return Piece("".join(piece.text for piece in pieces), pieces[-1].truncated)
+            self._refusals[question.name] = reason
+        elif form == "json_schema" and not reply.text.startswith("{"):
+            self._ignores_schemas = True
+        return reply
+
+    async def _reply(self, call: Call, purpose: Purpose, bill: Bill) -> AsyncGenerator[Piece, None]:
+        """The call's pieces. If reasoning crowds the reply out, it is made again with more room."""
+        sent = stale = False
+        while True:
+            allowance = self._allowance(call)
+            widened = replace(call, max_tokens=call.max_tokens + allowance)
+            shown = self._shown(widened, call.max_tokens)
+            try:
+                async with aclosing(self._pieces(widened, shown, purpose, bill)) as pieces:
+                    async for piece in pieces:
+                        yield replace(piece, retracts=True) if stale else piece
+                        sent, stale = True, False
+                return
+            except ModelError as error:
+                change = self._allowance(call) - allowance
+                more_room = isinstance(error, _Crowded) and change > 0
+                # The allowance itself may be what overflows a small window.
+                if not (more_room or (error.fault == "too_long" and change < 0)):
+                    raise
+                stale = sent
+
+    def _allowance(self, call: Call) -> int:
+        """The tokens to add for reasoning, which servers count against the reply's limit."""
+        allowance = self._settings.reasoning_tokens if self._reasons else 0
+        if allowance and (window := self._server.window):
+            return max(0, min(allowance, window - estimate_prompt(call.messages) - call.max_tokens))
+        return allowance
 
     async def _pieces(
-        self, call: Call, purpose: Purpose, bill: Bill
+        self, call: Call, shown: AsyncGenerator[Piece, None], purpose: Purpose, bill: Bill
     ) -> AsyncGenerator[Piece, None]:
         outcome = None
         try:
-            async with (
-                self._slots.take(live=purpose in _LIVE),
-                aclosing(self._shown(call)) as shown,
-            ):
+            async with self._slots.take(live=purpose in _LIVE), aclosing(shown):
                 outcome, began = "cancelled", time.monotonic()
                 piece = await anext(shown)
                 metrics.histogram(
@@ -132,26 +214,53 @@ class ChatModel(Model):
             if outcome:
                 await self._charge(call, purpose, bill, outcome)
 
-    async def _shown(self, call: Call) -> AsyncGenerator[Piece, None]:
-        """At least one piece, or else a `ModelError`."""
-        visible, refusal, any_text = ReasoningFilter(), "", False
+    async def _shown(self, call: Call, limit: int) -> AsyncGenerator[Piece, None]:
+        """At least one piece, or else a `ModelError`. `limit` is the prose's share of tokens."""
+        prose, refusal = Prose(wary=self._opens_in_reasoning), ""
+        allowed_for = call.max_tokens > limit
+        longest = limit * _BYTES_PER_TOKEN if allowed_for and not call.response_format else inf
+        overran = False
         async with aclosing(self._server.deltas(call)) as deltas:
             async for delta in deltas:
                 refusal += delta.refusal or ""
-                if text := visible.feed(delta.content or ""):
-                    any_text = True
-                    yield Piece(text)
-                if len(call.written) > call.max_tokens * _RUNAWAY_CHARS_PER_TOKEN:
-                    call.finish_reason = "length"
+                piece = prose.feed(delta.content or "")
+                self._opens_in_reasoning |= prose.filter.opened_in_prompt
+                if piece:
+                    yield piece
+                    longest -= len(piece.text.encode())
+                overran = (
+                    longest < 0 or len(call.written) > call.max_tokens * _RUNAWAY_CHARS_PER_TOKEN
+                )
+                if overran or prose.filter.over:
+                    call.finish_reason = "stop" if prose.filter.over else "length"
                     break
-        rest, truncated = visible.finish(), call.finish_reason == "length"
-        if refusal or call.finish_reason == "content_filter":
+        ending = ending_of(call.finish_reason)
+        if refusal or ending == "filtered":
             raise ModelError("refused", f"The model declined to answer. {refusal[:300]}".strip())
-        if not (any_text or rest):
-            why = f" It spent all {call.max_tokens} tokens on reasoning." if truncated else ""
-            raise ModelError("empty", f"The model's reply was empty.{why}")
+        truncated = ending == "truncated"
+        rest = prose.finish(truncated=truncated)
+        # Some servers show nothing of reasoning, not even a count.
+        hidden = bool(call.counts and call.counts.show_reasoning) or (truncated and not prose.text)
+        reasoned = call.reasoned or prose.filter.reasoned or hidden
+        self._reasons |= reasoned
+        if ending == "whole" and not prose.filter.opened_in_prompt:
+            self._opens_in_reasoning = False
+        if truncated and reasoned and not overran:
+            self._server.think_less()
+            if not allowed_for and (self._settings.reasoning_tokens or not prose.text):
+                raise _Crowded("empty", self._all_reasoning(call))
+        if not prose.text:
+            raise ModelError(
+                "empty", self._all_reasoning(call) if truncated else "The model's reply was empty."
+            )
         if rest or truncated:
             yield Piece(rest, truncated)
+
+    def _all_reasoning(self, call: Call) -> str:
+        return (
+            f"The model spent its {call.max_tokens} tokens on reasoning. Lower "
+            f"{self._settings.variable('reasoning_effort')}, or raise FABLEWIRE_REASONING_TOKENS."
+        )
 
     async def _charge(self, call: Call, purpose: Purpose, bill: Bill, outcome: str) -> None:
         estimate = estimate_prompt(call.messages)
@@ -173,7 +282,7 @@ class ChatModel(Model):
             self._warned_of_truncation = True
             log.warning(
                 "the model server may be cutting prompts short: "
-                "widen its window, or lower FABLEWIRE_CONTEXT_TOKENS",
+                f"widen its window, or lower {self._settings.variable('context_tokens')}",
                 tokens_read=read,
                 tokens_sent=sent,
             )
@@ -184,11 +293,11 @@ def _usage_of(call: Call, estimate: int) -> Usage:
         return Usage(calls=1)
     counts = call.counts or Counts()
     prompt = counts.prompt_tokens or estimate
-    completion = counts.completion_tokens or (estimate_tokens(call.written) if call.written else 0)
+    completion = counts.written or (estimate_tokens(call.written) if call.written else 0)
     return Usage(
         calls=1,
         prompt_tokens=prompt,
         completion_tokens=completion,
         total_tokens=prompt + completion,
-        estimated=not counts.prompt_tokens or completion != (counts.completion_tokens or 0),
+        estimated=not counts.prompt_tokens or completion != counts.written,
     )

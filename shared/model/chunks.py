@@ -9,11 +9,11 @@ import re
 from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from contextlib import aclosing, suppress
 from itertools import takewhile
-from typing import Final, Self
+from typing import Any, Final, Self
 
 import httpx2
 import openai
-from pydantic import JsonValue
+from pydantic import JsonValue, model_validator
 
 from fablewire.shared.schema import Record
 
@@ -23,11 +23,32 @@ _DONE: Final = b"[DONE]"
 _LINGER_SECONDS: Final = 0.05
 
 
+class _Part(Record):
+    type: str = "text"
+    text: str = ""
+    thinking: "str | list[_Part]" = ""
+
+    @property
+    def thought(self) -> str:
+        inner = self.thinking
+        return inner if isinstance(inner, str) else "".join(part.text for part in inner)
+
+
 class Delta(Record):
     content: str | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_parts(cls, delta: Any) -> Any:
+        """Content may be a list of parts, of which only some are text."""
+        if not (isinstance(delta, dict) and isinstance(delta.get("content"), list)):
+            return delta
+        parts = [_Part.model_validate(part) for part in delta["content"]]
+        text = "".join(part.text for part in parts if part.type == "text")
+        return delta | {"content": text, "reasoning": "".join(part.thought for part in parts)}
 
     @property
     def tokens(self) -> str:
@@ -42,9 +63,26 @@ class Delta(Record):
         )
 
 
+class _Details(Record):
+    reasoning_tokens: int | None = None
+
+
 class Counts(Record):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+    completion_tokens_details: _Details | None = None
+
+    @property
+    def written(self) -> int:
+        """With the reasoning, which some servers count only in the total."""
+        rest = (self.total_tokens or 0) - self.prompt_tokens if self.prompt_tokens else 0
+        return max(self.completion_tokens or 0, rest)
+
+    @property
+    def show_reasoning(self) -> bool:
+        details = self.completion_tokens_details or _Details()
+        return bool(details.reasoning_tokens) or self.written > (self.completion_tokens or 0)
 
 
 class Choice(Record):
@@ -57,6 +95,7 @@ class Chunk(Record):
     choices: list[Choice] | None = None
     usage: Counts | None = None
     error: JsonValue = None
+    system_fingerprint: str | None = None
 
 
 async def batches(response: httpx2.Response) -> AsyncGenerator[list[Chunk], None]:

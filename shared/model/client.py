@@ -19,4 +19,5 @@ def open_model(
     # Importing the SDK takes most of a second, which play with no model should not pay.
     from fablewire.shared.model.chat import ChatModel
 
-    return ChatModel(name, settings, on_spend, has_live_calls=service == "narrator")
+    own = settings.for_service(service)
+    return ChatModel(name, own, on_spend, has_live_calls=service == "narrator")

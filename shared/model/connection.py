@@ -1,5 +1,6 @@
 """The OpenAI SDK's client, on aiohttp: its default transport costs twice as much for each token."""
 
+import re
 from typing import Any, Final
 
 import aiohttp
@@ -7,6 +8,8 @@ import httpx2
 import openai
 from aiohttp.http import HttpProcessingError
 from pydantic import SecretStr
+
+from fablewire.shared.model._dialects import key_headers
 
 UNTRANSLATED: Final = (aiohttp.ClientError, HttpProcessingError)
 """What aiohttp raises for a reply that is not HTTP. The SDK lets it through."""
@@ -26,8 +29,13 @@ def connect(url: str | None, key: SecretStr | None) -> openai.AsyncOpenAI:
     # Connections are kept between turns, to spare each one a TLS handshake. 0 is no limit.
     limits = httpx2.Limits(max_connections=0, keepalive_expiry=50)
     login = (address.username, address.password) if address.userinfo else None
+    # Servers' consoles often give the whole address of a route.
+    path = re.sub(r"/(?:chat/completions|moderations)/?$", "", address.path)
+    query = dict(address.params)
     return openai.AsyncOpenAI(
-        base_url=address.copy_with(userinfo=b""),
+        base_url=address.copy_with(userinfo=b"", path=path, query=None),
+        default_query=query,
+        default_headers=key_headers(query, key.get_secret_value()) if key else None,
         # The SDK wants a key even for a server that does not.
         api_key=key.get_secret_value() if key else "none",
         max_retries=0,

@@ -1,7 +1,6 @@
 """Checking text against OpenAI's moderation API, or any server that speaks it."""
 
 from typing import Final
-from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr
 
@@ -11,6 +10,11 @@ from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 
 TIMEOUT_SECONDS: Final = 4
+_ADVICE: Final = {
+    "key": "Check FABLEWIRE_MODERATION_KEY.",
+    "account": "Check the account of FABLEWIRE_MODERATION_KEY.",
+    "limited": "Its rate limit is reached: have it raised, or lower FABLEWIRE_PREFETCH.",
+}
 
 
 class _Result(Record):
@@ -26,7 +30,7 @@ class Moderator:
         # The SDK is slow to import, and is not needed unless a server is set.
         from fablewire.shared.model.connection import connect
 
-        client = connect(url.rstrip("/").removesuffix("/moderations"), key)
+        client = connect(url, key)
         self._client = client.with_options(max_retries=1, timeout=TIMEOUT_SECONDS)
         self._where = f"The moderation server at {without_secrets(url)}"
 
@@ -34,14 +38,16 @@ class Moderator:
         """Raises `Unavailable` if the text could not be checked."""
         from openai import APIError, APIStatusError
 
+        from fablewire.shared.model._dialects import Complaint
+
         if not text.strip():
             return False
         try:
             reply = await self._client.post("/moderations", body={"input": text}, cast_to=object)
             return any(result.flagged for result in _Verdict.model_validate(reply).results)
         except APIStatusError as error:
-            setting = "KEY" if error.status_code in (401, 403) else "URL"
-            fault = f"answered {error.status_code}. Check FABLEWIRE_MODERATION_{setting}."
+            advice = _ADVICE.get(Complaint.of(error).cause, "Check FABLEWIRE_MODERATION_URL.")
+            fault = f"answered {error.status_code}. {advice}"
         except APIError:
             fault = "did not answer. Check FABLEWIRE_MODERATION_URL."
         except ValueError:
@@ -57,6 +63,5 @@ def open_moderator(settings: Settings) -> Moderator | None:
     if settings.moderation_url is None:
         return None
     # The model's key is never shown to another server.
-    model_at = urlsplit(settings.model_url or "https://api.openai.com")[:2]
-    shared_key = settings.model_key if urlsplit(settings.moderation_url)[:2] == model_at else None
+    shared_key = settings.model_key if settings.is_model_server(settings.moderation_url) else None
     return Moderator(settings.moderation_url, settings.moderation_key or shared_key)

@@ -26,16 +26,20 @@ class Question:
     rejected: str = ""
     reason: str = ""
     """Why the last reply was of no use, if this is the second time of asking."""
+    spelled: bool = False
+    """Whether the server is known to ignore a schema, which the prompt must then hold."""
+    bounded: bool = False
+    """Whether the server is known to enforce a schema's bounds."""
 
     def response_format(self, form: Format) -> Schema | None:
         if form != "json_schema":
             return {"type": form} if form == "json_object" else None
-        schema, strict = for_server(self.schema)
+        schema, strict = for_server(self.schema, bounded=self.bounded)
         return {"type": form, form: {"name": self.name, "schema": schema, "strict": strict}}
 
     def prompt(self, form: Format) -> Sequence[ChatMessage]:
         """The messages, and as much more help as the window has room for."""
-        if form == "json_schema" and not self.reason:
+        if form == "json_schema" and not (self.reason or self.spelled):
             return self.messages
         # A second asking spells the schema out too, since some servers ignore it in silence.
         spelled = json.dumps(self.schema, ensure_ascii=False, separators=(",", ":"))

@@ -3,48 +3,104 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Final
+from typing import Final, Literal
 
+import regex
 from pydantic import JsonValue, ValidationError
 
 from fablewire.shared.errors import describe_faults
 from fablewire.shared.model.base import Shape
 
-_NAMES: Final = ("think", "thinking", "thought", "reasoning")
-_TAGS: Final = tuple(f"<{slash}{name}>" for name in _NAMES for slash in ("", "/"))
-_TAG: Final = re.compile(f"<(/?)(?:{'|'.join(_NAMES)})>", re.IGNORECASE | re.ASCII)
+_TOKEN: Final = regex.compile(
+    r"""
+      (?P<opens>  <(?:\w{1,8}:)?(?:think|thinking|thought|reasoning)> | \[THINK\] | ◁think▷
+                | <\|channel> | <\|(?:begin_of_thought|start_thinking)\|> )
+    | (?P<closes> </(?:\w{1,8}:)?(?:think|thinking|thought|reasoning)> | \[/THINK\] | ◁/think▷
+                | <channel\|> | <\|(?:end_of_thought|end_thinking)\|> )
+    | (?P<frames> <\|(?:start|channel|constrain|message|end)\|> )
+    | (?P<names_role> <\|(?:im_start|start_header_id)\|> | <start_of_turn> | <\|turn> )
+    | <[|｜][\w▁]{1,40}[|｜]?> | <\w{1,40}\|> | \[\|\w{1,40}\|\]
+    | <(?:/s|[be]os|end_of_turn)> | \[/?INST\]
+    """,
+    regex.IGNORECASE | regex.VERBOSE,
+)
+"""Reasoning's markers, and then the control tokens of chat templates, known mostly by shape."""
 _UNSTORABLE: Final = re.compile("[\x00\ud800-\udfff]")
 _PLACES_TRIED: Final = 50
 
 
 class ReasoningFilter:
-    """Drops reasoning blocks and leading space, with one result however the text is split."""
+    """Drops reasoning, control tokens and leading space, with one result however text is split.
+
+    A control token that follows prose ends the reply: what comes after it is the model playing both
+    sides of a conversation.
+    """
 
     def __init__(self) -> None:
+        self.reasoned = False
+        self.opened_in_prompt = False
+        self.void = 0
+        """How much of what has been returned was shown, by a lone closing tag, to be reasoning."""
+        self.over = False
+        self._within: Literal["prose", "reasoning", "frame", "role"] = "prose"
+        self._frame = ""
+        """In a reply made of channels, what has followed the last framing token."""
         self._held = ""
-        self._reasoning = False
-        self._begun = False
+        self._shown = ""
 
     def feed(self, text: str) -> str:
-        text, shown, at = self._held + text, "", 0
-        for tag in _TAG.finditer(text):
-            shown += "" if self._reasoning else text[at : tag.start()]
-            self._reasoning, at = not tag[1], tag.end()
-        opening = text.rfind("<", at)
-        maybe_tag = opening >= 0 and any(tag.startswith(text[opening:].lower()) for tag in _TAGS)
-        end = opening if maybe_tag else len(text)
-        self._held = text[end:]
-        return self._show(shown + ("" if self._reasoning else text[at:end]))
+        text, self._held, before = self._held + text, "", len(self._shown)
+        while text and not self.over:
+            token = _TOKEN.search(text, partial=True)
+            start, end = token.span() if token else (len(text), len(text))
+            self._read(text[:start])
+            if token and token.partial:
+                self._held = text[start:]
+            elif token:
+                self._obey(token)
+            text = text[end:]
+        return self._shown[before:]
 
     def finish(self) -> str:
-        return self._show("" if self._reasoning else self._held)
+        before = len(self._shown)
+        self._read(self._held)
+        return self._shown[before:]
 
-    def _show(self, text: str) -> str:
-        text = _UNSTORABLE.sub("", text)
-        if not self._begun:
-            text = text.lstrip()
-            self._begun = bool(text)
-        return text
+    @property
+    def _begun(self) -> bool:
+        return len(self._shown) > self.void
+
+    def _read(self, text: str) -> None:
+        if self._within == "role" and "\n" in text:
+            self._within, text = "prose", text.partition("\n")[2]
+        if self._within == "prose":
+            text = _UNSTORABLE.sub("", text)
+            self._shown += text if self._begun else text.lstrip()
+        elif self._within == "frame":
+            self._frame += text
+
+    def _obey(self, token: regex.Match[str]) -> None:
+        if token["opens"]:
+            self._within, self.reasoned = "reasoning", True
+        elif token["closes"]:
+            self._end_reasoning()
+        elif token["frames"]:
+            name = token[0].lower()
+            if name == "<|message|>" and self._frame.lstrip().startswith("final"):
+                self._end_reasoning()
+            elif name != "<|constrain|>":
+                self._within, self._frame = "frame", ""
+                self.reasoned = self.reasoned or not self._begun
+        elif self._begun:
+            self.over = True
+        elif token["names_role"]:
+            self._within = "role"
+
+    def _end_reasoning(self) -> None:
+        if not self.reasoned:
+            self.opened_in_prompt, self.void = True, len(self._shown)
+        self.over = self._within == "frame" and self._begun
+        self._within, self.reasoned = "prose", True
 
 
 def read_json(reply: str, shape: type[Shape]) -> Shape:

@@ -1,11 +1,9 @@
 """One request to an OpenAI-compatible server, seen through to its end or its timeout."""
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from itertools import count
 from typing import Any, Final
 
@@ -15,12 +13,14 @@ import structlog
 from pydantic_core import to_json
 
 from fablewire.shared.api.turns import ChatMessage
+from fablewire.shared.model._dialects import Complaint, Dialect, ending_of, recognise
 from fablewire.shared.model.base import ModelError
 from fablewire.shared.model.chunks import Chunk, Counts, Delta, batches
 from fablewire.shared.model.connection import UNTRANSLATED, connect
 from fablewire.shared.process import right_of_way
 from fablewire.shared.process.backoff import pauses
 from fablewire.shared.process.logs import without_secrets
+from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 
 log = structlog.get_logger()
@@ -31,8 +31,7 @@ GULPS_A_SECOND: Final = 60
 """Waking for a token costs more than handling it, all the way to the client. So streams share this
 many wakings, and the more of them there are, the longer each lets its tokens gather."""
 LONGEST_GULP_SECONDS: Final = 0.5
-_TOO_LONG: Final = ("context_length", "context length", "context size", "context window",
-                    "context_size", "prompt is too long", "too many tokens")  # fmt: skip
+_LEAST_WINDOW: Final = 512
 
 
 class FormatRejected(ModelError):
@@ -50,18 +49,31 @@ class Call:
     written: str = ""
     counts: Counts | None = None
     finish_reason: str | None = None
+    fingerprint: str = ""
+    reasoned: bool = False
 
     def hear(self, chunks: Sequence[Chunk]) -> Delta | None:
         """Notes what the chunks say, and returns their tokens, if they had any."""
         deltas = []
         for chunk in chunks:
             self.counts = chunk.usage or self.counts
+            self.fingerprint = chunk.system_fingerprint or self.fingerprint
             for choice in (chunk.choices or ())[:1]:
                 self.finish_reason = choice.finish_reason or self.finish_reason
                 if (delta := choice.delta or choice.message) and delta.tokens:
                     deltas.append(delta)
+                    self.reasoned |= bool(delta.reasoning or delta.reasoning_content)
         self.written += "".join(delta.tokens for delta in deltas)
         return Delta.joining(deltas) if deltas else None
+
+
+class _Loaded(Record):
+    name: str
+    context_length: int | None = None
+
+
+class _Listing(Record):
+    models: list[_Loaded]
 
 
 class ModelServer:
@@ -71,13 +83,64 @@ class ModelServer:
         self._client = connect(settings.model_url, settings.model_key)
         self._where = f"The model server at {without_secrets(str(self._client.base_url))}"
         self._limit_field = "max_tokens"
-        self._reports_usage = True
+        self._unasked: dict[str, object] = {"stream_options": {"include_usage": True}}
+        """Fields that no setting asks for. Each is dropped if the server objects to it."""
         self._resting_until = 0.0
         self._streams = 0
+        self.dialect = recognise(self._client.base_url.host) or Dialect()
+        self.window: int | None = None
+        """The model's window, if the server has stated it."""
 
     async def deltas(self, call: Call) -> AsyncGenerator[Delta, None]:
         """The reply's tokens. Ends only if the server said that the reply was over."""
-        response, deadline = await self._open(call)
+        patience = _in(self._settings.first_token_seconds)
+        backoff, failures = pauses(0.2, 8), count(1)
+        while True:
+            if self._resting_until > _in(0):
+                await asyncio.sleep(self._resting_until - _in(0))
+            body = self._body(call)
+            try:
+                async with aclosing(self._attempt(call, body)) as deltas:
+                    async for delta in deltas:
+                        yield delta
+                break
+            except openai.APIError as error:
+                complaint = Complaint.of(error)
+            call.billable = bool(call.written)
+            self._note_window(complaint.window)
+            self._adapt(complaint)
+            if not call.written and self._body(call) != body:
+                continue
+            pause = max(next(backoff), complaint.retry_after)
+            if complaint.cause == "limited" and call.written:
+                # The caller will try again, and must not do so at once.
+                self._resting_until = max(self._resting_until, _in(pause))
+            if call.written or next(failures) >= _tries_for(complaint) or _in(pause) > patience:
+                raise self._explain(complaint, call)
+            log.warning("the model call will be tried again", reason=self._quote(complaint.said))
+            self._resting_until = max(self._resting_until, _in(complaint.retry_after))
+            await asyncio.sleep(pause)
+        await self._get_acquainted(call)
+        if ending_of(call.finish_reason) == "broken":
+            why = f": {self._quote(call.finish_reason)}" if call.finish_reason else "."
+            raise ModelError(
+                "cut_off", f"{self._where} ended its reply before it was finished{why}"
+            )
+
+    def think_less(self) -> None:
+        """From now on, if the server is known to have a way, and the settings leave it open."""
+        if not (self._settings.reasoning_effort or self._settings.extra_body):
+            self._unasked |= self.dialect.think_less
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _attempt(self, call: Call, body: Mapping[str, object]) -> AsyncGenerator[Delta, None]:
+        """One request. Raises `APIError` for what the server reports, at the start or midway."""
+        call.billable, deadline = True, _in(self._settings.first_token_seconds)
+        with self._timing(call):
+            async with asyncio.timeout_at(deadline):
+                response = await self._post(body)
         async with aclosing(batches(response)) as arrivals:
             self._streams += 1
             first_at = None
@@ -89,17 +152,12 @@ class ModelServer:
                         if self._streams > 1 and not call.finish_reason:
                             await _gulp(self._streams, running_for=_in(0) - first_at)
                         deadline = _in(self._settings.next_token_seconds)
-            except ModelError:
+            except (ModelError, openai.APIError):
                 # Only the count of tokens was still to come.
-                if not call.finish_reason:
+                if ending_of(call.finish_reason) == "broken":
                     raise
             finally:
                 self._streams -= 1
-        if call.finish_reason in (None, "error"):
-            raise ModelError("cut_off", f"{self._where} ended its reply before it was finished.")
-
-    async def close(self) -> None:
-        await self._client.close()
 
     async def _next(
         self, arrivals: AsyncGenerator[list[Chunk], None], call: Call, deadline: float
@@ -108,39 +166,35 @@ class ModelServer:
             with self._timing(call):
                 async with asyncio.timeout_at(deadline):
                     return await anext(arrivals, None)
-        except (openai.APIError, httpx2.HTTPError, *UNTRANSLATED) as error:
-            said = self._quote(error)
+        except (httpx2.HTTPError, *UNTRANSLATED) as error:
+            said = self._quote(str(error))
             raise ModelError("cut_off", f"{self._where} broke off its reply: {said}") from None
         except ValueError:
+            advice = f"Check {self._settings.variable('model_url')}."
             raise ModelError(
-                "invalid", f"{self._where} sent no chat completion. Check FABLEWIRE_MODEL_URL."
+                "invalid", f"{self._where} sent no chat completion. {advice}"
             ) from None
 
-    async def _open(self, call: Call) -> tuple[httpx2.Response, float]:
-        """The accepted request's response, and the time by which its first token is due."""
-        patience = _in(self._settings.first_token_seconds)
-        backoff, failures = pauses(0.2, 8), count(1)
-        while True:
-            if self._resting_until > _in(0):
-                await asyncio.sleep(self._resting_until - _in(0))
-            deadline, body = _in(self._settings.first_token_seconds), self._body(call)
-            call.billable = True
-            try:
-                with self._timing(call):
-                    async with asyncio.timeout_at(deadline):
-                        return await self._post(body), deadline
-            except openai.APIError as error:
-                call.billable = False
-                if self._adapt(error, body):
-                    continue
-                asked = _retry_after(error)
-                pause = max(next(backoff), asked)
-                if next(failures) >= _tries_for(error) or _in(pause) > patience:
-                    raise self._explain(error, call) from None
-                log.warning("the model call will be tried again", reason=self._quote(error))
-                if asked:
-                    self._resting_until = max(self._resting_until, _in(asked))
-                await asyncio.sleep(pause)
+    async def _get_acquainted(self, call: Call) -> None:
+        """A server on the user's own machine can be recognised only by its first reply."""
+        if self.dialect.sign or not (dialect := recognise(call.fingerprint)):
+            return
+        self.dialect = dialect
+        if dialect.windows_at:
+            address = str(self._client.base_url.join(dialect.windows_at))
+            # A proxy may not pass this route on. The doctor's long prompt finds the window then.
+            with suppress(openai.APIError, ValueError):
+                listed = await self._client.get(address, cast_to=object, options={"timeout": 2})
+                for each in _Listing.model_validate(listed).models:
+                    if each.name in (self._model, f"{self._model}:latest"):
+                        self._note_window(each.context_length)
+
+    def _note_window(self, window: int | None) -> None:
+        if window and window >= _LEAST_WINDOW and window != self.window:
+            self.window = window
+            if window < self._settings.context_tokens:
+                setting = self._settings.variable("context_tokens")
+                log.warning(f"the model's window is less than {setting}", window=window)
 
     async def _post(self, body: Mapping[str, object]) -> httpx2.Response:
         # Untyped, since building the SDK's models costs more than all else that a token needs.
@@ -154,59 +208,65 @@ class ModelServer:
         return stream.response
 
     def _body(self, call: Call) -> dict[str, object]:
+        settings = self._settings
         body: dict[str, object] = {
             "model": self._model,
+            self._limit_field: call.max_tokens,
+            "response_format": call.response_format,
+            "reasoning_effort": settings.reasoning_effort,
+            "temperature": settings.temperature,
+            **self._unasked,
+            **(settings.extra_body or {}),
             "messages": [{"role": m.role, "content": m.content} for m in call.messages],
             "stream": True,
-            self._limit_field: call.max_tokens,
         }
-        if self._reports_usage:
-            body["stream_options"] = {"include_usage": True}
-        if call.response_format:
-            body["response_format"] = call.response_format
-        return body
+        return {name: value for name, value in body.items() if value is not None}
 
-    def _adapt(self, error: openai.APIError, body: Mapping[str, object]) -> bool:
-        """Learns from a complaint about the request's form. True if it is worth sending again."""
-        if _status(error) not in (400, 422) or _is_too_long(error):
-            return False
-        if "max_tokens" in body and "max_completion_tokens" in error.message:
+    def _adapt(self, complaint: Complaint) -> None:
+        """Learns from a complaint about the request's form."""
+        if complaint.objects_to("max_completion_tokens"):
             self._limit_field = "max_completion_tokens"
-            return True
-        if "stream_options" in body and "stream_options" in error.message:
-            self._reports_usage = False
-            return True
-        return False
+        self._unasked = {n: v for n, v in self._unasked.items() if not complaint.objects_to(n)}
 
-    def _explain(self, error: openai.APIError, call: Call) -> ModelError:
-        status, said = _status(error), self._quote(error)
-        if status is None:
-            advice = "Is it running, and is FABLEWIRE_MODEL_URL right?"
+    def _explain(self, complaint: Complaint, call: Call) -> ModelError:
+        variable, said = self._settings.variable, self._quote(complaint.said)
+        url, key = variable("model_url"), variable("model_key")
+        if not complaint.connected:
+            advice = f"Is it running, and is {url} right?"
             return ModelError("unreachable", f"{self._where} cannot be reached: {said} {advice}")
-        answered = f"{self._where} answered {status}"
-        if status == 401:
-            # Its own words are left out, since servers quote a part of the key.
-            advice = "Check" if self._settings.model_key else "It needs a key: set"
-            return ModelError("unauthorized", f"{answered}. {advice} FABLEWIRE_MODEL_KEY.")
-        if status in (402, 403) or error.code == "insufficient_quota":
-            advice = "Check the account of FABLEWIRE_MODEL_KEY."
-            return ModelError("unauthorized", f"{answered}: {said} {advice}")
-        if status == 404:
-            advice = f'Check FABLEWIRE_MODEL ("{self._model}") and FABLEWIRE_MODEL_URL.'
-            return ModelError("unreachable", f"{answered}: {said} {advice}")
-        if _is_too_long(error):
-            advice = "Set FABLEWIRE_CONTEXT_TOKENS to no more than the model's window."
-            return ModelError("too_long", f"{answered}: {said} {advice}")
-        if error.code in ("content_filter", "content_policy_violation"):
-            return ModelError("refused", f"{answered}: {said}")
-        suspect = call.response_format and status in (400, 422, 500, 501)
-        return (FormatRejected if suspect else ModelError)("unreachable", f"{answered}: {said}")
+        midway = call.written or complaint.status is None
+        did = "broke off its reply" if midway else f"answered {complaint.status}"
+        told = f"{self._where} {did}: {said}"
+        match complaint.cause:
+            case "key":
+                # Its own words are left out, since servers quote a part of the key.
+                advice = "Check" if self._settings.model_key else "It needs a key: set"
+                return ModelError("unauthorized", f"{self._where} {did}. {advice} {key}.")
+            case "account":
+                return ModelError("unauthorized", f"{told} Check the account of {key}.")
+            case "missing":
+                advice = f'Check {variable("model")} ("{self._model}") and {url}.'
+                return ModelError("unreachable", f"{told} {advice}")
+            case "too_long":
+                advice = f"Set {variable('context_tokens')} to no more than the model's window."
+                return ModelError("too_long", f"{told} {advice}")
+            case "filtered":
+                return ModelError("refused", told)
+        if midway:
+            return ModelError("cut_off", told)
+        if setting := self._setting_at_fault(complaint):
+            return ModelError("unreachable", f"{told} Check {variable(setting)}.")
+        suspect = call.response_format and complaint.status in (400, 422, 500, 501)
+        return (FormatRejected if suspect else ModelError)("unreachable", told)
 
-    def _quote(self, error: Exception) -> str:
-        body = getattr(error, "body", None)
-        # The SDK's own word for a failed connection may be "timed out", whatever the cause.
-        cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else None
-        said = str((isinstance(body, dict) and body.get("message")) or cause or error)
+    def _setting_at_fault(self, complaint: Complaint) -> str | None:
+        for name in ("reasoning_effort", "temperature"):
+            if getattr(self._settings, name) is not None and complaint.objects_to(name):
+                return name
+        at_fault = any(map(complaint.objects_to, self._settings.extra_body or ()))
+        return "extra_body" if at_fault else None
+
+    def _quote(self, said: str) -> str:
         if self._settings.model_key:
             said = said.replace(self._client.api_key, "***")
         return " ".join(without_secrets(said).split())[:300].rstrip(".") + "."
@@ -236,33 +296,9 @@ def _in(seconds: float) -> float:
     return asyncio.get_running_loop().time() + seconds
 
 
-def _status(error: openai.APIError) -> int | None:
-    return error.status_code if isinstance(error, openai.APIStatusError) else None
-
-
-def _is_too_long(error: openai.APIError) -> bool:
-    status, said = _status(error), f"{error.code} {error.message}".lower()
-    return status == 413 or (status != 429 and any(phrase in said for phrase in _TOO_LONG))
-
-
-def _tries_for(error: openai.APIError) -> int:
-    status = _status(error)
-    if status == 429 and error.code != "insufficient_quota":
+def _tries_for(complaint: Complaint) -> int:
+    if complaint.cause == "limited":
         return TRIES_WHEN_LIMITED
-    passing = status in (None, 408, 409) or (status is not None and status >= 500 and status != 501)
-    return TRIES if passing and not _is_too_long(error) else 1
-
-
-def _retry_after(error: openai.APIError) -> float:
-    """The seconds that the server asked us to wait, as a number or as a date."""
-    if not isinstance(error, openai.APIStatusError):
-        return 0
-    asked = error.response.headers.get("retry-after", "0")
-    try:
-        seconds = float(asked)
-    except ValueError:
-        try:
-            seconds = parsedate_to_datetime(asked).timestamp() - time.time()
-        except ValueError:
-            return 0
-    return seconds if seconds > 0 else 0
+    status = complaint.status or 0
+    passing = not complaint.connected or status in (408, 409) or (status >= 500 and status != 501)
+    return TRIES if passing and complaint.cause == "other" else 1

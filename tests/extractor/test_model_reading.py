@@ -262,7 +262,7 @@ async def test_the_model_is_shown_numbered_sentences_and_held_to_the_worlds_ids(
     assert "steams" not in request.text
     assert request.max_tokens == 777
     assert request.body["response_format"]["json_schema"]["strict"]
-    assert request.schema["properties"]["changes"]["maxItems"] == 12
+    assert request.schema["properties"]["changes"]["description"] == "Most items: 12."
     ids = request.schema["$defs"]
     assert {key for key in ids["character"]["enum"] if ":" not in key} == {
         "wren",
@@ -270,7 +270,7 @@ async def test_the_model_is_shown_numbered_sentences_and_held_to_the_worlds_ids(
         "ilse",
         "odo",
     }
-    assert (ids["loop"]["enum"], ids["sentence"]["maximum"]) == (["OL4"], 2)
+    assert ids["loop"]["enum"] == ["OL4"] and "At most 2." in ids["sentence"]["description"]
 
 
 async def test_a_turn_addressed_to_someone_shows_nobody_elses_mind(ask, scripted_model):

@@ -246,7 +246,8 @@ async def test_directions_that_the_model_recites_are_taken_back(stage, scripted_
 
 async def test_near_the_limit_no_half_sentence_is_sent_to_be_taken_back(staged, scripted_model):
     stage = await staged(narrator_max_tokens=40)
-    scripted_model.say(Reply("The fog lifts off the river. " * 5 + "Then the", finish="length"))
+    fog = "".join(f"Fog lifts off the {n}th river. " for n in range(4, 9))
+    scripted_model.say(Reply(fog + "Then the", finish="length"))
     assert (await stage.tell("listen")).prose.endswith("river.")
     assert stage.restarts == []
 
@@ -397,6 +398,24 @@ async def test_each_sentence_is_moderated_before_it_is_sent(moderated, scripted_
     assert (await moderated.tell("listen")).prose == "Calm. Still"
     assert await moderated.streamed(1) == "Fog lifts."
     assert scripted_model.moderated == ["Fog lifts.", "A wicked thing.", "Calm.", "Still"]
+
+
+async def test_a_long_reply_is_moderated_in_a_few_growing_batches(moderated, scripted_model):
+    prose = " ".join(f"The fog lifts off reach number {n} of the river." for n in range(24))
+    scripted_model.script = lambda request: Reply(prose, interval=0.002)
+    assert (await moderated.tell("listen")).prose == " ".join(scripted_model.moderated) == prose
+    assert 2 < len(scripted_model.moderated) <= 6
+
+    scripted_model.moderated.clear()
+    await moderated.prepare(["pay"])
+    await moderated.bus.idle()
+    assert scripted_model.moderated == [prose]
+
+
+async def test_a_moderation_server_at_its_limit_is_not_blamed_on_its_url(moderated, scripted_model):
+    scripted_model.moderate = lambda text: Reply(status=429, retry_after=0.01)
+    with pytest.raises(Unavailable, match="rate limit"):
+        await moderated.bus.ask(CheckAction(text="I wave."))
 
 
 async def test_with_moderation_down_no_prose_of_the_models_is_sent(moderated, scripted_model):

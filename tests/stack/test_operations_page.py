@@ -10,6 +10,10 @@ def test_the_page_lists_every_setting_and_no_other():
     tables = PAGE.read_text().partition("\n## Settings\n")[2].partition("\n## ")[0]
     first_cells = " ".join(re.findall(r"^\| ([^|]*)\|", tables, re.MULTILINE))
     listed = set(re.findall(r"`(\w+)`", first_cells))
+    # One row stands for what each service may have of its own.
+    own = {name.removeprefix("SERVICE_") for name in listed if name.startswith("SERVICE_")}
+    listed -= {f"SERVICE_{name}" for name in own}
+    listed |= {f"{user}_{name}" for user in ("NARRATOR", "EXTRACTOR", "POLISH") for name in own}
     assert listed == {name.upper() for name in Settings.model_fields}
 
 

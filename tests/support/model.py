@@ -78,6 +78,16 @@ class Reply:
     error: str = "The scripted model was told to fail."
     code: str | None = None
     retry_after: float | str | None = None
+    body: dict | list | None = None
+    """With a status, in place of OpenAI's form of error."""
+    failure: dict | None = None
+    """After the chunks, send this event and end the stream."""
+    preamble: str = ""
+    """A line to send before the first chunk."""
+    fields: dict = field(default_factory=dict)
+    """Added to each chunk."""
+    counts: dict = field(default_factory=dict)
+    """Added to the usage."""
 
     def steps(self):
         if self.chunks is not None:
@@ -93,6 +103,7 @@ class Request:
     body: dict
     headers: dict
     received_at: float = field(default_factory=time.monotonic)
+    number: int = 0
     abandoned: bool = False
     """The client hung up before the reply was finished."""
 
@@ -161,6 +172,8 @@ def plain_script(request):
 class ScriptedModel:
     def __init__(self, script=plain_script, *, host="127.0.0.1", port=0, record=True):
         self.script = script
+        self.provider = None
+        """One of `providers.PROVIDERS`, to behave as that server does."""
         self.moderate = lambda text: False
         """Whether to flag a text. It may also return a `Reply` with a status."""
         self.requests = [] if record else deque(maxlen=0)
@@ -188,7 +201,11 @@ class ScriptedModel:
 
     @property
     def url(self):
-        return f"http://{self._host}:{self._port}/v1"
+        return f"http://{self._host}:{self._port}{self._route_given}"
+
+    @property
+    def _route_given(self):
+        return self.provider.route if self.provider else "/v1"
 
     @property
     def env(self):
@@ -234,8 +251,11 @@ class ScriptedModel:
             writer.close()
 
     async def _route(self, path, request, reader, writer):
-        if path == "/v1/chat/completions":
+        base, mark, query = self._route_given.partition("?")
+        if path == f"{base.rstrip('/')}/chat/completions{mark}{query}":
             await self._complete(request, reader, writer)
+        elif self.provider and path in self.provider.pages:
+            _send_json(writer, 200, self.provider.pages[path])
         elif path == "/v1/moderations":
             self.moderated.append(request.body["input"])
             self.moderation_keys.append(request.headers.get("authorization", ""))
@@ -249,12 +269,17 @@ class ScriptedModel:
         else:
             _send_json(writer, 404, {"error": {"message": f"There is no {path}."}})
 
-    async def _complete(self, request, reader, writer):
+    def _reply_to(self, request):
         reply = self._queued.popleft() if self._queued else self.script(request)
+        return reply if isinstance(reply, Reply) else Reply(reply)
+
+    async def _complete(self, request, reader, writer):
+        request.number = len(self.requests)
+        provider = self.provider
+        reply = provider.answer(request, self._reply_to) if provider else self._reply_to(request)
         self.requests.append(request)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
-        reply = reply if isinstance(reply, Reply) else Reply(reply)
         playing = asyncio.create_task(_play(reply, request, writer))
         try:
             while not (await asyncio.wait([playing], timeout=0.1))[0]:
@@ -273,16 +298,17 @@ async def _play(reply, request, writer):
     if reply.status != 200:
         await asyncio.sleep(reply.delay)
         extra = "" if reply.retry_after is None else f"Retry-After: {reply.retry_after}\r\n"
-        error = {"error": {"message": reply.error, "code": reply.code}}
+        error = reply.body or {"error": {"message": reply.error, "code": reply.code}}
         return _send_json(writer, reply.status, error, extra)
 
-    def event(data):
-        line = f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n".encode()
+    def event(data, start="data: "):
+        line = f"{start}{data if isinstance(data, str) else json.dumps(data)}\n\n".encode()
         _write(writer, b"%x\r\n%b\r\n" % (len(line), line))
 
     def chunk(delta, finish=None):
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
-        event({"id": "c", "object": "chat.completion.chunk", "model": NAME, "choices": [choice]})
+        usual = {"id": "c", "object": "chat.completion.chunk", "model": NAME, "choices": [choice]}
+        event(usual | reply.fields)
 
     streaming = request.body.get("stream") and not reply.whole
     if streaming:
@@ -291,6 +317,8 @@ async def _play(reply, request, writer):
             b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n"
             b"Transfer-Encoding: chunked\r\n\r\n",
         )
+        if reply.preamble:
+            event(reply.preamble, start="")
         chunk({"role": "assistant", "content": None})
     aside = {"reasoning_content": reply.reasoning, "refusal": reply.refusal}
     said, due = "", request.received_at + reply.delay
@@ -314,12 +342,14 @@ async def _play(reply, request, writer):
     counted = (len(request.text) // 4 + 1, len(said) // 4 + 1)
     prompt, completion = reply.usage if isinstance(reply.usage, tuple) else counted
     usage = {"prompt_tokens": prompt, "completion_tokens": completion}
-    usage = {**usage, "total_tokens": prompt + completion} if reply.usage else None
+    usage = {**usage, "total_tokens": prompt + completion, **reply.counts} if reply.usage else None
     if not streaming:
         message = {"role": "assistant", "content": said, "refusal": reply.refusal or None}
         choice = {"index": 0, "message": message, "finish_reason": reply.finish}
         return _send_json(writer, 200, {"id": "c", "choices": [choice], "usage": usage})
-    if reply.finish:
+    if reply.failure:
+        event(reply.failure)
+    elif reply.finish:
         chunk({}, reply.finish)
         if usage and request.body.get("stream_options", {}).get("include_usage"):
             event({"id": "c", "choices": [], "usage": usage})
@@ -353,8 +383,9 @@ def scripted_model():
 
 def paced_script(first_token, tokens, rate):
     """Prose of so many one-word tokens at a steady rate. JSON comes at the same pace."""
-    words = ["Mist", "drifts", "over", "the", "water", "and", "settles", "on", "the", "reeds."]
-    prose = " ".join(words[n % len(words)] for n in range(tokens))
+    words = ["Mist", "{}", "over", "the", "water", "and", "settles", "on", "the", "reeds."]
+    # No two sentences are alike, or the narrator would take them for a loop.
+    prose = " ".join(words[n % 10].format(n // 10) for n in range(tokens))
 
     def script(request):
         text = plain_script(request) if request.wants_json else prose

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from fablewire.cli.main import app
 from tests.support.model import KEY, Reply, plain_script
+from tests.support.providers import PROVIDERS, storyteller
 
 
 @pytest.fixture
@@ -38,28 +39,52 @@ def test_a_misspelt_setting_is_pointed_out(fablewire):
     assert "Did you mean FABLEWIRE_MODEL_URL?" in result.stdout
 
 
-def test_each_model_is_tried_once(fablewire, scripted_model):
+def test_each_service_is_tried_with_its_own_model_schemas_and_limits(fablewire, scripted_model):
     others = {"FABLEWIRE_POLISH_MODEL": "editor", "FABLEWIRE_MODERATION_URL": scripted_model.url}
     result = fablewire("doctor", "--window", **scripted_model.env, **others)
     assert result.exit_code == 0, result.stdout
-    asked = [request.body["model"] for request in scripted_model.requests]
-    assert asked == ["scripted"] * 3 + ["editor"] * 3
+    asked = {(r.body["model"], r.shape, r.max_tokens) for r in scripted_model.requests}
+    assert asked > {
+        ("scripted", "Discovery", 250),
+        ("scripted", None, 600),
+        ("scripted", "SceneChanges", 2000),
+    }
+    assert any(model == "editor" and shape and limit == 1500 for model, shape, limit in asked)
+    assert result.stdout.count("read a prompt of") == 2
     assert scripted_model.moderated
 
 
 @pytest.mark.parametrize(
-    ("script", "advice"),
+    ("script", "advice", "count"),
     [
-        (lambda r: Reply(status=401, error=KEY), "FABLEWIRE_MODEL_KEY"),
-        (lambda r: "No JSON here.", "no JSON object"),
-        (lambda r: Reply(plain_script(r), usage=(2048, 5)), "dropped the rest in silence"),
+        (lambda r: Reply(status=401, error=KEY), "FABLEWIRE_MODEL_KEY", 1),
+        (lambda r: "No JSON here.", "JSON", 3),
+        (lambda r: Reply(plain_script(r), usage=(2048, 5)), "dropped the rest in silence", 1),
     ],
 )
-def test_a_fault_in_the_model_comes_with_what_to_mend(fablewire, scripted_model, script, advice):
+def test_a_fault_in_the_model_comes_with_what_to_mend(
+    fablewire, scripted_model, script, advice, count
+):
     scripted_model.script = script
     result = fablewire("doctor", "--window", **scripted_model.env)
-    [fault] = faults(result)
-    assert result.exit_code == 1 and advice in fault and KEY not in result.output
+    assert [advice in fault for fault in faults(result)] == [True] * count
+    assert result.exit_code == 1 and KEY not in result.output
+
+
+@pytest.mark.parametrize(
+    ("server", "note"),
+    [
+        ("DeepSeek", "refused the schema of SceneChanges"),
+        ("Anthropic", "ignores schemas"),
+        ("OpenAI", "FABLEWIRE_REASONING_EFFORT"),
+        ("Ollama", "FABLEWIRE_CONTEXT_TOKENS=4096"),
+        ("vLLM", "reasoning parser"),
+    ],
+)
+def test_what_works_only_by_a_fallback_is_noted(fablewire, scripted_model, server, note):
+    scripted_model.script, scripted_model.provider = storyteller, PROVIDERS[server]
+    result = fablewire("doctor", **scripted_model.env)
+    assert result.exit_code == 0 and note in result.stdout, result.stdout
 
 
 @pytest.mark.parametrize("well_formed", [True, False])

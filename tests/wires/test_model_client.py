@@ -152,7 +152,6 @@ async def test_a_server_that_ignores_the_limit_is_cut_short(scripted_model, call
         (Reply("The door swings", cut=True), "cut_off", "broke off"),
         (Reply(chunks=["The", {"content": 7}]), "invalid", "FABLEWIRE_MODEL_URL"),
         (Reply(""), "empty", "empty"),
-        (Reply("<think>Hmm", finish="length"), "empty", "reasoning"),
         (Reply(refusal="I cannot."), "refused", "I cannot."),
         (Reply("The", finish="content_filter"), "refused", "declined"),
         (Reply(status=401, error=f"Bad key {KEY[:12]}"), "unauthorized", "FABLEWIRE_MODEL_KEY"),

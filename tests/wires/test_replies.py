@@ -14,7 +14,11 @@ def shown(parts):
     return "".join([*map(visible.feed, parts), visible.finish()])
 
 
-@given(st.lists(st.sampled_from(["<", "/", "think", "ing", ">", "<THINK>", "</think>", " ", "a"])))
+FRAGMENTS = ["<", "/", "think", "ing", ">", "<THINK>", "</think>", " ", "a", "[", "]", "|", "\n"]
+FRAGMENTS += ["<|channel|>", "final", "<|message|>", "<|end|>", "<|im_start|>", "<|", "|>"]
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS)))
 def test_what_is_shown_does_not_depend_on_the_chunks(parts):
     text = "".join(parts)
     assert shown(parts) == shown(text) == shown([text])

@@ -1,0 +1,128 @@
+"""Finding where the story stops in a reply that goes on: into a menu, or round in a loop.
+
+Where it stops follows from the whole text, so how the reply is split cannot change it. While the
+reply grows, whatever may yet prove to be past that point is held back. Only an offer in words that
+are not known here is sent before it can be judged, and has to be taken back.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Final
+
+import regex
+
+from fablewire.narrator._quotes import Quotes
+from fablewire.narrator.telling import cut, merged, text_of
+from fablewire.shared.api.turns import NARRATOR, DialogueChunk
+from fablewire.shared.domain.prose import sentence_ends
+
+_NUMBER: Final = r"(?:\d\d?[.):]|[A-Fa-f][.)]|\[\w\]|\(\w\)|(?:Option|Choice) \w[:.)]) "
+_OFFER: Final = (
+    r"What (?:do|will|would) you (?:(?:like|want|choose) to )?(?:do|say|choose)\b"
+    r"|How (?:do|will|would) you (?:like to )?(?:respond|proceed)\b"
+    r"|(?:Do|Will) you:|(?:Your )?(?:[Oo]ptions|[Cc]hoices)(?: are)?:|Let me know (?:if|what|how)\b"
+)
+_DOUBTFUL: Final = regex.compile(rf"{_OFFER}|(?<=^|\n){_NUMBER}|(?<=[?:：？]\n+)[-•] ")
+_LIST: Final = re.compile(rf"(?:^(?:(?P<numbered>{_NUMBER})|[-•] ).*\n*)+", re.MULTILINE)
+_OFFERS: Final = re.compile(rf"(?:{_OFFER}).*|.*[?？]|.*\b(?:[Yy]ou|[Oo]ptions?|[Cc]hoi[cs]e).*:")
+_SIGN_OFF: Final = re.compile(rf"(?:^|(?<=[.!?…] ))(?:{_OFFER})[^.!?\n]*[.!?]?\Z", re.MULTILINE)
+_MOST_TIMES: Final = 3
+_LONG_ENOUGH: Final = 16
+"""A shorter sentence, such as "He nods.", may come any number of times."""
+_LONGEST_REPEAT: Final = 160
+
+
+class Ending:
+    """For one reply."""
+
+    def __init__(self) -> None:
+        self.looping = False
+        self._chunks: list[DialogueChunk] = []
+        self._held: tuple[DialogueChunk, ...] = ()
+        self._text = ""
+        self._sent = 0
+        self._said: Counter[str] = Counter()
+        self._sentence_at = 0
+        self._repeating_from: int | None = None
+        self._offer_at: int | None = None
+
+    def feed(self, chunks: Sequence[DialogueChunk]) -> tuple[DialogueChunk, ...]:
+        """The prose that is now known to be story."""
+        if self.looping or not chunks:
+            return ()
+        self._chunks += chunks
+        self._text += text_of(chunks)
+        start = self._sentence_at
+        for end in sentence_ends(self._text[start:]):
+            if start + end < len(self._text) and not self.looping:
+                self._count_sentence(start + end)
+        doubts = [at for at in (self._repeating_from, self._offer_at) if at is not None]
+        if doubts or self._may_be_past_the_end():
+            clear = len(self._text[: min(doubts, default=self._sentence_at)].rstrip())
+        else:
+            clear = len(self._text)
+        passing, self._held = cut([*self._held, *chunks], max(0, clear - self._sent))
+        self._sent = max(self._sent, clear)
+        return passing
+
+    def finish(self, *, truncated: bool) -> tuple[tuple[DialogueChunk, ...], int]:
+        """What is left to pass on, and the story's length, which may be less than was sent."""
+        if not (self.looping or truncated):
+            self._count_sentence(len(self._text))
+        stuck = self._repeating_from if self.looping or truncated else None
+        story, _ = cut(self._chunks, len(self._text) if stuck is None else stuck)
+        length = len(self._text[: _menu_at(_narration(story).rstrip())].rstrip())
+        return cut(self._held, max(0, length - self._sent))[0], length
+
+    def _count_sentence(self, end: int) -> None:
+        start, self._sentence_at = self._sentence_at, end
+        if self._offer_at is None and _DOUBTFUL.match(self._text, start):
+            self._offer_at = start
+        sentence = self._text[start:end].strip()
+        self._said[sentence] += 1
+        if self._said[sentence] == 1:
+            self._repeating_from = None
+            return
+        self._repeating_from = self._repeating_from or start
+        too_often = self._said[sentence] > _MOST_TIMES and len(sentence) >= _LONG_ENOUGH
+        self.looping = too_often or end - self._repeating_from > _LONGEST_REPEAT
+
+    def _may_be_past_the_end(self) -> bool:
+        """Of the sentence that is being written."""
+        begun = self._text[self._sentence_at :].rstrip()
+        return bool(_DOUBTFUL.match(self._text, self._sentence_at, partial=True)) or any(
+            sentence.startswith(begun) for sentence in self._said
+        )
+
+
+def _narration(chunks: Sequence[DialogueChunk]) -> str:
+    """The text with speech blanked out, since a character may ask the player anything."""
+    blanked, quotes = [], Quotes()
+    for chunk in merged(chunks):
+        for char in chunk.text:
+            spoken = quotes.read(char) or chunk.speaker != NARRATOR
+            quotes = Quotes() if char == "\n" else quotes
+            blanked.append("…" if spoken and not char.isspace() else char)
+    return "".join(blanked)
+
+
+def _menu_at(text: str) -> int:
+    """Where a list of options starts, with the words that offer it. Else the end of the story."""
+    for items in _LIST.finditer(text):
+        before, after = text[: items.start()].rstrip(), text[items.end() :]
+        lead_at = max(
+            [before.rfind("\n") + 1, *(e for e in sentence_ends(before) if e < len(before))]
+        )
+        if _OFFERS.fullmatch(before, lead_at) and (items["numbered"] or _ends_it(after)):
+            return lead_at
+        # A list that a colon leads to is a notice or a recipe, and dashes may be dialogue.
+        several = "\n" in items[0].strip()
+        if items["numbered"] and several and _ends_it(after) and not before.endswith((":", "：")):
+            return items.start()
+    sign_off = _SIGN_OFF.search(text)
+    return sign_off.start() if sign_off else len(text)
+
+
+def _ends_it(rest: str) -> bool:
+    return not rest or bool(_OFFERS.fullmatch(rest))
