@@ -9,7 +9,7 @@ import threading
 from collections.abc import AsyncIterator, Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, Literal, Protocol, get_args
 
@@ -26,6 +26,8 @@ from fablewire.shared.bus import Bus
 from fablewire.shared.bus.local import LocalBus
 from fablewire.shared.bus.parcels import pack
 from fablewire.shared.errors import Refusal, Unavailable
+from fablewire.shared.limiter import RateLimiter
+from fablewire.shared.limiter.local import LocalLimiter
 from fablewire.shared.messages import Service
 from fablewire.shared.messages.narration import RecordSpend
 from fablewire.shared.messages.playing import GetStory, OfferExample
@@ -64,6 +66,7 @@ class Wires:
     database: "Database | None"
     alone: bool
     drain_seconds: float
+    limiter: RateLimiter = field(default_factory=LocalLimiter)
 
 
 @dataclass(frozen=True)
@@ -103,18 +106,22 @@ async def distributed(
 ) -> AsyncIterator[Running]:
     """One replica of one service, on RabbitMQ, Redis and PostgreSQL."""
     from fablewire.shared.bus.amqp import AmqpBus
+    from fablewire.shared.limiter.redis import RedisLimiter
     from fablewire.shared.stream.redis import RedisStream
 
     streams = service in ("gateway", "narrator", "memory")
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listener([service], settings, host, port))
         try:
+            bus = AmqpBus(server_url(settings, "amqp_url"))
+            redis = RedisStream(server_url(settings, "redis_url")) if streams else None
             wires = Wires(
-                bus=AmqpBus(server_url(settings, "amqp_url")),
-                stream=RedisStream(server_url(settings, "redis_url")) if streams else LocalStream(),
+                bus=bus,
+                stream=redis or LocalStream(),
                 database=open_database(settings) if service == "memory" else None,
                 alone=False,
                 drain_seconds=settings.drain_seconds,
+                limiter=RedisLimiter(redis.link) if redis else LocalLimiter(),
             )
         except ValueError as error:
             raise CannotStart(str(error)) from None
@@ -294,7 +301,7 @@ async def _serve(
     if wires.database:
         checks["database"] = wires.database.healthy
     if "gateway" in services:
-        backstage = Backstage(wires.bus, wires.stream, settings)
+        backstage = Backstage(wires.bus, wires.stream, settings, wires.limiter)
         await stack.enter_async_context(serving(create_app(backstage, checks), listener))
         stack.callback(backstage.close)
     else:

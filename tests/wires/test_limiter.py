@@ -4,9 +4,11 @@ import asyncio
 
 import pytest
 
+from fablewire.cli.wiring import distributed
 from fablewire.shared.limiter import local
 from fablewire.shared.limiter.local import LocalLimiter
 from fablewire.shared.limiter.redis import RedisLimiter
+from fablewire.shared.settings import Settings
 from fablewire.shared.stream.local import LocalStream
 from fablewire.shared.stream.redis import RedisStream
 
@@ -29,6 +31,16 @@ async def test_so_are_they_on_redis(redis_url):
         await assert_limits(stream, "ben")
     finally:
         await stream.close()
+
+
+async def test_two_gateways_share_one_count(amqp_url, redis_url):
+    settings = Settings(amqp_url=amqp_url, redis_url=redis_url)
+    async with (
+        distributed("gateway", settings, host="127.0.0.1", port=0) as one,
+        distributed("gateway", settings, host="127.0.0.1", port=0) as other,
+    ):
+        assert await one.wires.limiter.admit("ana", 1) == 0
+        assert await other.wires.limiter.admit("ana", 1) > 50
 
 
 async def test_the_limit_slides_with_the_clock(monkeypatch):
