@@ -26,6 +26,10 @@ AcceptSplits = Annotated[
     bool,
     typer.Option("--accept-splits", help="Keep whole any passage that many dilemmas bear on."),
 ]
+AcceptUnproved = Annotated[
+    bool,
+    typer.Option("--accept-unproved", help="Accept on random play a story too large to prove."),
+]
 
 
 def new(
@@ -50,6 +54,10 @@ def check(
     story: StoryName,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     accept_splits: AcceptSplits = False,
+    accept_unproved: AcceptUnproved = False,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Print the playing of each route to a dead end.")
+    ] = False,
 ) -> None:
     """Find a story's faults and prove that every route can be played. Uses no model."""
     with _without_collection():
@@ -60,22 +68,25 @@ def check(
         from fablewire.shared.errors import Refusal
 
         path, settings = find_story(story), load_settings()
-        name, options = _name(path), Options.of(settings, accept_splits=accept_splits)
+        name = _name(path)
+        options = Options.of(settings, accept_splits=accept_splits, accept_unproved=accept_unproved)
         try:
             playbook = finished(run_phases(enter(_read(path), name, options), name), name)
         except Refusal as refusal:
             if as_json:
                 _print_json(ok=False, diagnostics=refusal.problem.diagnostics)
                 raise SystemExit(1) from None
+            for dead_end in (each for each in refusal.problem.diagnostics if replay and each.steps):
+                say(_replayed(dead_end))
             _refused(refusal.problem.diagnostics)
         warnings, cost = in_file(playbook.warnings, name), typical_cost(playbook, settings)
     if as_json:
         facts = {"title": playbook.title, **_counts(playbook), "typical_route": cost.model_dump()}
-        _print_json(ok=True, diagnostics=warnings, **facts)
+        proof = {"proved": not playbook.unproved, "relies_on": playbook.relies_on}
+        _print_json(ok=True, diagnostics=warnings, **facts, **proof)
         return
     _show(warnings)
-    proof = " Every route can be played to an ending." if playbook.start else ""
-    say(f"{_described(playbook)}.{proof}\n{_costed(cost)}")
+    say(f"{_described(playbook)}.{_proved(playbook)}\n{_costed(cost)}")
 
 
 def polish(
@@ -85,6 +96,7 @@ def polish(
         bool, typer.Option("--review", help="Stop to show the beats before they are frozen.")
     ] = False,
     accept_splits: AcceptSplits = False,
+    accept_unproved: AcceptUnproved = False,
 ) -> None:
     """Compile a story into a playbook, with the model's help if one is set."""
     from fablewire.cli.files import replace_file
@@ -100,7 +112,8 @@ def polish(
 
         name, source = _name(path), _read(path)
         try:
-            draft = enter(source, name, Options.of(settings, accept_splits=accept_splits))
+            accepted = {"accept_splits": accept_splits, "accept_unproved": accept_unproved}
+            draft = enter(source, name, Options.of(settings, **accepted))
             if review or settings.model_for("polish"):
                 from fablewire.cli.polishing import SavedGate, polish_with_help
 
@@ -167,18 +180,41 @@ def _print_json(*, ok: bool, diagnostics: Iterable["Diagnostic"], **facts: objec
     say(json.dumps({"ok": ok, **facts, "diagnostics": listed}, indent=2))
 
 
+def _proved(playbook: "Playbook") -> str:
+    if playbook.unproved or not playbook.start:
+        return ""
+    if not playbook.has_state:
+        return " Every route can be played to an ending."
+    theirs = ", ".join(playbook.relies_on)
+    return f" No player can be stranded{f', so long as the game sets {theirs}' if theirs else ''}."
+
+
+def _replayed(dead_end: "Diagnostic") -> str:
+    from fablewire.shared.domain.expressions import spell
+
+    lines: list[str] = []
+    for step in dead_end.steps:
+        changed = ", ".join(f"{name} = {spell(value)}" for name, value in step.changed.items())
+        lines += filter(None, (step.label and f"> {step}", step.text, changed and f"[{changed}]"))
+    return "\n\n".join([*lines, "Here the player is stuck.\n"])
+
+
 def _counts(playbook: "Playbook") -> dict[str, int]:
+    told = (*playbook.beats, *playbook.options)
+    asides = {"options": playbook.options, "hubs": playbook.hubs, "variables": playbook.state}
     return {
         "beats": len(playbook.beats) - sum(beat.role == "residue_beat" for beat in playbook.beats),
         "dilemmas": len(playbook.dilemmas),
         "passages": len(playbook.passages),
-        "endings": sum(beat.ending is not None for beat in playbook.beats),
+        **{name: len(each) for name, each in asides.items() if each},
+        "endings": sum(beat.ending is not None for beat in told),
     }
 
 
 def _described(playbook: "Playbook") -> str:
     counts = (_count(count, name.removesuffix("s")) for name, count in _counts(playbook).items())
-    return f"{playbook.title}: {', '.join(counts) if playbook.start else 'an open world'}"
+    title = f"{playbook.title} (unproved)" if playbook.unproved else playbook.title
+    return f"{title}: {', '.join(counts) if playbook.start else 'an open world'}"
 
 
 def _costed(cost: "RouteCost") -> str:

@@ -47,6 +47,7 @@ def export(
 def _read(path: Path) -> "Playbook":
     import json
 
+    from fablewire.shared.domain.integrity import playbook_fault
     from fablewire.shared.domain.playbook import Playbook
     from fablewire.shared.errors import Refusal
 
@@ -68,15 +69,6 @@ def _read(path: Path) -> "Playbook":
         fail(f"{path} is not a playbook: it is not Unicode text.")
     except Refusal as refusal:
         fail(f"{path}: {refusal}")
-    if missing := _missing(playbook):
-        fail(f'{path} is damaged: it refers to "{missing}", and does not hold it. Polish it again.')
+    if fault := playbook_fault(playbook):
+        fail(f"{path} is damaged: it {fault}. Polish it again.")
     return playbook
-
-
-def _missing(playbook: "Playbook") -> str | None:
-    """A passage or a beat that the playbook names and lacks."""
-    named = {playbook.start, *(end for c in playbook.choices for end in (c.from_, c.to))}
-    named |= {host for p in playbook.passages for host in (p.variant_of, p.precedes)}
-    passages = named - {passage.id for passage in playbook.passages}
-    beats = {beat for p in playbook.passages for beat in p.beats} - {b.id for b in playbook.beats}
-    return min(filter(None, passages | beats), default=None)

@@ -19,7 +19,7 @@ from fablewire.polish.llm.asking import Asker
 from fablewire.polish.llm.reply_folder import ReplyFolder
 from fablewire.polish.phases import Draft
 from fablewire.polish.review import decide, review_of
-from fablewire.shared.api.review import MicroBeat, Review, ReviewDecision
+from fablewire.shared.api.review import MicroBeat, Review, ReviewDecision, ReviewOption
 from fablewire.shared.api.stories import Progress
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal, describe_faults
@@ -189,7 +189,19 @@ def _changes(review: Review, name: str) -> str:
 
 
 def _beats(review: Review) -> str:
-    return "\n".join(
-        f"{beat.id} (after {', '.join(beat.after) or 'nothing'}): {beat.summary}"
-        for beat in review.beats
-    )
+    lines = []
+    for beat in review.beats:
+        heading = f"{beat.id} (after {', '.join(beat.after) or 'nothing'}): {beat.summary}"
+        lines += _with_options(heading, beat.rules, beat.options)
+    for hub in review.hubs:
+        lines += _with_options(f"hub {hub.id}: {hub.summary}", hub.rules, hub.options)
+    if review.options:
+        lines += _with_options("everywhere:", (), review.options)
+    return "\n".join(lines)
+
+
+def _with_options(
+    heading: str, rules: tuple[str, ...], options: tuple[ReviewOption, ...]
+) -> list[str]:
+    listed = (f"  * {'; '.join((each.label or each.id, *each.rules))}" for each in options)
+    return [heading, *(f"  {rule}" for rule in rules), *listed]

@@ -2,7 +2,26 @@
 
 from typing import Literal
 
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
+
+
+class RouteStep(Record):
+    """One turn of a route to a dead end, as it is played in the author's words."""
+
+    kind: Literal["opening", "choice", "hidden", "set"]
+    id: str = ""
+    """Of the choice, the option or the variable."""
+    label: str = ""
+    rolls: tuple[int, ...] = ()
+    canon: tuple[str, ...] = ()
+    """What the turn needs to be true of canon."""
+    text: str = ""
+    changed: dict[str, bool | int | str] = optional({})
+
+    def __str__(self) -> str:
+        rolled = [f"rolling {' and '.join(map(str, self.rolls))}"] if self.rolls else []
+        notes = [*(["hidden"] if self.kind == "hidden" else []), *self.canon, *rolled]
+        return f"{self.label} ({', '.join(notes)})" if notes else self.label
 
 
 class Diagnostic(Record):
@@ -15,13 +34,17 @@ class Diagnostic(Record):
     node: str | None = None
     """Where the fault is in a graph, which has no lines."""
     route: tuple[str, ...] = ()
-    """The paths that a player takes to meet the fault."""
+    """The paths that a player takes to meet the fault. For a dead end, the labels of the steps."""
+    steps: tuple[RouteStep, ...] = optional(())
+    """The route to a dead end, from the opening on."""
+    state: dict[str, bool | int | str] = optional({})
+    """The values at its end."""
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line or self.node) if part)
         lines = [f"{place}{': ' if place else ''}{self.severity} {self.code}: {self.message}"]
-        if self.route:
-            lines.append(f"  Route: {', '.join(self.route)}")
+        if route := [str(step) for step in self.steps if step.label] or self.route:
+            lines.append(f"  Route: {(' → ' if self.steps else ', ').join(route)}")
         if self.fix:
             lines.append(f"  {self.fix}")
         return "\n".join(lines)

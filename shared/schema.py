@@ -3,7 +3,7 @@
 import secrets
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Record(BaseModel):
@@ -22,6 +22,11 @@ class Record(BaseModel):
     def but(self, **fields: Any) -> Self:
         """A copy that differs in the given fields."""
         return self.model_copy(update=fields)
+
+
+def optional(default: object, *, alias: str | None = None) -> Any:
+    """A field that is not written while it has its default, so adding it changes no old bytes."""
+    return Field(default=default, alias=alias, exclude_if=lambda value: value == default)
 
 
 def new_id(prefix: str) -> str:

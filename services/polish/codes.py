@@ -38,6 +38,13 @@ class Code(Enum):
     IDLE_OVERLAY = "FW110", "warning", "Use a `set` effect on a beat instead."
     NOT_YET_MADE = "FW111", "error", "Make it in an earlier beat that all of these players read."
     CUT_SHORT = "FW112", "warning", "Put the text in quotes, or a space after the # of a comment."
+    EXPRESSION = "FW113", "error", "Rewrite it."
+    TYPE = "FW114", "error", "Rewrite it."
+    AT_ODDS = "FW115", "error", "Remove one of the two."
+    NOT_A_SUM = "FW116", "warning", "To count, declare a variable under `state` and use `do`."
+    IDLE_REQUIRES = "FW117", "warning", "Give the path a rival, or set a variable and test that."
+    NEVER_HELD = "FW118", "warning", "Give it to the player in an earlier beat, or with `carries`."
+
     # Its routes
     CYCLE = "FW201", "error", "Remove one of these links from `after`."
     MIXED_PATHS = "FW202", "error", "Keep one dilemma in `path`, and put the other in `requires`."
@@ -75,6 +82,13 @@ class Code(Enum):
     WRONG_BEATS = "FW413", "error", _OUR_FAULT
     WRONG_FLAGS = "FW414", "error", _OUR_FAULT
     RESIDUE = "FW415", "error", _OUR_FAULT
+
+    # Its state
+    STRANDED = "FW501", "error", "Loosen a condition, or add an option that is always open here."
+    NEVER_TAKEN = "FW502", "warning", "Loosen its `if`, or remove it."
+    NEVER_REACHED = "FW503", "warning", "Check the conditions on the way to it, or remove it."
+    TOO_LARGE = "FW504", "error", "Narrow those ranges, or ship it with --accept-unproved."
+    UNPROVED = "FW505", "warning", "Narrow those ranges, so that it can be proved."
 
     def __init__(self, number: str, severity: Literal["error", "warning"], fix: str) -> None:
         self.number, self.severity, self.fix = number, severity, fix

@@ -10,19 +10,29 @@ from fablewire.polish.llm.questions import Answers
 from fablewire.polish.passes.plan import Options
 from fablewire.polish.phases import PHASES, Draft, made
 from fablewire.polish.reading import read_story
+from fablewire.polish.story import Story
 from fablewire.shared.domain.playbook import Playbook
 
 
-def compile_story(source: bytes, *, name: str = "story", accept_splits: bool = False) -> Playbook:
+def compile_story(
+    source: bytes,
+    *,
+    name: str = "story",
+    accept_splits: bool = False,
+    accept_unproved: bool = False,
+) -> Playbook:
     """Polishes with no model. Raises a `Refusal` with every diagnostic, each naming `name`."""
-    return finished(run_phases(enter(source, name, Options(accept_splits)), name), name)
+    options = Options(accept_splits, accept_unproved=accept_unproved)
+    return finished(run_phases(enter(source, name, options), name), name)
 
 
 def enter(source: bytes, name: str, options: Options) -> Draft:
     """Reads a story and holds it to the entry contract."""
     report = Report()
     with refusing(name, report):
-        plot = admit(read_story(source, report), report)
+        story = read_story(source, report)
+    with refusing(name, report, story):
+        plot = admit(story, report)
     if plot is None or report.failed:
         refuse(report.diagnostics, name)
     return Draft(plot, plot, options, report.diagnostics)
@@ -30,7 +40,7 @@ def enter(source: bytes, name: str, options: Options) -> Draft:
 
 def run_phases(draft: Draft, name: str) -> Draft:
     """With no model."""
-    with refusing(name, Report(draft.diagnostics)):
+    with refusing(name, Report(draft.diagnostics), draft.written.story):
         for phase in PHASES:
             draft = phase.run(draft, Answers())
     return draft
@@ -45,12 +55,17 @@ def finished(draft: Draft, name: str) -> Playbook:
 
 
 @contextmanager
-def refusing(name: str, report: Report) -> Iterator[None]:
+def refusing(name: str, report: Report, story: Story | None = None) -> Iterator[None]:
     """Turns a fault that stops the work into a refusal, with whatever was found before it."""
     try:
         yield
     except Fatal as fault:
         refuse([*report.diagnostics, fault.diagnostic], name)
-    except TooTangled:
-        message = "the routes depend on too many dilemmas at once to be proved."
-        refuse([*report.diagnostics, Code.TANGLED.at(None, message)], name)
+    except TooTangled as tangle:
+        around = f'around "{tangle.subject}", ' if tangle.subject else ""
+        message = (
+            f"{around}who reads which beats depends on too many dilemmas at once to be proved."
+        )
+        fix = "Bring their paths together sooner, or remember the choices in `state` instead."
+        where = story.where("dilemma", tangle.subject) if story else None
+        refuse([*report.diagnostics, Code.TANGLED.at(where, message, fix)], name)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Final
 
-from fablewire.shared.domain import play
-from fablewire.shared.domain.playbook import Passage, Playbook
+from fablewire.polish.proving.random_play import wander
+from fablewire.shared.domain.game import Game, Told
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.model.base import estimate_tokens
 from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
@@ -28,21 +29,18 @@ class RouteCost(Record):
 
 
 def typical_cost(playbook: Playbook, settings: Settings) -> RouteCost:
-    """The median of a few routes, each of a player who chooses at random and types nothing."""
+    """The median of a few routes, each of a player who types nothing, and chooses at random
+    among what they have tried least."""
     chance = Random(0)
     costs = [_cost(playbook, list(_route(playbook, chance)), settings) for _ in range(_ROUTES)]
     return sorted(costs, key=lambda cost: cost.prompt_tokens)[_ROUTES // 2]
 
 
-def _route(playbook: Playbook, chance: Random) -> Iterator[list[Passage]]:
-    position = play.start(playbook)
-    yield play.readings(playbook, position)
-    while choices := play.open_choices(playbook, position):
-        position = play.take(position, chance.choice(choices))
-        yield play.readings(playbook, position)
+def _route(playbook: Playbook, chance: Random) -> Iterator[list[Told]]:
+    return (played.outcome.told for played in wander(Game.new(playbook), chance))
 
 
-def _cost(playbook: Playbook, route: Sequence[Sequence[Passage]], settings: Settings) -> RouteCost:
+def _cost(playbook: Playbook, route: Sequence[Sequence[Told]], settings: Settings) -> RouteCost:
     entities = playbook.world.entities
     prose = settings.narrator_max_tokens // 2
     window = max(settings.context_tokens - settings.narrator_max_tokens, prose)
@@ -50,11 +48,11 @@ def _cost(playbook: Playbook, route: Sequence[Sequence[Passage]], settings: Sett
     untaken = max(0, settings.prefetch - 1)
     calls = prompts = completions = prepared_calls = prepared_tokens = 0
     for turn, readings in enumerate(route):
-        beats = [playbook.beat(key) for reading in readings for key in reading.beats]
-        cues = [beat.summary for beat in beats if not beat.text]
-        if beats and not cues:
+        beats = [beat for reading in readings for beat in reading.beats]
+        cues = [beat.summary for beat in beats if beat.summary and not beat.text]
+        if playbook.start and not cues:
             continue
-        cast = {key for reading in readings for key in reading.entities if key in entities}
+        cast = {key for each in readings for key in each.passage.entities if key in entities}
         scene = sum(_ENTITY_LINE + estimate_tokens(entities[key].description) for key in cast)
         prompt = min(window, standing + scene + estimate_tokens(" ".join(cues)) + turn * prose)
         calls, prompts, completions = calls + 1, prompts + prompt, completions + prose

@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import Field
 
 from fablewire.polish.codes import Report, refuse
-from fablewire.polish.compiler import finished, refusing
+from fablewire.polish.compiler import finished, refusing, run_phases
 from fablewire.polish.llm.asking import Asker, Brief, checked
 from fablewire.polish.llm.questions import Answers, AnyQuestion
 from fablewire.polish.passes.shaping import Shaping
@@ -60,7 +60,7 @@ class PolishJob:
 
     async def advance(self) -> Playbook | None:
         """Goes as far as it may. None at the gate, or if the asker has run out of time or calls."""
-        with refusing(self.name, Report(self.entered.diagnostics)):
+        with refusing(self.name, Report(self.entered.diagnostics), self.entered.written.story):
             draft: Draft | None = await asyncio.to_thread(self._resume)
             if self.state.shaping is None:
                 draft = await self._run(BEFORE_FREEZE, draft)
@@ -76,6 +76,10 @@ class PolishJob:
         first_step = self.asker and not self.review and self.state == JobState()
         if first_step and (splits := list(undecided_splits(draft.written, draft.options))):
             refuse([*splits, *draft.diagnostics], self.name)
+        # No model or review changes what a condition does, so the proof of state can come first.
+        if (self.asker or self.review) and self.state == JobState() and draft.written.has_state:
+            trial = replace(draft, options=replace(draft.options, accept_splits=True))
+            finished(run_phases(trial, self.name), self.name)
         return draft
 
     async def _run(self, phases: Sequence[Phase], draft: Draft | None) -> Draft | None:

@@ -23,6 +23,7 @@ from fablewire.polish.passes.assembly import assemble
 from fablewire.polish.passes.plan import Options, PolishPlan, make_plan
 from fablewire.polish.passes.shaping import Shaping, freeze
 from fablewire.polish.passes.splits import check_splits
+from fablewire.polish.proving.verdict import prove_state
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain.playbook import Playbook
 
@@ -108,7 +109,13 @@ def _apply(draft: Draft, _: Answers) -> Draft:
 
 def _validate(draft: Draft, _: Answers) -> Draft:
     splits = check_splits(draft.written, draft.plot, made(draft.plan).audits, draft.options)
-    return draft.noting([*splits, *prove(made(draft.playbook), draft.plot)])
+    faults = prove(made(draft.playbook), draft.plot)
+    if faults:
+        return draft.noting([*splits, *faults])
+    playbook, found = prove_state(
+        made(draft.playbook), draft.plot.story, accept_unproved=draft.options.accept_unproved
+    )
+    return replace(draft, playbook=playbook).noting([*splits, *found])
 
 
 BEFORE_FREEZE: Final = (

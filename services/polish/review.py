@@ -1,5 +1,6 @@
 """The review gate: what the author is shown after phase 3, and what their decision does."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -14,8 +15,17 @@ from fablewire.polish.passes.shaping import Shaping, freeze
 from fablewire.polish.passes.splits import undecided_splits
 from fablewire.polish.phases import Draft
 from fablewire.polish.reading.text import UNSAFE
-from fablewire.shared.api.review import MicroBeat, Review, ReviewBeat, ReviewDecision, Section
-from fablewire.shared.domain.playbook import CharacterArc
+from fablewire.polish.story import StoryBeat
+from fablewire.shared.api.review import (
+    MicroBeat,
+    Review,
+    ReviewBeat,
+    ReviewDecision,
+    ReviewHub,
+    ReviewOption,
+    Section,
+)
+from fablewire.shared.domain.playbook import Beat, CharacterArc, Option
 from fablewire.shared.errors import Refusal
 
 
@@ -26,10 +36,16 @@ def review_of(entered: Draft, state: JobState) -> Review:
     roomy -= {micro.after for micro in draft.shaping.micro_beats}
     splits = undecided_splits(draft.written, draft.options)
     found = [*splits, *draft.diagnostics, *state.warnings, *pacing_warnings(draft.plot)]
+    frame, options = draft.plot.story.frame, defaultdict(list)
+    for each in frame.options:
+        shown = ReviewOption(id=each.id, label=each.label, summary=each.summary, rules=_rules(each))
+        options[each.beat, each.hub].append(shown)
     return Review(
         title=draft.plot.story.frame.title,
         beats=tuple(
-            ReviewBeat.model_validate(beat, from_attributes=True).but(has_room_after=key in roomy)
+            ReviewBeat.model_validate(beat, from_attributes=True).but(
+                has_room_after=key in roomy, rules=_rules(beat), options=tuple(options[key, None])
+            )
             for key, beat in draft.plot.beats.items()
         ),
         sections=tuple(
@@ -39,8 +55,28 @@ def review_of(entered: Draft, state: JobState) -> Review:
         micro_beats=draft.shaping.micro_beats,
         rewritten=tuple(draft.shaping.summaries),
         character_arcs=draft.shaping.character_arcs,
+        hubs=tuple(
+            ReviewHub(
+                id=h.id, summary=h.summary, rules=_rules(h), options=tuple(options[None, h.id])
+            )
+            for h in frame.hubs
+        ),
+        options=tuple(options[None, None]),
         diagnostics=Report(found).diagnostics,
     )
+
+
+def _rules(told: StoryBeat | Beat) -> tuple[str, ...]:
+    stated: dict[str, object] = {
+        "if": told.if_,
+        "do": ", ".join(map(str, told.do)),
+        "until": told.until,
+    }
+    if isinstance(told, Option):
+        stated |= {"again": told.again and "true", "auto": told.auto and "true", "go": told.go}
+        stated |= {"says": ", ".join(told.says), "when_player": told.when_player}
+        stated["ending"] = told.ending and told.ending.title
+    return tuple(f"{key}: {value}" for key, value in stated.items() if value)
 
 
 def decide(entered: Draft, state: JobState, decision: ReviewDecision) -> JobState:
@@ -74,7 +110,7 @@ def _edited(draft: Draft, decision: ReviewDecision) -> Shaping:
         if key in micros:
             micros[key] = micros[key].but(summary=_safe(summary))
         elif key in written.beats:
-            summaries[key] = _safe(summary)
+            summaries[key] = _rewritten(written, key, _safe(summary))
         else:
             _refuse(f'There is no beat "{key}".')
     edited = Shaping(
@@ -83,6 +119,14 @@ def _edited(draft: Draft, decision: ReviewDecision) -> Shaping:
         summaries=summaries,
     )
     return edited.but(character_arcs=_arcs(draft, freeze(written, edited), decision))
+
+
+def _rewritten(written: Plot, key: str, summary: str) -> str:
+    try:
+        written.story.read_words(summary)
+    except ValueError as mistake:
+        _refuse(f'In the summary of "{key}", {mistake}.')
+    return summary
 
 
 def _micro_beat(written: Plot, micro: MicroBeat, is_taken: Callable[[str], bool]) -> MicroBeat:

@@ -12,17 +12,20 @@ from fablewire.polish.job import JobState, PolishJob
 from fablewire.polish.llm.asking import Asker
 from fablewire.polish.passes.plan import Options
 from fablewire.polish.phases import Draft
+from fablewire.polish.proving.verdict import fault_from
 from fablewire.polish.review import decide, review_of
-from fablewire.shared.api.stories import Progress, StoryInfo
+from fablewire.shared.api.stories import PolishOptions, Progress, StoryInfo
 from fablewire.shared.api.usage import Account
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.leases import while_held
 from fablewire.shared.bus.parcels import pack, unpack
+from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.polishing import (
     Admitted,
     CacheReply,
+    CheckPosition,
     CheckStory,
     ClaimStep,
     DecideReview,
@@ -68,7 +71,13 @@ class PolishService:
         self._moderator = open_moderator(settings) if model else None
 
     async def start(self) -> None:
-        handlers = (self.check_story, self.polish_story, self.get_review, self.decide_review)
+        handlers = (
+            self.check_story,
+            self.check_position,
+            self.polish_story,
+            self.get_review,
+            self.decide_review,
+        )
         # Each story in hand may take a few hundred megabytes.
         await self._bus.serve(handlers, at_once={"background": 4, "queries": 4})
 
@@ -77,9 +86,14 @@ class PolishService:
             await self._moderator.close()
 
     async def check_story(self, query: CheckStory) -> Admitted:
-        draft = await self._enter(query.source)
+        draft = await self._enter(query.source, PolishOptions())
         title = draft.written.story.frame.title
         return Admitted(title=title, warnings=in_file(draft.diagnostics, _NAME))
+
+    async def check_position(self, query: CheckPosition) -> str:
+        body = await unpack(self._bus, query.playbook)
+        playbook = await asyncio.to_thread(Playbook.from_bytes, body)
+        return await asyncio.to_thread(fault_from, playbook, query.position, query.unread)
 
     async def polish_story(self, command: PolishStory) -> None:
         step, claimant, progress = command.step, new_id("polisher"), [Progress()]
@@ -162,10 +176,12 @@ class PolishService:
         )
 
     async def _open(self, job: Job) -> tuple[Draft, JobState]:
-        draft = await self._enter(job.source, accept_splits=job.options.accept_splits)
+        draft = await self._enter(job.source, job.options)
         saved = await unpack(self._bus, job.state) if job.state else b"{}"
         return draft, JobState.model_validate_json(saved)
 
-    async def _enter(self, source: Parcel, *, accept_splits: bool = False) -> Draft:
-        options = Options.of(self._settings, accept_splits=accept_splits)
+    async def _enter(self, source: Parcel, asked: PolishOptions) -> Draft:
+        options = Options.of(
+            self._settings, accept_splits=asked.accept_splits, accept_unproved=asked.accept_unproved
+        )
         return await asyncio.to_thread(enter, await unpack(self._bus, source), _NAME, options)

@@ -1,13 +1,14 @@
 """A story as its author gave it, whichever format it came in."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Final, Literal
 
 from fablewire.polish.codes import Code, Fatal, Where
 from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.expressions import Expression, Statement, Words
 from fablewire.shared.domain.playbook import Dilemma, Ending, Playbook
 from fablewire.shared.domain.world import Character, Entity, World
 
@@ -15,6 +16,9 @@ MOST_BEATS: Final = 10_000
 MOST_ENTITIES: Final = 10_000
 MOST_DILEMMAS: Final = 500
 MOST_PATHS: Final = 50
+MOST_HUBS: Final = 1_000
+MOST_VARIABLES: Final = 1_000
+MOST_STATEMENTS: Final = 100
 LONGEST_ID: Final = 200
 
 Impact = Literal["advances", "reveals", "commits", "complicates"]
@@ -41,6 +45,15 @@ class StoryBeat:
     effects: tuple[Change, ...] = ()
     tags: tuple[str, ...] = ()
     ending: Ending | None = None
+    if_: Expression | None = None
+    do: tuple[Statement, ...] = ()
+    until: Expression | None = None
+    has_options: bool = False
+
+    @property
+    def lingers(self) -> bool:
+        """Whether the player stops here, and may not be free to go on."""
+        return self.has_options or self.until is not None
 
     @property
     def commits(self) -> list[str]:
@@ -69,6 +82,17 @@ class Story:
     imported: bool = False
     whole: bool = True
     """False if a fault cost it a beat, a link or a path, so that its routes would mislead."""
+    path_conditions: Mapping[str, Expression] = field(default_factory=dict)
+    read_words: Callable[[str], Words | None] = lambda _: None
+    """What the braces of a text mean, if it has any. Raises ValueError at a mistake in them."""
+
+    def where(self, kind: str, key: str) -> Where:
+        return self.places.get((kind, key))
+
+    def gist(self, text: str) -> str:
+        """What a text says to every player. A model that is shown no more can give nothing away."""
+        words = self.frame.words.get(text, (text,))
+        return "".join(part if isinstance(part, str) else "…" for part in words)
 
     @property
     def forks(self) -> list[Dilemma]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer
+from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer, Shown
 from fablewire.shared.api.usage import Account
 from fablewire.shared.domain.changes import Change
 from fablewire.shared.domain.playbook import Beat, Ending, Injection, Manner, Passage
@@ -52,6 +52,7 @@ class Plot(Record):
     """On offer once this turn is told."""
     ending: Ending | None = None
     must_survive: tuple[str, ...] = ()
+    shown: tuple[Shown, ...] = ()
 
 
 class PastTurn(Record):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Final, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool
 
 from fablewire.shared.domain.playbook import Awareness
 from fablewire.shared.domain.world import Importance
@@ -67,7 +67,14 @@ class Say(_Action):
     duration_seconds: Seconds | None = None
 
 
-PlayerAction = Annotated[Choose | Click | Say, Field(discriminator="kind")]
+class SetValues(_Action):
+    """For the variables that say `set_by: game`."""
+
+    kind: Literal["set"] = "set"
+    values: dict[Name, StrictBool | int | Name] = Field(min_length=1, max_length=1_000)
+
+
+PlayerAction = Annotated[Choose | Click | Say | SetValues, Field(discriminator="kind")]
 
 
 class AtTurn(_Body):

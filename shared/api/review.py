@@ -9,6 +9,21 @@ from fablewire.shared.domain.playbook import CharacterArc
 from fablewire.shared.schema import Record
 
 
+class ReviewOption(Record):
+    id: str
+    label: str = ""
+    summary: str = ""
+    rules: tuple[str, ...] = ()
+    """Its `if`, `do`, `go` and the like, each as it would be written."""
+
+
+class ReviewHub(Record):
+    id: str
+    summary: str = ""
+    rules: tuple[str, ...] = ()
+    options: tuple[ReviewOption, ...] = ()
+
+
 class ReviewBeat(Record):
     id: str
     summary: str
@@ -20,6 +35,8 @@ class ReviewBeat(Record):
     location: str | None = None
     has_room_after: bool = False
     """Whether a micro-beat may be added after it."""
+    rules: tuple[str, ...] = ()
+    options: tuple[ReviewOption, ...] = ()
 
 
 class Section(Record):
@@ -47,6 +64,9 @@ class Review(Record):
     rewritten: tuple[str, ...] = ()
     """The author's beats whose summaries have been changed at the gate."""
     character_arcs: tuple[CharacterArc, ...] = ()
+    hubs: tuple[ReviewHub, ...] = ()
+    options: tuple[ReviewOption, ...] = ()
+    """The story's own. Neither polish nor a decision changes hubs, options or rules."""
     diagnostics: tuple[Diagnostic, ...] = ()
     """An error here is a structural split, which must be accepted before the story is approved."""
 

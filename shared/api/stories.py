@@ -6,6 +6,8 @@ from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.schema import Record
 
 STORY_BYTES: Final = 8 << 20
+UNPROVED: Final = "FW505"
+"""The code of the warning that an unproved story carries."""
 
 StoryStatus = Literal["polishing", "awaiting_review", "ready", "failed"]
 
@@ -28,8 +30,11 @@ class StoryInfo(Record):
     ready_version: int | None = None
     """The version that new playthroughs get."""
     public: bool = False
+    unproved: bool = False
+    """It was too large to prove, and was accepted on random play."""
 
 
 class PolishOptions(Record):
     review: bool = False
     accept_splits: bool = False
+    accept_unproved: bool = False

@@ -6,8 +6,9 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from fablewire.shared.api.usage import Purpose, Usage
 from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.expressions import Value
 from fablewire.shared.domain.playbook import Ending
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 
 NARRATOR = "narrator"
 """The speaker of everything that no character says. Other speakers are character ids."""
@@ -37,9 +38,9 @@ DropReason = Literal[
 
 
 class Action(Record):
-    """What began a turn. Players send the first three kinds; the rest are the engine's."""
+    """What began a turn. Players send the first four kinds; the rest are the engine's."""
 
-    kind: Literal["choice", "click", "text", "opening", "scene", "edit", "reread", "upgrade"]
+    kind: Literal["choice", "click", "text", "set", "opening", "scene", "edit", "reread", "upgrade"]
     text: str = ""
     """The typed words, the choice's label, or the line that the clickable speaks."""
     choice_id: str | None = None
@@ -51,6 +52,8 @@ class Action(Record):
     to: str | None = None
     private: bool = False
     duration_seconds: int | None = None
+    values: dict[str, Value] = optional({})
+    """What the game set."""
 
 
 class DialogueChunk(Record):
@@ -65,6 +68,16 @@ class Offer(Record):
 
     id: str
     label: str
+
+
+class Shown(Record):
+    """A variable that the player is shown."""
+
+    name: str
+    label: str
+    value: Value
+    was: Value | None = None
+    """Its value before this turn, if this turn changed it."""
 
 
 class Clickable(Record):
@@ -208,6 +221,12 @@ class Turn(NarratorOutput):
     beats: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     granted: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    """Those that it took, in order."""
+    hub: str | None = None
+    """Where it leaves the player, if not at a beat."""
+    state: dict[str, Value] = Field(default_factory=dict)
+    shown: tuple[Shown, ...] = ()
     ending: Ending | None = None
     extraction: Extraction = Extraction()
     prepared: bool = False
@@ -239,3 +258,5 @@ class WorldUpdate(Record):
     tick: int
     extraction: Extraction
     offstage: bool = False
+    choices: tuple[Offer, ...] | None = None
+    """What is on offer now that canon has settled. None unless the turn is still the head."""

@@ -5,7 +5,7 @@ from pydantic import Field, JsonValue
 from fablewire.shared.api.context import Recollection
 from fablewire.shared.api.events import Event
 from fablewire.shared.api.stories import StoryInfo
-from fablewire.shared.api.turns import Action, SentPrompt, Turn, TurnStatus
+from fablewire.shared.api.turns import Action, Offer, SentPrompt, Turn, TurnStatus
 from fablewire.shared.api.usage import Purpose, Usage
 from fablewire.shared.domain.changes import Source
 from fablewire.shared.domain.world import Character, Faction, Item, Location, OpenLoop, Relationship
@@ -60,6 +60,9 @@ class PlaythroughInfo(PlaythroughSummary):
     latest_version: int
     input: tuple[str, ...] = ()
     """The kinds of action that the story takes."""
+    choices: tuple[Offer, ...] = ()
+    """What is on offer now. It differs from the head's if canon has since opened or shut one."""
+    unproved: bool = False
 
 
 class PlaythroughPage(Record):

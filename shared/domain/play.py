@@ -1,15 +1,23 @@
-"""The play rule: what a player reads on entering a passage, and may do next.
+"""The play rule of the spine: which passages a player's paths let them read and go on to.
 
-The proof, the runtime and the exporters all follow it, so what is proved is what is played.
+That is the whole rule of a story with no state. `game.py` adds conditions, options and hubs.
 """
 
 from collections.abc import Iterable
 from typing import TypeVar
 
+from fablewire.shared.domain.expressions import Value
 from fablewire.shared.domain.playbook import Choice, Passage, Playbook
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 
 _Gated = TypeVar("_Gated", Passage, Choice)
+
+
+class Scene(Record):
+    """Where the author has put the player, and with whom. Free play may wander from it."""
+
+    place: str | None = None
+    cast: tuple[str, ...] = ()
 
 
 class Position(Record):
@@ -17,10 +25,31 @@ class Position(Record):
 
     passage: str | None = None
     flags: tuple[str, ...] = ()
+    hub: str | None = optional(None)
+    closed: bool = optional(False)
+    """The beat's options are over, and its ways on are open whatever its `until` says."""
+    values: dict[str, Value] = optional({})
+    taken: tuple[str, ...] = optional(())
+    """The options taken at least once."""
+    ended_by: str | None = optional(None)
+    """The option that ended the story."""
+    seed: str = optional("")
+    rolls: int = optional(0)
+    """How many dice have been rolled. With the seed, it fixes the next."""
+    scene: Scene | None = optional(None)
+    beat_scene: Scene | None = optional(None)
+    """In a hub, the scene that `back` returns to."""
+
+    def __hash__(self) -> int:
+        return hash(
+            (self.passage, self.flags, self.hub, self.taken, frozenset(self.values.items()))
+        )
 
 
-def start(playbook: Playbook) -> Position:
-    return Position(passage=playbook.start)
+def start(playbook: Playbook, seed: str = "") -> Position:
+    """Before anything is told."""
+    values = {name: variable.start for name, variable in playbook.state.items()}
+    return Position(passage=playbook.start, values=values, seed=seed)
 
 
 def readings(playbook: Playbook, position: Position) -> list[Passage]:
@@ -33,12 +62,13 @@ def readings(playbook: Playbook, position: Position) -> list[Passage]:
 
 
 def open_choices(playbook: Playbook, position: Position) -> list[Choice]:
-    """What the player may choose next. Empty only at an ending, and in an open world."""
+    """The ways on that the player's paths allow. None at an ending, or in an open world."""
     return _held(playbook.exits(position.passage), position) if position.passage else []
 
 
 def take(position: Position, choice: Choice) -> Position:
-    return Position(passage=choice.to, flags=tuple(sorted({*position.flags, *choice.grants})))
+    flags = tuple(sorted({*position.flags, *choice.grants}))
+    return position.but(passage=choice.to, flags=flags, hub=None, closed=False, beat_scene=None)
 
 
 def _held(gated: Iterable[_Gated], position: Position) -> list[_Gated]:

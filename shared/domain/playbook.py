@@ -1,6 +1,7 @@
 """The playbook: a compiled story, and the only thing that polish and the runtime share.
 
 It is immutable and versioned. Its collections are ordered, so one story gives one string of bytes.
+Version 2 added the fields that are `optional`. A story that needs none of them stays at version 1.
 """
 
 from collections import defaultdict
@@ -11,12 +12,25 @@ from typing import Final, Literal, Self, TypeVar
 from pydantic import Field, ValidationError, field_validator
 
 from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.domain.canon import needs_version_2
 from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.expressions import (
+    CANON_TESTS,
+    Expression,
+    Statement,
+    Variable,
+    Words,
+    slots,
+)
 from fablewire.shared.domain.world import Importance, World
 from fablewire.shared.errors import Refusal
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 
-PLAYBOOK_VERSION: Final = 1
+PLAYBOOK_VERSION: Final = 2
+"""The newest that this release reads."""
+
+BACK: Final = "back"
+ONWARD: Final = "onward"
 
 InputKind = Literal["choice", "click", "text"]
 Awareness = Literal["witnessed", "heard", "will_hear", "interruption"]
@@ -43,6 +57,27 @@ class Beat(Record):
     """With the secrets that it discloses."""
     tags: tuple[str, ...] = ()
     ending: Ending | None = None
+    if_: Expression | None = optional(None, alias="if")
+    do: tuple[Statement, ...] = optional(())
+    until: Expression | None = optional(None)
+    """While it is false, the ways on from this beat are not offered."""
+
+
+class Option(Beat):
+    """Something to do at a beat, in a hub or, if it names neither, anywhere."""
+
+    summary: str = ""
+    role: str = "option"
+    beat: str | None = optional(None)
+    hub: str | None = optional(None)
+    label: str = ""
+    """With none, it is never offered."""
+    again: bool = optional(False)
+    auto: bool = optional(False)
+    go: str | None = optional(None)
+    """A hub, `back` or `onward`."""
+    says: tuple[str, ...] = optional(())
+    when_player: str = optional("")
 
 
 class Passage(Record):
@@ -70,6 +105,9 @@ class Choice(Record):
     label: str
     requires: tuple[str, ...] = ()
     grants: tuple[str, ...] = ()
+    if_: Expression | None = optional(None, alias="if")
+    auto: bool = optional(False)
+    """It is taken at once by a player to whom its passage told nothing."""
 
 
 class Path(Record):
@@ -86,7 +124,7 @@ class Dilemma(Record):
     id: str
     question: str
     role: Literal["hard", "soft"] = "soft"
-    residue: Literal["heavy", "light", "cosmetic"] = "light"
+    residue: Literal["heavy", "light", "cosmetic", "none"] = "light"
     ending: Literal["high", "low", "none"] = "low"
     about: tuple[str, ...] = ()
     paths: tuple[Path, ...]
@@ -147,20 +185,29 @@ class Manner(Record):
 
 
 _Member = TypeVar("_Member")
+_Key = TypeVar("_Key")
 
 
 def _grouped(
-    members: Iterable[_Member], key: Callable[[_Member], str | None]
-) -> dict[str | None, list[_Member]]:
+    members: Iterable[_Member], key: Callable[[_Member], _Key]
+) -> dict[_Key, list[_Member]]:
     groups = defaultdict(list)
     for member in members:
         groups[key(member)].append(member)
     return dict(groups)
 
 
+def _has_optional_fields(value: object) -> bool:
+    if isinstance(value, Record):
+        fields = ((getattr(value, k), f.exclude_if) for k, f in type(value).model_fields.items())
+        return any(not omit(own) if omit else _has_optional_fields(own) for own, omit in fields)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
+    return any(not isinstance(part, str) and _has_optional_fields(part) for part in parts)
+
+
 class Playbook(Record):
     format: Literal["fablewire.playbook"] = "fablewire.playbook"
-    version: int = PLAYBOOK_VERSION
+    version: int = 1
     title: str
     manner: Manner = Manner()
     input: tuple[InputKind, ...] = ("choice", "click", "text")
@@ -180,6 +227,15 @@ class Playbook(Record):
     character_arcs: tuple[CharacterArc, ...] = ()
     schedule: tuple[Injection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    state: dict[str, Variable] = optional({})
+    hubs: tuple[Beat, ...] = optional(())
+    options: tuple[Option, ...] = optional(())
+    words: dict[str, Words] = optional({})
+    """Each text that has braces to fill in, as a tree. Any other text is told as it stands."""
+    relies_on: tuple[str, ...] = optional(())
+    """The variables that the game must set, or some player could not finish."""
+    unproved: bool = optional(False)
+    """It was too large to prove, and was accepted on random play."""
 
     @field_validator("version")
     @classmethod
@@ -207,6 +263,17 @@ class Playbook(Record):
             del vars(copy)[index]
         return copy
 
+    def version_needed(self) -> int:
+        """The oldest format whose readers would lose nothing of it."""
+        has_no_residue = any(dilemma.residue == "none" for dilemma in self.dilemmas)
+        holders: tuple[Beat | Injection, ...] = (*self.beats, *self.schedule)
+        is_newer = (
+            has_no_residue
+            or self.world.needs_version_2
+            or any(needs_version_2(each, self.world) for one in holders for each in one.effects)
+        )
+        return 2 if is_newer or _has_optional_fields(self) else 1
+
     def passage(self, passage_id: str) -> Passage:
         return self._passages[passage_id]
 
@@ -221,6 +288,52 @@ class Playbook(Record):
 
     def residue(self, passage_id: str) -> list[Passage]:
         return self._residue.get(passage_id, [])
+
+    def hub(self, hub_id: str) -> Beat:
+        return self._hubs[hub_id]
+
+    def option(self, option_id: str) -> Option | None:
+        return self._options.get(option_id)
+
+    def options_at(self, passage_id: str, hub_id: str | None, *, closed: bool) -> list[Option]:
+        """Open or not, in the order of their offer: the hub's or the beat's, then the story's."""
+        place = (None, hub_id) if hub_id else (self.passage(passage_id).beats[-1], None)
+        own = [] if closed else self.options_by_place.get(place, [])
+        return own + self.options_by_place.get((None, None), [])
+
+    @cached_property
+    def expressions(self) -> list[Expression]:
+        """Every condition, statement and filled-in value, with all of its parts."""
+        told = (*self.beats, *self.hubs, *self.options)
+        whole = (
+            *(test for each in told for test in (each.if_, each.until)),
+            *(statement.value for each in told for statement in each.do),
+            *(choice.if_ for choice in self.choices),
+            *(slot.value for words in self.words.values() for slot in slots(words)),
+        )
+        return [part for expression in whole if expression for part in expression.parts()]
+
+    @cached_property
+    def has_state(self) -> bool:
+        """Whether play depends on more than the paths taken."""
+        return bool(self.state or self.options or self.expressions)
+
+    @cached_property
+    def reads_canon(self) -> bool:
+        return any(expression.op in CANON_TESTS for expression in self.expressions)
+
+    @cached_property
+    def _hubs(self) -> dict[str, Beat]:
+        return {hub.id: hub for hub in self.hubs}
+
+    @cached_property
+    def _options(self) -> dict[str, Option]:
+        return {option.id: option for option in self.options}
+
+    @cached_property
+    def options_by_place(self) -> dict[tuple[str | None, str | None], list[Option]]:
+        """By their beat and their hub."""
+        return _grouped(self.options, lambda option: (option.beat, option.hub))
 
     @cached_property
     def _passages(self) -> dict[str, Passage]:

@@ -9,6 +9,7 @@ from typing import ClassVar
 from fablewire.shared.api.review import ReviewDecision
 from fablewire.shared.api.stories import PolishOptions, Progress, StoryInfo, StoryStatus
 from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.domain.play import Position
 from fablewire.shared.messages import Command, Lane, Query, Service
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.schema import Record
@@ -24,6 +25,15 @@ class CheckStory(Query[Admitted]):
 
     to: ClassVar[Service] = "polish"
     source: Parcel
+
+
+class CheckPosition(Query[str]):
+    """Why a player who stands here might not finish the story. Empty if they always can."""
+
+    to: ClassVar[Service] = "polish"
+    playbook: Parcel
+    position: Position
+    unread: tuple[str, ...] = ()
 
 
 class Step(Record):

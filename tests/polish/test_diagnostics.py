@@ -22,7 +22,7 @@ EXAMPLES = {
         r"^### (FW\d+)(?:(?!^###).)*?```yaml\n(.*?)```\n```text\n(.*?)\n```", PAGE, re.S | re.M
     )
 }
-TESTED_BY_NAME = {"FW001", "FW209", "FW302", "FW303"}
+TESTED_BY_NAME = {"FW001", "FW209", "FW302", "FW303", "FW504", "FW505"}
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
@@ -40,8 +40,8 @@ def test_an_example_gives_the_output_shown(code):
 
 def test_every_code_is_documented_and_has_an_example():
     codes = {code.number for code in Code}
-    assert set(re.findall(r"^(?:###|\|) (FW\d+)", PAGE, re.M)) == codes | {"FW000"}
-    assert {code for code in codes if code < "FW400"} == EXAMPLES.keys() | TESTED_BY_NAME
+    assert set(re.findall(r"^(?:###|\|) (FW\d+)", PAGE, re.M)) == codes | {"FW000", "FW217"}
+    assert {code for code in codes if code[2] != "4"} == EXAMPLES.keys() | TESTED_BY_NAME
 
 
 def test_an_older_encoding_is_refused_with_its_line():

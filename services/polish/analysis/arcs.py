@@ -1,16 +1,26 @@
 """Which beats lie on which arcs. An arc takes one path of every dilemma that forks."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Final, TypeAlias
 
 import networkx as nx
 
-from fablewire.polish.analysis.diagrams import ALWAYS, Condition, Conditions, Variables, members
+from fablewire.polish.analysis.diagrams import (
+    ALWAYS,
+    Condition,
+    Conditions,
+    TooTangled,
+    Variables,
+    members,
+)
 from fablewire.polish.story import Story, StoryBeat
 from fablewire.shared.domain.playbook import Dilemma, Path
 
 BeatGraph: TypeAlias = "nx.DiGraph[str]"
+
+_NODES_ON_TRIAL: Final = 20_000
 
 
 def beat_graph(beats: Mapping[str, StoryBeat]) -> BeatGraph:
@@ -23,12 +33,14 @@ def beat_graph(beats: Mapping[str, StoryBeat]) -> BeatGraph:
 class Arcs:
     """All the arcs of a story: one variable for each dilemma that forks."""
 
-    def __init__(self, story: Story, order: Sequence[str]) -> None:
+    def __init__(self, story: Story, order: Sequence[str], *, is_nested: bool = False) -> None:
         self.sets = Conditions()
         in_turn = _in_turn(story, order)
-        self.forks = _related_together(story, in_turn)
+        self.forks = _related_together(story, in_turn)[:: -1 if is_nested else 1]
         """Indexed by variable."""
-        self.variable = {fork.id: self.sets.add_variable(len(fork.paths)) for fork in self.forks}
+        self.variable = {
+            fork.id: self.sets.add_variable(len(fork.paths), fork.id) for fork in self.forks
+        }
         self._turn = {self.variable[fork.id]: turn for turn, fork in enumerate(in_turn)}
         self.paths: dict[str, Path] = {}
         self.fork_of: dict[str, int] = {}
@@ -50,6 +62,26 @@ class Arcs:
     def flags(self, paths: Iterable[str]) -> tuple[str, ...]:
         """What a player holds for having taken these paths."""
         return tuple(flag for path in paths for flag in (path, *self.paths[path].flags))
+
+
+def find_arcs(
+    story: Story, graph: BeatGraph, order: Sequence[str]
+) -> tuple[Arcs, dict[str, Condition]]:
+    """The story's arcs, and those of each beat.
+
+    Forks in series are cheapest with the latest at the root of a diagram. Forks within forks are
+    cheapest with the earliest there, since it decides which others are met. A short trial of each
+    tells which kind a story is.
+    """
+    for is_nested in (False, True):
+        arcs = Arcs(story, order, is_nested=is_nested)
+        allowed, arcs.sets.most_nodes = arcs.sets.most_nodes, _NODES_ON_TRIAL
+        with suppress(TooTangled):
+            lies_on = beats_on_arcs(story, arcs, graph, order)
+            arcs.sets.most_nodes = allowed
+            return arcs, lies_on
+    arcs = Arcs(story, order)
+    return arcs, beats_on_arcs(story, arcs, graph, order)
 
 
 def beats_on_arcs(

@@ -28,6 +28,11 @@ _MOST_REMEMBERED: Final = 400_000
 class TooTangled(Exception):
     """The reasoning would take more time or memory than any story is given."""
 
+    def __init__(self, subject: str = "") -> None:
+        super().__init__(subject)
+        self.subject = subject
+        """The name of the variable that it had come to."""
+
 
 def members(variables: Variables) -> Iterator[int]:
     while variables:
@@ -38,6 +43,8 @@ def members(variables: Variables) -> Iterator[int]:
 
 class Conditions:
     def __init__(self) -> None:
+        self.most_nodes = _MOST_NODES
+        self._names: list[str] = []
         self._sizes: list[int] = []
         self._first_bit = [0]
         self._variable = [-1, -1]
@@ -49,7 +56,8 @@ class Conditions:
         self._known: dict[tuple[int, int, int], Condition] = {}
         self._steps = 0
 
-    def add_variable(self, size: int) -> int:
+    def add_variable(self, size: int, name: str = "") -> int:
+        self._names.append(name)
         self._sizes.append(size)
         self._first_bit.append(self._first_bit[-1] + size)
         return len(self._sizes) - 1
@@ -167,8 +175,8 @@ class Conditions:
 
     def _remember(self, key: tuple[int, int, int], result: Condition) -> Condition:
         self._steps += 1
-        if self._steps > _MOST_STEPS or len(self._variable) > _MOST_NODES:
-            raise TooTangled
+        if self._steps > _MOST_STEPS or len(self._variable) > self.most_nodes:
+            raise TooTangled(self._names[self._variable[-1]])
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         self._known[key] = result

@@ -41,6 +41,53 @@ class Plot:
         return {key: self.story.beats[key] for key in self.routes.told}
 
     @cached_property
+    def stops(self) -> set[str]:
+        """The beats that end their passages: the player lingers there, or one of the story's own
+        `auto` options may have just opened."""
+        watched = {
+            part.value
+            for option in self.story.frame.options
+            if option.auto and option.if_ and not (option.beat or option.hub)
+            for part in option.if_.parts()
+            if part.op != "value"
+        }
+        return {
+            key
+            for key, beat in self.beats.items()
+            if beat.lingers or (watched and not watched.isdisjoint(self._touched_by(beat)))
+        }
+
+    def _touched_by(self, beat: StoryBeat) -> set[str | None]:
+        paths = (path for step in self.routes.entries[beat.id] for path in step.takes)
+        entities = (effect.entity_id for effect in beat.effects)
+        return {*(statement.name for statement in beat.do), *paths, *entities, beat.location}
+
+    @property
+    def has_state(self) -> bool:
+        story = self.story
+        has_tests = story.path_conditions or any(b.if_ or b.until for b in self.beats.values())
+        return bool(story.frame.state or story.frame.options or has_tests)
+
+    @cached_property
+    def is_set_fast(self) -> bool:
+        """Whether every stop between passages bears on the rules, so that polish may add or move
+        none. It does if the player or the game can change the state at any of them."""
+        frame = self.story.frame
+        anywhere = any(not (option.beat or option.hub) for option in frame.options)
+        return anywhere or any(variable.set_by == "game" for variable in frame.state.values())
+
+    def has_rules(self, key: str) -> bool:
+        """Whether what the beat does or says depends on where it stands."""
+        beat = self.beats[key]
+        has_braces = not self.story.frame.words.keys().isdisjoint((beat.summary, beat.text))
+        return self.is_set_fast or has_braces or bool(beat.if_ or beat.do or beat.lingers)
+
+    def gist(self, key: str) -> str:
+        """A beat's summary, as far as it holds for all who pass it."""
+        beat = self.beats[key]
+        return "…" if beat.if_ else self.story.gist(beat.summary)
+
+    @cached_property
     def scene_of(self) -> dict[str, int]:
         """The intersection that a beat is in."""
         return {beat: n for n, scene in enumerate(self.story.intersections) for beat in scene}

@@ -6,19 +6,30 @@ from itertools import combinations, islice
 
 import networkx as nx
 
-from fablewire.polish.analysis.arcs import Arcs, BeatGraph, beat_graph, beats_on_arcs, share_trunk
+from fablewire.polish.analysis.arcs import (
+    BeatGraph,
+    beat_graph,
+    find_arcs,
+    share_trunk,
+)
 from fablewire.polish.analysis.diagrams import NEVER, Condition
 from fablewire.polish.analysis.ordering import reading_order
 from fablewire.polish.analysis.plot import Plot
-from fablewire.polish.checks.props import check_made_before_use, check_unused
+from fablewire.polish.checks.props import (
+    check_made_before_use,
+    check_sums,
+    check_unused,
+    check_used_up,
+)
 from fablewire.polish.codes import Code, Report, quoted
 from fablewire.polish.story import MOST_PATHS, Story, StoryBeat, label_key
+from fablewire.shared.domain.playbook import Path
 
 
 def admit(story: Story, report: Report) -> Plot | None:
     """Reports every fault that can be found. None if the story's routes cannot be worked out."""
     check_unused(story, report)
-    _check_labels(story, report)
+    check_sums(story, report)
     graph = beat_graph(story.beats)
     sound = _check_membership(story, report)
     try:
@@ -29,27 +40,59 @@ def admit(story: Story, report: Report) -> Plot | None:
     if not (sound and story.whole):
         return None
     filed, story = story, share_trunk(story, graph, any_order)
-    arcs = Arcs(story, any_order)
-    lies_on = beats_on_arcs(story, arcs, graph, any_order)
+    arcs, lies_on = find_arcs(story, graph, any_order)
     plot = Plot(story, arcs, reading_order(story, arcs, graph, any_order, lies_on), lies_on)
     _check_intersections(plot, filed, report)
     _check_reached(plot, report)
     _check_forks(plot, report)
+    _check_labels(plot, report)
     if not story.beats or not _check_paths(plot, report):
         return plot
     _check_endings(plot, report)
     _check_commits(plot, report)
+    _check_requires(plot, report)
     check_made_before_use(plot, report)
+    check_used_up(plot, report)
     return _with_roles(plot, report)
 
 
-def _check_labels(story: Story, report: Report) -> None:
+def _check_labels(plot: Plot, report: Report) -> None:
+    """Where a path has an `if`, the proof of state says whether its twin is ever open with it."""
+    story, sets = plot.story, plot.arcs.sets
     for fork in story.forks:
-        seen: dict[str, str] = {}
-        for path in fork.paths:
-            if (twin := seen.setdefault(label_key(path.label), path.id)) != path.id:
-                message = f'paths {quoted([twin, path.id])} are both offered as "{path.label}".'
-                report.add(Code.SAME_LABEL, story.places["path", path.id], message)
+        alike = defaultdict(list)
+        for path in (path for path in fork.paths if path.id not in story.path_conditions):
+            alike[label_key(path.label)].append(path)
+        for one, other in (pair for paths in alike.values() for pair in combinations(paths, 2)):
+            if sets.all_of(_offered(plot, path) for path in (one, other) if path.requires):
+                message = f'paths {quoted([one.id, other.id])} are both offered as "{other.label}".'
+                report.add(Code.SAME_LABEL, story.places["path", other.id], message)
+
+
+def _offered(plot: Plot, path: Path) -> Condition:
+    sets = plot.arcs.sets
+    steps = (step for own in plot.routes.exits.values() for step in own if path.id in step.takes)
+    return sets.forget(sets.any_of(step.when for step in steps), plot.arcs.fork_of[path.id])
+
+
+def _check_requires(plot: Plot, report: Report) -> None:
+    """A path with no rival is everybody's, though only some may read its beats."""
+    story, sets, told = plot.story, plot.arcs.sets, plot.routes.told
+    readers: dict[str, Condition] = defaultdict(lambda: NEVER)
+    for key, beat in plot.beats.items():
+        for path in beat.paths:
+            readers[path] = sets.either(readers[path], told[key])
+    gated = [
+        *(("beat", key, beat.requires, told[key]) for key, beat in plot.beats.items()),
+        *(("path", key, path.requires, readers[key]) for key, path in plot.arcs.paths.items()),
+    ]
+    for kind, key, requires, admitted in gated:
+        for path in (path for path in requires if path not in plot.arcs.paths):
+            if not sets.implies(admitted, readers[path]):
+                message = f'{kind} "{key}" requires "{path}", which has no rival. So everyone '
+                message += "passes, even those who never read its beats."
+                where = plot.beats[key].where if kind == "beat" else story.where(kind, key)
+                report.add(Code.IDLE_REQUIRES, where, message)
 
 
 def _check_membership(story: Story, report: Report) -> bool:

@@ -100,7 +100,9 @@ class _Proof:
         offered: Sequence[Condition],
     ) -> None:
         sets, is_ending = self._sets, passage.beats[-1] in self._plot.endings
-        if passage.ending != is_ending or (is_ending and choices):
+        # A last beat with options is left by one of them, which the proof of state sees to.
+        lingers = is_ending and self._plot.beats[passage.beats[-1]].has_options
+        if passage.ending != (is_ending and not lingers) or (is_ending and choices):
             self._fail(Code.STUCK, passage, "the story ends in the wrong place", here)
         elif not is_ending and (stuck := sets.without(here, sets.any_of(offered))):
             self._fail(Code.STUCK, passage, "a player is offered nothing", stuck)
@@ -109,6 +111,8 @@ class _Proof:
             label = label_key(choice.label)
             if not players:
                 self._fail(Code.NEVER_OFFERED, passage, f'nobody is offered "{choice.id}"')
+            if choice.if_:
+                continue
             if confused := sets.both(seeing.get(label, NEVER if label else ALWAYS), players):
                 message = f'the label "{choice.label}" is blank, or is offered twice'
                 self._fail(Code.LABELS, passage, message, confused)

@@ -1,12 +1,25 @@
 """Checks on the people, places and things of a story."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from fablewire.polish.analysis.diagrams import NEVER
+from fablewire.polish.analysis.diagrams import ALWAYS, NEVER, Condition
 from fablewire.polish.analysis.plot import Plot
-from fablewire.polish.codes import Code, Report
-from fablewire.polish.story import Story
-from fablewire.shared.domain.changes import Add, Change, Create, Move, RaiseLoop, Relate, Remove
+from fablewire.polish.codes import Code, Report, Where
+from fablewire.polish.story import Story, StoryBeat
+from fablewire.shared.domain.changes import (
+    Add,
+    Change,
+    Create,
+    Move,
+    RaiseLoop,
+    Relate,
+    Remove,
+    Set,
+    UseUp,
+)
+from fablewire.shared.domain.playbook import Beat, Injection
 from fablewire.shared.domain.world import Character, Item, Location
 
 
@@ -16,6 +29,8 @@ def check_unused(story: Story, report: Report) -> None:
     used = {world.player_id, *(key for dilemma in frame.dilemmas for key in dilemma.about)}
     for beat in story.beats.values():
         used.update(beat.mentions, _named(beat.effects))
+    for aside in (*frame.hubs, *frame.options):
+        used.update(aside.entities, _named(aside.effects), filter(None, [aside.location]))
     for injection in frame.schedule:
         used.update(_named(injection.effects), filter(None, [injection.location_id]))
     # Whatever has a place can be come upon in free play.
@@ -41,7 +56,7 @@ def check_unused(story: Story, report: Report) -> None:
 def check_made_before_use(plot: Plot, report: Report) -> None:
     """An entity or a loop that a beat makes must exist, once, wherever a later beat names it."""
     routes, sets, story = plot.routes, plot.arcs.sets, plot.story
-    scheduled = {key for injection in story.frame.schedule for key in _made(injection.effects)}
+    scheduled = set(_made(_at_any_time(story)))
     made = {key: NEVER for beat in story.beats.values() for key in _made(beat.effects)}
     made = {key: NEVER for key in made if key not in scheduled}
     for beat in plot.beats.values() if made else ():
@@ -59,6 +74,58 @@ def check_made_before_use(plot: Plot, report: Report) -> None:
                 message = f'beat "{beat.id}" names "{key}", which may not have been made yet.'
                 route = routes.route(missing, beat.id)
                 report.add(Code.NOT_YET_MADE, beat.where, message, route=route)
+
+
+def check_sums(story: Story, report: Report) -> None:
+    for where, effects in _effects(story):
+        for each in (effect for effect in effects if isinstance(effect, Set)):
+            if re.fullmatch(r"(?:\+=?|-=?) ?\d+", str(each.value)):
+                message = (
+                    f'an effect sets "{each.field}" to the text "{each.value}", and adds nothing.'
+                )
+                report.add(Code.NOT_A_SUM, where, message)
+
+
+def check_used_up(plot: Plot, report: Report) -> None:
+    """What a beat uses up should, on some route, be held by the player or by one of its cast."""
+    world, sets, told = plot.story.frame.world, plot.arcs.sets, plot.routes.told
+    given: dict[str, list[tuple[str | None, Condition]]] = defaultdict(list)
+    for item in world.every(Item):
+        given[item.id].append((item.place_id, ALWAYS))
+    for move in (change for change in _at_any_time(plot.story) if isinstance(change, Move)):
+        given[move.entity_id].append((move.value, ALWAYS))
+
+    def is_at_hand(key: str, beat: StoryBeat) -> bool:
+        """Or inside an object, which is taken on trust."""
+        return any(
+            (holder in (world.player_id, *beat.entities) or world.find(Item, holder))
+            and sets.both(readers, told[beat.id])
+            for holder, readers in given[key]
+        )
+
+    for beat in plot.beats.values():
+        for effect in beat.effects:
+            if isinstance(effect, Move):
+                given[effect.entity_id].append((effect.value, told[beat.id]))
+            elif isinstance(effect, UseUp) and not is_at_hand(effect.entity_id, beat):
+                message = f'beat "{beat.id}" uses up "{effect.entity_id}", which no route gives '
+                report.add(Code.NEVER_HELD, beat.where, f"{message}the player.")
+
+
+def _effects(story: Story) -> Iterator[tuple[Where, tuple[Change, ...]]]:
+    frame = story.frame
+    yield from ((beat.where, beat.effects) for beat in story.beats.values())
+    yield from (
+        (story.where(each.role, each.id), each.effects) for each in (*frame.hubs, *frame.options)
+    )
+    yield from ((story.where("injection", each.id), each.effects) for each in frame.schedule)
+
+
+def _at_any_time(story: Story) -> list[Change]:
+    """The effects that have no fixed place in the order of the beats."""
+    frame = story.frame
+    holders: tuple[Beat | Injection, ...] = (*frame.schedule, *frame.hubs, *frame.options)
+    return [effect for each in holders for effect in each.effects]
 
 
 def _makes(change: Change) -> bool:

@@ -72,4 +72,5 @@ def sketch(story: Story, beat: StoryBeat) -> str:
     if beat.location:
         notes.append(f"at {story.names([beat.location])[0]}")
     said = "; ".join(filter(None, notes))
-    return f"{excerpt(beat.summary)} ({said})" if said else excerpt(beat.summary)
+    summary = "…" if beat.if_ else excerpt(story.gist(beat.summary))
+    return f"{summary} ({said})" if said else summary

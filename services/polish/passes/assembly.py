@@ -10,6 +10,7 @@ from fablewire.polish.passes.false_branches import FalseBranchSpec
 from fablewire.polish.passes.feasibility import ResidueSpec, VariantSpec
 from fablewire.polish.passes.plan import PolishPlan
 from fablewire.polish.story import StoryBeat, digest, spoken
+from fablewire.shared.domain.expressions import Expression
 from fablewire.shared.domain.playbook import Beat, CharacterArc, Choice, Ending, Passage, Playbook
 
 
@@ -26,7 +27,7 @@ def assemble(
     for branch in plan.false_branch_specs:
         layer.add_false_branch(branch)
     frame = plot.story.frame
-    return frame.but(
+    playbook = frame.but(
         start=plan.passage_specs[0].id if plan.passage_specs else None,
         passages=tuple(
             passage
@@ -40,7 +41,9 @@ def assemble(
             for dilemma in frame.dilemmas
         ),
         character_arcs=tuple(character_arcs),
+        words=wording.words,
     )
+    return playbook.but(version=max(frame.version, playbook.version_needed()))
 
 
 def _beat(beat: StoryBeat, *, is_last: bool) -> Beat:
@@ -56,13 +59,19 @@ def _beat(beat: StoryBeat, *, is_last: bool) -> Beat:
         effects=beat.effects,
         tags=beat.tags,
         ending=beat.ending or (Ending(id=beat.id, title=spoken(beat.id)) if is_last else None),
+        if_=beat.if_,
+        do=beat.do,
+        until=beat.until,
     )
 
 
 class _Layer:
     def __init__(self, plot: Plot, plan: PolishPlan, wording: Wording) -> None:
         self._plot, self._wording = plot, wording
-        self.beats = [_beat(beat, is_last=key in plot.endings) for key, beat in plot.beats.items()]
+        self.beats = [
+            _beat(beat, is_last=key in plot.endings and not beat.has_options)
+            for key, beat in plot.beats.items()
+        ]
         self.bases = {
             each.passage.id: Passage(
                 id=each.passage.id,
@@ -80,6 +89,10 @@ class _Layer:
         self.exits: dict[str, list[Choice]] = defaultdict(list)
 
     def add_choice(self, spec: ChoiceSpec, label: str) -> None:
+        conditions, told = self._plot.story.path_conditions, self._plot.beats
+        tests = tuple(conditions[path] for path in spec.takes if path in conditions)
+        source = self.bases.get(spec.source)
+        may_be_silent = source and all(told[key].if_ for key in source.beats)
         choice = Choice(
             id=spec.id,
             from_=spec.source,
@@ -87,6 +100,8 @@ class _Layer:
             label=label,
             requires=spec.requires,
             grants=self._plot.arcs.flags(spec.takes),
+            if_=Expression(op="and", args=tests) if tests[1:] else next(iter(tests), None),
+            auto=bool(may_be_silent and not (spec.takes or spec.label)),
         )
         self.exits[spec.source].append(choice)
 

@@ -35,7 +35,7 @@ class ArcSketch(BaseModel):
 def _appearances(plot: Plot) -> dict[str, list[StoryBeat]]:
     beats_of = defaultdict(list)
     for beat in plot.beats.values():
-        for entity in beat.entities:
+        for entity in () if beat.if_ else beat.entities:
             beats_of[entity].append(beat)
     return {entity: beats for entity, beats in beats_of.items() if len(beats) > 1}
 
@@ -73,7 +73,7 @@ def questions(plot: Plot) -> Iterator[Question[ArcSketch]]:
                 "dilemmas": [excerpt(d.question) for d in frame.dilemmas if entity in d.about][:8],
                 "paths": [excerpt(plot.arcs.paths[path].label) for path in paths],
                 "beats": [
-                    (number.get(_own_path(plot, beat) or ""), excerpt(beat.summary))
+                    (number.get(_own_path(plot, beat) or ""), excerpt(plot.gist(beat.id)))
                     for beat in shown
                 ],
                 "overlays": [
@@ -103,11 +103,11 @@ def character_arcs(plot: Plot, answers: Answers) -> tuple[CharacterArc, ...]:
 def _arc(
     plot: Plot, entity: str, beats: Sequence[StoryBeat], reply: ArcSketch | None
 ) -> CharacterArc:
-    start = beats[0].summary
-    turns = [(beat, beat.summary) for beat in beats if beat.commits]
+    start = plot.gist(beats[0].id)
+    turns = [(beat, plot.gist(beat.id)) for beat in beats if beat.commits]
     sets, told = plot.arcs.sets, plot.routes.told
     ends = {
-        path: beat.summary
+        path: plot.gist(beat.id)
         for beat in beats
         if (path := _own_path(plot, beat)) and sets.implies(_takers(plot, path), told[beat.id])
     }

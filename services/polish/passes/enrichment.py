@@ -52,7 +52,7 @@ def questions(plot: Plot, plan: PolishPlan) -> Iterator[AnyQuestion]:
         passage: PassageSpec, template: str, shape: type[BaseModel], subject: str, **more: object
     ) -> AnyQuestion:
         first = plot.beats[passage.beats[0]]
-        beats = [excerpt(plot.beats[beat].summary) for beat in passage.beats]
+        beats = [excerpt(plot.gist(beat)) for beat in passage.beats]
         values = {"beats": beats, "cast": story.names(passage.entities), **more}
         wanted = f'the {template.replace("_", " ")} at "{first.id}"'
         return Question(template, shape, subject, first.where, wanted, values)
@@ -73,8 +73,8 @@ def _past(plot: Plot, passage: PassageSpec, path: str) -> Mapping[str, object]:
     """What a player chose, and how it shows in this passage."""
     flags = set(plot.arcs.flags([path]))
     return {
-        "choice": excerpt(plot.arcs.paths[path].label),
-        "consequence": excerpt(plot.arcs.paths[path].consequence),
+        "choice": excerpt(plot.story.gist(plot.arcs.paths[path].label)),
+        "consequence": excerpt(plot.story.gist(plot.arcs.paths[path].consequence)),
         "traits": [
             (plot.story.names([overlay.entity_id])[0], overlay.details)
             for overlay in plot.story.frame.overlays
@@ -100,6 +100,8 @@ class Wording:
     def __init__(self, plot: Plot, answers: Answers) -> None:
         self._answers = answers
         self.paths = dict(plot.arcs.paths)
+        self.words = dict(plot.story.frame.words)
+        """The author's, and those of the texts that are made by joining theirs."""
         for fork in plot.arcs.forks:
             if reply := answers.get(PathLabels, fork.id):
                 for path, label in zip(_unlabelled(plot, fork), reply.labels, strict=True):
@@ -107,7 +109,7 @@ class Wording:
 
     def label(self, choice: ChoiceSpec) -> str:
         if choice.takes:
-            return "; ".join(self.paths[path].label for path in choice.takes)
+            return self._joined("; ", [self.paths[path].label for path in choice.takes])
         reply = self._answers.get(OnwardLabel, choice.source)
         return choice.label or (reply.label if reply else CONTINUE)
 
@@ -123,7 +125,15 @@ class Wording:
         return self._recalled(spec.news), summary
 
     def _recalled(self, paths: Sequence[str]) -> str:
-        return " ".join(
-            path.consequence or f"Your choice stays with you: “{path.label.rstrip('.')}”."
-            for path in map(self.paths.__getitem__, paths)
-        )
+        return self._joined(" ", [self._recollection(self.paths[path]) for path in paths])
+
+    def _recollection(self, path: Path) -> str:
+        label = path.label if path.label in self.words else path.label.rstrip(".")
+        return path.consequence or self._joined("", ["Your choice stays with you: “", label, "”."])
+
+    def _joined(self, between: str, texts: Sequence[str]) -> str:
+        joined = between.join(texts)
+        if any(text in self.words for text in texts):
+            parts = [part for text in texts for part in (between, *self.words.get(text, [text]))]
+            self.words[joined] = tuple(filter(None, parts[1:]))
+        return joined

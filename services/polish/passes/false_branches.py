@@ -63,7 +63,12 @@ def find_candidates(
     by_id = {passage.id: passage for passage in passages}
     ways_out = Counter(choice.source for choice in choices)
     ways_in = Counter(choice.target for choice in choices)
-    onward = {c.source: c.target for c in choices if ways_out[c.source] == 1 and not c.takes}
+    ruled = {passage.id for passage in passages if any(map(plot.has_rules, passage.beats))}
+    onward = {
+        each.source: each.target
+        for each in choices
+        if ways_out[each.source] == 1 and not each.takes and each.source not in ruled
+    }
 
     def splittable(passage: PassageSpec) -> bool:
         fixed = any(plot.beats[key].effects or plot.beats[key].text for key in passage.beats)

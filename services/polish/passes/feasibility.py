@@ -82,12 +82,13 @@ def audit(
         open_forks = open_at(passage.head)
         pivotal = set(routes.rejoins.get(passage.beats[0], ()))
         touched = {f for key in (*passage.entities, passage.location) for f in shows_in[key or ""]}
-        if passage.ending:
-            pivotal |= {fork for fork in open_forks if arcs.forks[fork].ending == "high"}
+        answered = {f for f in open_forks if passage.ending and arcs.forks[f].ending == "high"}
+        pivotal |= answered
         relevant = tuple(
             fork
             for fork in arcs.in_turn(sum(1 << f for f in pivotal | touched if f in open_forks))
             if not (passage.ending and arcs.forks[fork].ending == "none")
+            and (arcs.forks[fork].residue != "none" or fork in answered)
             and fork not in dismissed.get(passage.id, ())
         )
         firm = tuple(fork for fork in relevant if fork in pivotal)

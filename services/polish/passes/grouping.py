@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Final
 
 from fablewire.polish.analysis.plot import Plot
@@ -31,11 +32,17 @@ def group(plot: Plot, most_beats: int) -> list[PassageSpec]:
     """In an order that no route runs against."""
     passages = []
     for run in plot.routes.runs():
-        scenes = _scenes(plot, run)
-        for piece in cut(list(scenes), most_beats * _PASSAGES_PER_PIECE):
-            for beats in _collapse(plot, [scenes[first] for first in piece], most_beats):
-                passages.append(_passage(plot, beats, run[0]))
+        for stretch in _between_stops(plot, run):
+            scenes = _scenes(plot, stretch)
+            for piece in cut(list(scenes), most_beats * _PASSAGES_PER_PIECE):
+                for beats in _collapse(plot, [scenes[first] for first in piece], most_beats):
+                    passages.append(_passage(plot, beats, run[0]))
     return sorted(passages, key=lambda passage: plot.routes.position[passage.beats[0]])
+
+
+def _between_stops(plot: Plot, run: Sequence[str]) -> Iterator[Sequence[str]]:
+    ends = [n for n, beat in enumerate(run, 1) if beat in plot.stops or n == len(run)]
+    return (run[start:end] for start, end in pairwise([0, *ends]))
 
 
 def _scenes(plot: Plot, run: Sequence[str]) -> dict[str, list[str]]:
@@ -78,10 +85,10 @@ def _passage(plot: Plot, keys: Sequence[str], head: str) -> PassageSpec:
     return PassageSpec(
         id=f"passage::{keys[0] if name in plot.story.beats or '::' in name else name}",
         beats=tuple(keys),
-        summary=" ".join(beat.summary for beat in beats),
+        summary=" ".join(map(plot.gist, keys)),
         entities=distinct(entity for beat in beats for entity in beat.entities),
         location=places[-1] if places else None,
-        ending=keys[-1] in plot.endings,
+        ending=keys[-1] in plot.endings and not beats[-1].has_options,
         head=head,
     )
 

@@ -80,6 +80,7 @@ def has_room_after(plot: Plot, key: str) -> bool:
     return (
         len(plot.children[key]) == len(exits) == 1
         and not exits[0].takes
+        and not (plot.is_set_fast or plot.beats[key].lingers or plot.beats[key].if_)
         and not plot.same_scene(key, exits[0].target)
     )
 

@@ -32,10 +32,13 @@ class Options:
     accept_splits: bool = False
     passage_beats: int = 4
     repeat_residue: bool = False
+    accept_unproved: bool = False
 
     @classmethod
-    def of(cls, settings: "Settings", *, accept_splits: bool) -> Self:
-        return cls(accept_splits, settings.passage_beats, settings.repeat_residue)
+    def of(
+        cls, settings: "Settings", *, accept_splits: bool, accept_unproved: bool = False
+    ) -> Self:
+        return cls(accept_splits, settings.passage_beats, settings.repeat_residue, accept_unproved)
 
 
 @dataclass(frozen=True)

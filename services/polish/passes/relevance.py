@@ -40,10 +40,16 @@ def questions(plot: Plot, audits: Sequence[Audit]) -> Iterator[Question[Relevanc
                 plot.beats[passage.beats[0]].where,
                 f'which dilemmas matter at "{passage.beats[0]}"',
                 {
-                    "beats": [excerpt(plot.beats[beat].summary) for beat in passage.beats],
+                    "beats": [excerpt(plot.gist(beat)) for beat in passage.beats],
                     "cast": plot.story.names(passage.entities),
                     "dilemmas": [
-                        (fork.question, [excerpt(p.consequence or p.label) for p in fork.paths])
+                        (
+                            fork.question,
+                            [
+                                excerpt(plot.story.gist(p.consequence or p.label))
+                                for p in fork.paths
+                            ],
+                        )
                         for fork in forks
                     ],
                 },

@@ -37,6 +37,7 @@ def _movable(plot: Plot, key: str) -> bool:
         and plot.children[key] == [routes.only_next(key)]
         and plot.lies_on[key] == plot.lies_on[beat.after[0]]
         and not (beat.requires or beat.effects or beat.text or beat.choice)
+        and not plot.has_rules(key)
         and key not in plot.scene_of
         and key not in plot.moves
     )

@@ -69,4 +69,7 @@ def freeze(written: Plot, shaping: Shaping) -> Plot:
 
     reordered = (in_place_of.get(key, key) for key in written.order)
     read = [beat for key in reordered for beat in (key, *following.get(key, ()))]
-    return Plot(replace(written.story, beats=beats), written.arcs, read, lies_on)
+    story = replace(written.story, beats=beats)
+    if words := {x: own for x in shaping.summaries.values() if (own := story.read_words(x))}:
+        story = replace(story, frame=story.frame.but(words=story.frame.words | words))
+    return Plot(story, written.arcs, read, lies_on)

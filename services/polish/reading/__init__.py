@@ -14,6 +14,11 @@ from fablewire.polish.story import Story
 from fablewire.shared.api.stories import STORY_BYTES
 
 _COMMENT_LINE = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
+_OUR_KEYS = re.compile(r'^(?:beats|nodes) *:|"(?:beats|nodes)" *:', re.MULTILINE)
+_OTHER_LANGUAGES = {
+    "Twee": r"^:: ?\w",
+    "ink": r"^[ \t]*+(?:==++ *\w|VAR \w++ *=|INCLUDE |[*+][ \t*+]*+[\[{(])|-> *\w++[ \t]*$",
+}
 
 
 def read_story(source: bytes, report: Report) -> Story:
@@ -23,6 +28,22 @@ def read_story(source: bytes, report: Report) -> Story:
     if source.startswith(SQLITE_MAGIC):
         return read_graph(load_graph_db(source), report)
     text = decode(source)
+    try:
+        return _from_text(text, report)
+    except Fatal:
+        _refuse_other_languages(text)
+        raise
+
+
+def _refuse_other_languages(text: str) -> None:
+    for language, sign in _OTHER_LANGUAGES.items():
+        if (found := re.search(sign, text, re.MULTILINE)) and not _OUR_KEYS.search(text):
+            line = text.count("\n", 0, found.start()) + 1
+            message = f"this is {language}, which Fablewire can export but does not read."
+            raise Fatal(Code.NOT_A_STORY, line, message, "Start from `fablewire new`.") from None
+
+
+def _from_text(text: str, report: Report) -> Story:
     if not text.lstrip().startswith(("{", "//")):
         return _from_tree(yaml_tree(text, report), report)
     text = _COMMENT_LINE.sub("", text) if "//" in text else text

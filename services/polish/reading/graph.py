@@ -23,7 +23,7 @@ from fablewire.polish.story import (
     starting_world,
     within_limit,
 )
-from fablewire.shared.domain.playbook import Dilemma, Manner, Overlay, Path, Playbook
+from fablewire.shared.domain.playbook import Content, Dilemma, Manner, Overlay, Path, Playbook
 from fablewire.shared.domain.world import Character, Entity, Faction, Item, Location
 
 _Option = TypeVar("_Option", bound=str)
@@ -73,7 +73,8 @@ def read_graph(document: object, report: Report) -> Story:
     frame = Playbook(
         title=_text(_data(top.get("meta")).get("project_name")) or "Untitled",
         manner=Manner(
-            voice=_text(vision.get("pov_style")).replace("_", " "),
+            voice=_voice(vision),
+            content=Content(guidance=_guidance(vision)),
             genre=_text(vision.get("genre")),
             tone=_texts(vision.get("tone")),
             themes=_texts(vision.get("themes")),
@@ -94,6 +95,22 @@ def read_graph(document: object, report: Report) -> Story:
         imported=True,
         whole=graph.whole,
     )
+
+
+def _voice(vision: _Data) -> str:
+    parts = (_text(vision.get("pov_style")).replace("_", " "), *_texts(vision.get("style_notes")))
+    return ". ".join(filter(None, parts))
+
+
+def _guidance(vision: _Data) -> str:
+    """What a graph excludes are subjects, not words, so they guide the model and block nothing."""
+    notes = vision.get("content_notes")
+    stated = {
+        "Audience": _texts(vision.get("audience")),
+        "Content": _texts(notes) + _texts(_data(notes).get("includes")),
+        "Leave out": _texts(_data(notes).get("excludes")),
+    }
+    return " ".join(f"{what}: {'; '.join(own).rstrip('.')}." for what, own in stated.items() if own)
 
 
 class _Graph:

@@ -1,7 +1,7 @@
 """Fablewire's own story file, from its tree."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import get_args
 
 import networkx as nx
@@ -9,33 +9,47 @@ import networkx as nx
 from fablewire.polish.codes import Code, Fatal, Report, Where
 from fablewire.polish.reading.cast import SECTIONS, claim, directory, read_cast, slug
 from fablewire.polish.reading.effects import Effects
+from fablewire.polish.reading.expressions import Vocabulary
 from fablewire.polish.reading.fields import Directory, Fields, canonical
 from fablewire.polish.reading.manner import read_manner
-from fablewire.polish.reading.tree import Series, Table, Word
+from fablewire.polish.reading.scenes import (
+    HUB_KEYS,
+    OPTION_KEYS,
+    Known,
+    Owner,
+    default_untils,
+    read_beat,
+    read_hub,
+    read_option,
+)
+from fablewire.polish.reading.state import Rules, read_state
+from fablewire.polish.reading.tree import Table
 from fablewire.polish.story import (
     IMPACTS,
     MOST_BEATS,
     MOST_DILEMMAS,
     MOST_ENTITIES,
+    MOST_HUBS,
     MOST_PATHS,
     Story,
-    StoryBeat,
     distinct,
     spoken,
     starting_world,
     within_limit,
 )
+from fablewire.shared.domain.expressions import Expression, Variable
 from fablewire.shared.domain.playbook import (
+    BACK,
+    ONWARD,
     Awareness,
     Dilemma,
-    Ending,
     Injection,
     InputKind,
     Overlay,
     Path,
     Playbook,
 )
-from fablewire.shared.domain.world import Importance
+from fablewire.shared.domain.world import Importance, World
 
 _STORY = (
     *("title", "player", "voice", "genre", "tone", "themes", "opening", *SECTIONS, "lore"),
@@ -61,48 +75,56 @@ KEYS = frozenset(
         *(k for _, ks in SECTIONS.values() for k in ks),
     )
 )
+"""The keys that the repair of YAML knows. A new one would change how released files are read."""
+
+_STORY_STATE = ("state", "hubs", "options")
+_BEAT_STATE = ("options", "do", "until", "if")
 
 _Places = dict[tuple[str, str], Where]
-
-
-@dataclass(frozen=True)
-class _Known:
-    """Everything that one part of the file may name in another."""
-
-    entities: Directory
-    locations: Directory
-    dilemmas: Directory
-    paths: Directory
-    beats: Directory
-    effects: Effects
 
 
 def read_story_file(tree: Table, report: Report) -> Story:
     if "passages" in tree.entries and "format" in tree.entries:
         message = "this is a playbook, which has been polished already."
         raise Fatal(Code.NOT_A_STORY, tree.line, message, "Give the story that it came from.")
-    top = Fields(tree, "the story", _STORY, report)
+    top = Fields(tree, "the story", (*_STORY, *_STORY_STATE), report)
     places: _Places = {}
     _check_counts(top)
     entities = read_cast(top, places)
     dilemmas = _declared(top, "dilemmas", "dilemma", _DILEMMA, "question", places)
     for fields in dilemmas.values():
         within_limit(fields.count("paths"), MOST_PATHS, f"paths in {fields.what}", fields.line)
-    paths = {k: _declared(d, "paths", "path", _PATH, "choice", places) for k, d in dilemmas.items()}
+    paths = {
+        key: _declared(fields, "paths", "path", (*_PATH, "if"), "choice", places)
+        for key, fields in dilemmas.items()
+    }
     every_path = {key: fields for own in paths.values() for key, fields in own.items()}
-    beats = _declared(top, "beats", "beat", _BEAT, "summary", places)
+    beats = _declared(top, "beats", "beat", (*_BEAT, *_BEAT_STATE), "summary", places)
     schedule = _declared(top, "schedule", "injection", _INJECTION, "text", places)
-    effects = Effects(entities, [*beats.values(), *schedule.values()])
-    known = _Known(
+    hubs = _declared(top, "hubs", "hub", HUB_KEYS, "summary", places)
+    options = _options(top, beats, hubs, places)
+    state = read_state(top, places)
+
+    asides = [*hubs.values(), *(fields for fields, _ in options.values())]
+    effects = Effects(entities, [*beats.values(), *asides, *schedule.values()])
+    vocabulary = _vocabulary(state, options, paths, effects.world, report)
+    rules = Rules(vocabulary, report, fills_braces=bool(state or options))
+    known = Known(
         directory(effects.world.entities.values()),
         directory(effects.world.entities.values(), "location"),
         Directory("dilemma", dilemmas),
         Directory("path", every_path, ((f"{d}.{p}", p) for d in paths for p in paths[d])),
         Directory("beat", beats),
+        Directory("hub", [*hubs, BACK, ONWARD]),
         effects,
+        rules,
     )
     above = [None, *beats]
-    read = {k: _beat(k, fields, above[n], known) for n, (k, fields) in enumerate(beats.items())}
+    read = {k: read_beat(k, each, above[n], known) for n, (k, each) in enumerate(beats.items())}
+    read_hubs = tuple(read_hub(key, fields, known) for key, fields in hubs.items())
+    read_options = tuple(read_option(key, *each, known) for key, each in options.items())
+    for key, until in default_untils(read_options).items():
+        read[key] = replace(read[key], until=read[key].until or until)
     forks = tuple(_dilemma(key, fields, paths[key], known) for key, fields in dilemmas.items())
     whole = not (known.beats.missed or known.paths.missed) and not any(
         diagnostic.code == Code.DUPLICATE_ID.number for diagnostic in report.diagnostics
@@ -112,18 +134,26 @@ def read_story_file(tree: Table, report: Report) -> Story:
     if not beats and not top.text("opening"):
         fix = "Add `beats`, or an `opening` for a world that is all free play."
         report.add(Code.MISSING, top.line, "the story has no beats and no opening.", fix)
+    if not beats and options:
+        message = "options need a beat to be offered at, and the story has none."
+        report.add(Code.MISSING, top.line_of("options"), message, "Add one to `beats`.")
+    path_conditions = _path_conditions(every_path, contested, rules)
     player = top.reference("player", directory(entities.values(), "character"), "is played as")
     frame = Playbook(
         title=top.required("title"),
         manner=read_manner(top),
         input=_input(top, has_beats=bool(beats)),
         public=top.switch("public"),
-        opening=top.text("opening"),
+        opening=rules.text(top, "opening"),
         lore=top.texts("lore"),
         world=starting_world(effects.withholding(), player, read.values()),
         dilemmas=forks,
         overlays=_overlays(every_path, directory(entities.values())),
         schedule=injections,
+        state=state,
+        hubs=read_hubs,
+        options=read_options,
+        words=rules.words,
     )
     return Story(
         frame,
@@ -134,11 +164,14 @@ def read_story_file(tree: Table, report: Report) -> Story:
         unstated_roles=frozenset(key for key, d in dilemmas.items() if not d.has("role")),
         places=places,
         whole=whole,
+        path_conditions=path_conditions,
+        read_words=rules.read_words,
     )
 
 
 def _check_counts(top: Fields) -> None:
     limits = {"beats": MOST_BEATS, "schedule": MOST_BEATS, "dilemmas": MOST_DILEMMAS}
+    limits["hubs"] = MOST_HUBS
     for key, most in (limits | dict.fromkeys(SECTIONS, MOST_ENTITIES)).items():
         within_limit(
             top.count(key), most, "injections" if key == "schedule" else key, top.line_of(key)
@@ -146,13 +179,19 @@ def _check_counts(top: Fields) -> None:
 
 
 def _declared(
-    parent: Fields, section: str, kind: str, keys: Sequence[str], lone: str, places: _Places
+    parent: Fields,
+    section: str,
+    kind: str,
+    keys: Sequence[str],
+    lone: str,
+    places: _Places,
+    scope: str = "",
 ) -> dict[str, Fields]:
     declared: dict[str, Fields] = {}
     unnamed: dict[str, int] = {}
     for key, fields in parent.members(section, kind, keys, lone):
         if not key:
-            key = slug(fields.text(lone) or fields.text("text"))
+            key = scope + slug(fields.text(lone) or fields.text("text"))
             unnamed[key] = unnamed.get(key, 0) + 1
             key = key if unnamed[key] == 1 else f"{key}-{unnamed[key]}"
         if claim(places, kind, key, fields):
@@ -160,63 +199,78 @@ def _declared(
     return declared
 
 
-def _beat(key: str, fields: Fields, above: str | None, known: _Known) -> StoryBeat:
-    text = fields.text("text")
-    after = fields.references("after", known.beats, "comes after")
-    if above and not after and not isinstance(fields.values.get("after"), Series):
-        after = () if fields.has("after") else (above,)
-    return StoryBeat(
-        id=key,
-        where=fields.line,
-        summary=fields.text("summary", text) if text else fields.required("summary"),
-        text=text or None,
-        choice=fields.text("choice"),
-        after=after,
-        paths=fields.references("path", known.paths, "is on"),
-        requires=fields.references("requires", known.paths, "requires"),
-        impacts=tuple(
-            (impact, dilemma)
-            for impact in IMPACTS
-            for dilemma in fields.references(impact, known.dilemmas, impact)
-        ),
-        entities=fields.references("with", known.entities, "is with"),
-        location=fields.reference("at", known.locations, "is at"),
-        scene_type=fields.option("kind", ("scene", "sequel"), "scene")
-        if fields.has("kind")
-        else None,
-        effects=known.effects.of(fields),
-        tags=fields.words("tags"),
-        ending=_ending(key, fields),
+def _options(
+    top: Fields, beats: Mapping[str, Fields], hubs: Mapping[str, Fields], places: _Places
+) -> dict[str, tuple[Fields, Owner]]:
+    """An id that is made up starts with its owner's, so that no edit elsewhere can change it."""
+    owners: list[tuple[Fields, Owner, str]] = [
+        *((fields, (key, None), f"{key}~") for key, fields in beats.items()),
+        *((fields, (None, key), f"{key}~~") for key, fields in hubs.items()),
+        (top, (None, None), "~"),
+    ]
+    count = sum(fields.count("options") for fields, _, _ in owners)
+    within_limit(count, MOST_BEATS, "options", top.line_of("beats"))
+    options = {}
+    for holder, owner, scope in owners:
+        own = _declared(holder, "options", "option", OPTION_KEYS, "choice", places, scope)
+        for key, fields in own.items():
+            options[key] = fields, owner
+            if line := places.get(("path", key)):
+                message = f'"{key}" is the id of an option, and of the path on line {line}.'
+                top.report.add(Code.DUPLICATE_ID, fields.line, message)
+    return options
+
+
+def _vocabulary(
+    state: Mapping[str, Variable],
+    options: Iterable[str],
+    paths: Mapping[str, Mapping[str, Fields]],
+    world: World,
+    report: Report,
+) -> Vocabulary:
+    cast = world.entities.values()
+    return Vocabulary(
+        state,
+        Directory("variable", state),
+        Directory("word", (word for variable in state.values() for word in variable.of)),
+        Directory("option or path", [*options, *(key for own in paths.values() for key in own)]),
+        {key for own in paths.values() if len(own) == 1 for key in own},
+        {
+            "carrying": directory(cast, "object"),
+            "alive": directory(cast, "character"),
+            "here": directory(cast),
+            "at": directory(cast, "location"),
+        },
+        report.guess,
     )
 
 
-def _ending(beat: str, fields: Fields) -> Ending | None:
-    node = fields.values.get("ending")
-    typed = node.text.lower() if isinstance(node, Word) and node.bare else ""
-    if not fields.has("ending") or typed in ("false", "no"):
-        return None
-    if typed in ("true", "yes"):
-        return Ending(id=beat, title=spoken(beat))
-    ending = Fields(node, f"the ending of {fields.what}", ("id", "title"), fields.report, "title")
-    key = ending.text("id", beat)
-    return Ending(id=key, title=ending.text("title", spoken(key)))
+def _path_conditions(
+    paths: Mapping[str, Fields], contested: set[str], rules: Rules
+) -> dict[str, Expression]:
+    conditions = {k: test for k, fields in paths.items() if (test := rules.condition(fields, "if"))}
+    for key in conditions.keys() - contested:
+        message = f'path "{key}" has no rival, so it is never offered and its `if` does nothing.'
+        fix = "Put the `if` on its beats."
+        paths[key].report.add(Code.AT_ODDS, paths[key].line_of("if"), message, fix)
+    return conditions
 
 
-def _dilemma(key: str, fields: Fields, paths: Mapping[str, Fields], known: _Known) -> Dilemma:
+def _dilemma(key: str, fields: Fields, paths: Mapping[str, Fields], known: Known) -> Dilemma:
     if not paths:
         fields.report.add(Code.MISSING, fields.line, f"{fields.what} has no paths.", "Add `paths`.")
     return Dilemma(
         id=key,
         question=fields.text("question", spoken(key)),
         role=fields.option("role", ("hard", "soft"), "soft"),
-        residue=fields.option("residue", ("heavy", "light", "cosmetic"), "light"),
+        residue=fields.option("residue", ("heavy", "light", "cosmetic", "none"), "light"),
         ending=fields.option("ending", ("high", "low", "none"), "low"),
         about=fields.references("about", known.entities, "is about"),
         paths=tuple(
             Path(
                 id=name,
-                label=path.text("choice", spoken(name)),
-                consequence=path.text("consequence"),
+                label=known.rules.text(path, "choice", spoken(name)),
+                consequence=known.rules.text(path, "consequence"),
                 requires=path.references("requires", known.paths, "requires"),
             )
             for name, path in paths.items()
@@ -239,11 +293,11 @@ def _overlays(paths: Mapping[str, Fields], entities: Directory) -> tuple[Overlay
     return tuple(overlays)
 
 
-def _injection(key: str, fields: Fields, contested: set[str], known: _Known) -> Injection:
+def _injection(key: str, fields: Fields, contested: set[str], known: Known) -> Injection:
     requires = fields.references("requires", known.paths, "requires")
     return Injection(
         id=key,
-        text=fields.required("text"),
+        text=known.rules.text(fields, "text") or fields.required("text"),
         awareness=fields.option("awareness", get_args(Awareness), "witnessed"),
         urgency=fields.option("urgency", get_args(Importance), "medium"),
         after_beat=fields.reference("after_beat", known.beats, "comes after"),
@@ -255,7 +309,7 @@ def _injection(key: str, fields: Fields, contested: set[str], known: _Known) -> 
     )
 
 
-def _intersections(beats: Mapping[str, Fields], known: _Known) -> tuple[tuple[str, ...], ...]:
+def _intersections(beats: Mapping[str, Fields], known: Known) -> tuple[tuple[str, ...], ...]:
     together: nx.Graph[str] = nx.Graph()
     for key, fields in beats.items():
         others = fields.references("same_scene_as", known.beats, "shares a scene with")
@@ -265,7 +319,7 @@ def _intersections(beats: Mapping[str, Fields], known: _Known) -> tuple[tuple[st
     return tuple(tuple(sorted(scene, key=in_file.__getitem__)) for scene in scenes)
 
 
-def _accepted_splits(top: Fields, known: _Known) -> frozenset[str]:
+def _accepted_splits(top: Fields, known: Known) -> frozenset[str]:
     decisions = top.pairs("splits")
     if any(decision.lower() != "accept" for decision in decisions.values()):
         top.wrong("splits", "`BEAT: accept` for each split")

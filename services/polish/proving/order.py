@@ -1,0 +1,92 @@
+"""The order of the variables in a diagram, on which its size depends.
+
+No order changes a verdict. These three rules decide whether there is time to reach one:
+
+- An operation rebuilds a diagram down to the deepest variable that it touches. So what keeps
+  changing goes near the root, the shortest-lived first, and what is only remembered goes beneath.
+- A diagram must remember a variable until it comes to those that depend on it. Twenty clues and
+  then their twenty questions would take a million nodes; in pairs they take forty.
+- Adding or comparing two large numbers is cheap only if their bits alternate.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Final
+
+import networkx as nx
+from networkx.utils import UnionFind
+
+from fablewire.polish.proving.flow import Edge
+from fablewire.polish.proving.lifetimes import Key, keys_in, writes
+from fablewire.shared.domain.expressions import COMPARISONS
+from fablewire.shared.domain.playbook import Playbook
+
+_FEW: Final = 6
+_LARGE: Final = 32
+
+_Edges = Mapping[str, list[Edge]]
+_Rank = tuple[bool, int, Key]
+
+
+def variable_order(
+    playbook: Playbook, edges: _Edges, carried: Mapping[str, frozenset[Key]]
+) -> list[list[Key]]:
+    """From the root down, in groups whose bits alternate."""
+    rank = _ranks(edges, carried)
+    ties: nx.Graph[Key] = nx.Graph()
+    ties.add_nodes_from(sorted(rank, key=rank.__getitem__))
+    ties.add_edges_from(_ties(edges, rank))
+    # A variable that bears on everything, such as money, can be near none of it.
+    ties.remove_edges_from([*ties.edges(key for key in ties if len(ties[key]) > 2 * _FEW)])
+    clusters = sorted(
+        nx.connected_components(ties), key=lambda keys: max(map(rank.__getitem__, keys))
+    )
+    together, groups = _compared_together(playbook), defaultdict(list)
+    for cluster in clusters:
+        for key in nx.dfs_preorder_nodes(ties, min(cluster, key=rank.__getitem__)):
+            groups[together[key]].append(key)
+    return list(groups.values())
+
+
+def _ranks(edges: _Edges, carried: Mapping[str, frozenset[Key]]) -> dict[Key, _Rank]:
+    """Each starts with whether the variable is mostly only remembered."""
+    span, changes, last_written = Counter[Key](), Counter[Key](), dict[Key, int]()
+    for number, (passage, own) in enumerate(edges.items()):
+        written = {key for edge in own for key, _ in writes(edge)}
+        last_written |= dict.fromkeys(written, number)
+        if any(edge.kind != "forced" and not edge.leaves for edge in own):
+            span.update(carried[passage])
+            changes.update(written)
+    return {
+        key: (True, -last_written.get(key, -1), key)
+        if span[key] > 2 * changes[key]
+        else (False, span[key], key)
+        for key in frozenset[Key]().union(*carried.values())
+    }
+
+
+def _ties(edges: _Edges, rank: Mapping[Key, _Rank]) -> Iterator[tuple[Key, Key]]:
+    """Variables that one edge reads or writes together."""
+    for own in edges.values():
+        pairs: dict[tuple[Key, Key], None] = {}
+        for edge in own:
+            written = dict(writes(edge))
+            keys = keys_in([*edge.guard, *filter(None, written.values())]) | written.keys()
+            if len(keys := {key for key in keys if key in rank}) <= _FEW:
+                pairs |= dict.fromkeys(combinations(sorted(keys), 2))
+        # A tie drags what is changing down among what is remembered, which a few are not worth.
+        apart = {pair for pair in pairs if rank[pair[0]][0] != rank[pair[1]][0]}
+        remembered = {key for pair in apart for key in pair if rank[key][0]}
+        yield from (pair for pair in pairs if len(remembered) > _FEW or pair not in apart)
+
+
+def _compared_together(playbook: Playbook) -> "UnionFind[Key]":
+    told = (*playbook.beats, *playbook.hubs, *playbook.options)
+    sets = [keys_in([each]) for each in playbook.expressions if each.op in COMPARISONS]
+    sets += [{("var", s.name), *keys_in([s.value])} for beat in told for s in beat.do]
+    large = {("var", name) for name, v in playbook.state.items() if v.max - v.min >= _LARGE}
+    together: UnionFind[Key] = UnionFind()
+    for keys in sets:
+        together.union(*keys & large)
+    return together

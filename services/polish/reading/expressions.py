@@ -1,0 +1,291 @@
+"""Conditions and statements, from what the author typed to a checked tree.
+
+The grammar is a small part of Python's. `ast` parses it, and whatever is not on the list below is
+refused. Nothing is compiled or run.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from keyword import iskeyword
+from typing import Final, Literal, NamedTuple, cast
+
+from fablewire.polish.codes import Code
+from fablewire.polish.reading.fields import Directory
+from fablewire.shared.domain.expressions import CanonTest, Expression, Operator, Statement, Variable
+
+LONGEST: Final = 2_000
+DEEPEST: Final = 20
+LARGEST: Final = 999_999_999
+MOST_SIDES: Final = 1_000
+
+_COMPARISONS: Final[Mapping[type[ast.cmpop], Operator]] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
+_SLIPS: Final = (
+    (r"=[<>]", "Write `>=` or `<=`."),
+    (r"===|(?<![=!<>])=(?!=)", "To compare two values, write `==`."),
+    (r"&", "Write `and`."),
+    (r"\|", "Write `or`."),
+    (r"!(?!=)", "Write `not`."),
+    (r"\+\+|--", "Write `+= 1` or `-= 1`."),
+)
+_GRAMMAR: Final = (
+    "Use names, whole numbers, `and`, `or`, `not`, comparisons, `+`, `-` and brackets."
+)
+_STATEMENT = re.compile(r"(\w+) ?([-+*/]?)=(?!=) ?(.*)")
+
+_Type = Literal["number", "truth"] | frozenset[str]
+"""A set is of the words that a value may be."""
+
+
+class Mistake(ValueError):
+    def __init__(self, code: Code, message: str, fix: str = "") -> None:
+        super().__init__(message)
+        self.code, self.fix = code, fix or code.fix
+
+
+class _Typed(NamedTuple):
+    tree: Expression
+    type: _Type
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """All that an expression may name."""
+
+    state: Mapping[str, Variable]
+    variables: Directory
+    words: Directory
+    steps: Directory
+    """Options and paths."""
+    unrivalled: Collection[str]
+    entities: Mapping[str, Directory]
+    """By the test of canon that may ask about them."""
+    guess: Callable[[str, Collection[str]], str]
+
+    def condition(self, text: str) -> Expression:
+        return _Reader(self, text).read("truth").tree
+
+    def value(self, text: str) -> Expression:
+        return _Reader(self, text).read(None).tree
+
+    def statement(self, text: str) -> Statement:
+        parts = _STATEMENT.fullmatch(_one_line(text))
+        if parts is None or parts[2] in ("*", "/"):
+            fix = "Write it as `x = 1`, `x += 1` or `x -= 1`."
+            raise Mistake(Code.EXPRESSION, "it does not set a variable", fix)
+        typed, sign, source = parts.groups()
+        if (name := self.variables.find(typed)) is None:
+            fix = self.guess(typed, self.variables.ids) or "Declare it under `state`."
+            raise Mistake(Code.UNKNOWN_ID, f'there is no variable "{typed}"', fix)
+        variable = self.state[name]
+        if variable.set_by == "game":
+            fix = "Remove its `set_by`, or set another variable."
+            raise Mistake(Code.TYPE, f'"{name}" is set by the game, not the story', fix)
+        if sign and not variable.is_number:
+            fix = f"Write `{name} = ...`."
+            raise Mistake(Code.TYPE, f'"{name}" is {variable.holds}, so it cannot be added to', fix)
+        reader = _Reader(self, source, in_statement=True)
+        if not sign:
+            return Statement(name=name, value=reader.read(_type_of(variable)).tree)
+        terms = [Expression(op="var", value=name), reader.term(negated=sign == "-")]
+        return Statement(name=name, value=Expression(op="sum", args=tuple(terms)))
+
+
+def _one_line(text: str) -> str:
+    if len(text) > LONGEST:
+        fix = "Keep part of it in a variable."
+        raise Mistake(Code.LIMIT, f"it is over the limit of {LONGEST:,} characters", fix)
+    return " ".join(text.translate(str.maketrans("“”‘’−", "\"\"''-")).split())
+
+
+def _type_of(variable: Variable) -> _Type:
+    return "number" if variable.is_number else frozenset(variable.of) or "truth"
+
+
+def _described(kind: _Type) -> str:
+    if isinstance(kind, frozenset):
+        return f"one of {', '.join(sorted(kind))}" if len(kind) > 1 else f"the word {min(kind)}"
+    return "a number" if kind == "number" else "true or false"
+
+
+def _too_deep() -> Mistake:
+    fix = "Keep part of it in a variable."
+    return Mistake(Code.LIMIT, f"it is nested more than {DEEPEST} deep", fix)
+
+
+class _Reader:
+    def __init__(self, known: Vocabulary, text: str, *, in_statement: bool = False) -> None:
+        self._known, self._in_statement = known, in_statement
+        self._text = _one_line(text)
+        try:
+            if re.search(r"[#\\]", self._text):
+                raise SyntaxError
+            self._root = ast.parse(self._text, mode="eval").body
+        except (RecursionError, MemoryError):
+            raise _too_deep() from None
+        except (SyntaxError, ValueError) as error:
+            raise _too_deep() if "too many nested" in str(error) else self._unreadable() from None
+
+    def read(self, wanted: _Type | None) -> _Typed:
+        return self._as(wanted, self._root, 0)
+
+    def term(self, *, negated: bool) -> Expression:
+        return self._term(self._root, negated, 0)
+
+    def _unreadable(self) -> Mistake:
+        slips = (fix for slip, fix in _SLIPS if re.search(slip, self._text))
+        fix = self._awkward_id() or next(slips, _GRAMMAR)
+        return Mistake(Code.EXPRESSION, "it cannot be read" if self._text else "it is empty", fix)
+
+    def _awkward_id(self) -> str:
+        """`ask-mara` reads as a subtraction, and `pass` as nothing at all."""
+        for typed in re.findall(r"(?<![\w\"'-])[\w-]+", self._text):
+            if (key := self._known.steps.find(typed)) and not is_name(key):
+                return f'Write `took("{key}")`.'
+        return ""
+
+    def _as(self, wanted: _Type | None, node: ast.expr, depth: int) -> _Typed:
+        found = self._read(
+            node, depth + 1, wanted if isinstance(wanted, frozenset) else frozenset()
+        )
+        are_words = isinstance(wanted, frozenset) and isinstance(found.type, frozenset)
+        if wanted in (None, found.type) or (are_words and set(found.type) <= set(wanted or ())):
+            return found
+        fix = f"Write {_described(wanted or 'truth')} here."
+        if wanted == "truth":
+            example = "> 0" if found.type == "number" else f"== {min(found.type)}"
+            fix = f"Compare it, as in `{found.tree} {example}`."
+        message = f"`{found.tree}` is {_described(found.type)}, not {_described(wanted or 'truth')}"
+        raise Mistake(Code.TYPE, message, fix)
+
+    def _read(self, node: ast.expr, depth: int, words: frozenset[str] = frozenset()) -> _Typed:
+        """`words` are those expected here. They win over anything else of the same name."""
+        if depth > DEEPEST:
+            raise _too_deep()
+        match node:
+            case ast.Constant(value=bool(truth)):
+                return _Typed(Expression(op="value", value=truth), "truth")
+            case ast.Constant(value=int(number)) if number <= LARGEST:
+                return _Typed(Expression(op="value", value=number), "number")
+            case ast.Constant(value=int() | float()):
+                fix = f"Use a whole number, up to {LARGEST}."
+                raise Mistake(Code.TYPE, "it has a fraction, or too large a number", fix)
+            case ast.Name(id=name) | ast.Constant(value=str(name)):
+                return self._name(name, words)
+            case ast.BoolOp(op=op, values=values):
+                parts = tuple(self._as("truth", each, depth).tree for each in values)
+                both: Operator = "and" if isinstance(op, ast.And) else "or"
+                return _Typed(Expression(op=both, args=parts), "truth")
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                denied = self._as("truth", operand, depth).tree
+                return _Typed(Expression(op="not", args=(denied,)), "truth")
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
+                signed = self._term(operand, isinstance(op, ast.USub), depth)
+                return _Typed(Expression(op="sum", args=(signed,)), "number")
+            case ast.BinOp(op=ast.Add() | ast.Sub()):
+                return self._sum(node, depth)
+            case ast.Compare(left=left, ops=ops, comparators=rights):
+                pairs = zip([left, *rights], ops, rights, strict=False)
+                tests = tuple(self._compare(one, op, other, depth) for one, op, other in pairs)
+                return _Typed(Expression(op="and", args=tests) if tests[1:] else tests[0], "truth")
+            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
+                return self._call(name.lower(), argument)
+        raise self._unreadable()
+
+    def _sum(self, node: ast.expr, depth: int) -> _Typed:
+        terms = []
+        while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+            terms.append(self._term(node.right, isinstance(node.op, ast.Sub), depth))
+            node = node.left
+        terms.append(self._term(node, False, depth))
+        return _Typed(Expression(op="sum", args=tuple(reversed(terms))), "number")
+
+    def _term(self, node: ast.expr, negated: bool, depth: int) -> Expression:
+        """In a sum, true counts as 1."""
+        term = self._read(node, depth + 1)
+        if isinstance(term.type, frozenset):
+            message = f"`{term.tree}` is {_described(term.type)}, so it cannot be added"
+            raise Mistake(Code.TYPE, message, "Compare it with `==`.")
+        return Expression(op="minus", args=(term.tree,)) if negated else term.tree
+
+    def _compare(self, one: ast.expr, sign: ast.cmpop, other: ast.expr, depth: int) -> Expression:
+        if (op := _COMPARISONS.get(type(sign))) is None:
+            raise Mistake(Code.EXPRESSION, "`is` and `in` compare nothing here", "Write `==`.")
+        if op not in ("==", "!="):
+            sides = (self._as("number", one, depth).tree, self._as("number", other, depth).tree)
+            return Expression(op=op, args=sides)
+        left = self._read(one, depth + 1)
+        words = left.type if isinstance(left.type, frozenset) else frozenset()
+        right = self._read(other, depth + 1, words)
+        if left.type != right.type and words.isdisjoint(right.type if words else ()):
+            message = f"`{left.tree}` is {_described(left.type)}, so it can never be `{right.tree}`"
+            raise Mistake(Code.TYPE, message, f"Compare it with {_described(left.type)}.")
+        return Expression(op=op, args=(left.tree, right.tree))
+
+    def _name(self, name: str, words: frozenset[str]) -> _Typed:
+        known = self._known
+        word, variable = known.words.find(name), known.variables.find(name)
+        if word and (word in words or not (variable or known.steps.find(name))):
+            return _Typed(Expression(op="value", value=word), frozenset([word]))
+        if name.lower() in ("true", "false"):
+            return _Typed(Expression(op="value", value=name.lower() == "true"), "truth")
+        if variable and known.steps.find(name):
+            message = f'"{name}" is both a variable and an option or a path'
+            raise Mistake(Code.DUPLICATE_ID, message)
+        if variable:
+            return _Typed(Expression(op="var", value=variable), _type_of(known.state[variable]))
+        return self._step(name, words or {*known.variables.ids, *known.steps.ids})
+
+    def _step(self, name: str, others: Collection[str]) -> _Typed:
+        key = self._known.steps.find(name)
+        if key is None:
+            fix = self._awkward_id() or self._known.guess(name, others)
+            if self._known.entities["carrying"].find(name):
+                fix = f"For the object, write `carrying({name})`."
+            message = f'there is no variable, word, option or path "{name}"'
+            raise Mistake(Code.UNKNOWN_ID, message, fix or "Declare it under `state`.")
+        if key in self._known.unrivalled:
+            fix = "Give it a rival, or set a variable on its beat."
+            raise Mistake(Code.TYPE, f'path "{key}" has no rival, so it is never chosen', fix)
+        return _Typed(Expression(op="took", value=key), "truth")
+
+    def _call(self, function: str, argument: ast.expr) -> _Typed:
+        given = getattr(argument, "id", None) or getattr(argument, "value", None)
+        if function == "roll":
+            if not self._in_statement:
+                fix = "Roll into a variable with `do`, and test that."
+                raise Mistake(Code.TYPE, "a die can be rolled only in a statement", fix)
+            if type(given) is not int or not 1 <= given <= MOST_SIDES:
+                message = f"a die has from 1 to {MOST_SIDES} sides"
+                raise Mistake(Code.TYPE, message, "Write it as `roll(6)`.")
+            return _Typed(Expression(op="roll", value=given), "number")
+        functions = ["took", *self._known.entities]
+        if function not in functions:
+            fix = self._known.guess(function, functions) or f"Use roll, {', '.join(functions)}."
+            raise Mistake(Code.UNKNOWN_ID, f'there is no function "{function}"', fix)
+        if not isinstance(given, str):
+            fix = f'Put it in quotes, as in `{function}("an-id")`.'
+            raise Mistake(Code.EXPRESSION, f"`{function}` takes one id", fix)
+        if function == "took":
+            return self._step(given, self._known.steps.ids)
+        if self._in_statement:
+            fix = "Test it in the `if` of an option or a beat."
+            raise Mistake(Code.TYPE, "canon can be tested only in a condition", fix)
+        among = self._known.entities[function]
+        if (key := among.find(given)) is None:
+            message = f'there is no {among.kind} "{given}"'
+            raise Mistake(Code.UNKNOWN_ID, message, self._known.guess(given, among.ids))
+        return _Typed(Expression(op=cast(CanonTest, function), value=key), "truth")
+
+
+def is_name(text: str) -> bool:
+    """Whether an expression can hold it without quotes."""
+    return text.isidentifier() and not iskeyword(text) and text.lower() not in ("true", "false")

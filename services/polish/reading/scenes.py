@@ -1,0 +1,146 @@
+"""The parts of a story file that are told: beats, hubs and options."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Final
+
+import networkx as nx
+
+from fablewire.polish.codes import Code
+from fablewire.polish.reading.effects import Effects
+from fablewire.polish.reading.fields import Directory, Fields
+from fablewire.polish.reading.state import Rules
+from fablewire.polish.reading.tree import Series, Word
+from fablewire.polish.story import IMPACTS, StoryBeat, spoken
+from fablewire.shared.domain.expressions import Expression
+from fablewire.shared.domain.playbook import BACK, ONWARD, Beat, Ending, Option
+
+HUB_KEYS: Final = ("summary", "text", "at", "with", "tags", "effects", "discloses", "do", "options")
+OPTION_KEYS: Final = (
+    *("choice", "if", "again", "do", "go", "auto", "says", "when_player", "ending"),
+    *("summary", "text", "at", "with", "tags", "effects", "discloses"),
+)
+
+Owner = tuple[str | None, str | None]
+"""An option's beat and hub. The story's own have neither."""
+
+
+@dataclass(frozen=True)
+class Known:
+    """Everything that one part of the file may name in another."""
+
+    entities: Directory
+    locations: Directory
+    dilemmas: Directory
+    paths: Directory
+    beats: Directory
+    hubs: Directory
+    """With `back` and `onward`."""
+    effects: Effects
+    rules: Rules
+
+
+def read_beat(key: str, fields: Fields, above: str | None, known: Known) -> StoryBeat:
+    told = _told(key, fields, known)
+    after = fields.references("after", known.beats, "comes after")
+    if above and not after and not isinstance(fields.values.get("after"), Series):
+        after = () if fields.has("after") else (above,)
+    beat = StoryBeat(
+        id=key,
+        where=fields.line,
+        summary=told.summary or fields.required("summary"),
+        text=told.text,
+        choice=known.rules.text(fields, "choice"),
+        after=after,
+        paths=fields.references("path", known.paths, "is on"),
+        requires=fields.references("requires", known.paths, "requires"),
+        impacts=tuple(
+            (impact, dilemma)
+            for impact in IMPACTS
+            for dilemma in fields.references(impact, known.dilemmas, impact)
+        ),
+        entities=told.entities,
+        location=told.location,
+        scene_type=fields.option("kind", ("scene", "sequel"), "scene")
+        if fields.has("kind")
+        else None,
+        effects=told.effects,
+        tags=told.tags,
+        ending=told.ending,
+        if_=told.if_,
+        do=told.do,
+        until=known.rules.condition(fields, "until"),
+        has_options=fields.count("options") > 0,
+    )
+    if beat.ending and (beat.has_options or beat.until or beat.if_):
+        message = f"{fields.what} is an ending, so it can have no `options`, `until` or `if`."
+        fix = "Move the `ending` to an option. One that says `auto: true` is taken by itself."
+        fields.report.add(Code.AT_ODDS, fields.line_of("ending"), message, fix)
+    return beat
+
+
+def read_hub(key: str, fields: Fields, known: Known) -> Beat:
+    if key.lower() in (BACK, ONWARD):
+        message = f'a hub cannot be called "{key}": `go: {key}` has a meaning already.'
+        fields.report.add(Code.DUPLICATE_ID, fields.line, message, "Give it another id.")
+    return _told(key, fields, known).but(role="hub")
+
+
+def read_option(key: str, fields: Fields, owner: Owner, known: Known) -> Option:
+    option = Option(
+        **dict(_told(key, fields, known)) | {"role": "option"},
+        beat=owner[0],
+        hub=owner[1],
+        label=known.rules.text(fields, "choice"),
+        again=fields.switch("again"),
+        auto=fields.switch("auto"),
+        go=fields.reference("go", known.hubs, "goes to"),
+        says=fields.words("says"),
+        when_player=fields.text("when_player"),
+    )
+    by_player = [key for key in ("choice", "says", "when_player") if fields.has(key)]
+    clashes = [("auto", key) for key in by_player + ["again"] * option.again if option.auto]
+    for one, other in clashes + [("ending", "go")] * bool(option.ending and option.go):
+        message = f"{fields.what} cannot have both `{one}` and `{other}`."
+        fields.report.add(Code.AT_ODDS, fields.line_of(other), message)
+    if not (by_player or option.auto):
+        fix = "Add a `choice`, `says`, `when_player` or `auto: true`."
+        fields.report.add(Code.MISSING, fields.line, f"nothing sets off {fields.what}.", fix)
+    return option
+
+
+def default_untils(options: Iterable[Option]) -> Mapping[str, Expression]:
+    """A beat keeps its ways on shut if an option there, or in a hub beyond, says `go: onward`."""
+    leads: nx.DiGraph[Owner] = nx.DiGraph()
+    leads.add_node((None, ONWARD))
+    leads.add_edges_from(((each.beat, each.hub), (None, each.go)) for each in options if each.go)
+    never = Expression(op="value", value=False)
+    return {beat: never for beat, _ in nx.ancestors(leads, (None, ONWARD)) if beat}
+
+
+def _told(key: str, fields: Fields, known: Known) -> Beat:
+    text = known.rules.text(fields, "text")
+    return Beat(
+        id=key,
+        summary=known.rules.text(fields, "summary", text),
+        text=text or None,
+        entities=fields.references("with", known.entities, "is with"),
+        location=fields.reference("at", known.locations, "is at"),
+        effects=known.effects.of(fields),
+        tags=fields.words("tags"),
+        ending=_ending(key, fields),
+        if_=known.rules.condition(fields, "if"),
+        do=known.rules.statements(fields),
+    )
+
+
+def _ending(beat: str, fields: Fields) -> Ending | None:
+    node = fields.values.get("ending")
+    typed = node.text.lower() if isinstance(node, Word) and node.bare else ""
+    if not fields.has("ending") or typed in ("false", "no"):
+        return None
+    if typed in ("true", "yes"):
+        return Ending(id=beat, title=spoken(beat))
+    ending = Fields(node, f"the ending of {fields.what}", ("id", "title"), fields.report, "title")
+    key = ending.text("id", beat)
+    return Ending(id=key, title=ending.text("title", spoken(key)))

@@ -1,0 +1,154 @@
+"""A story file's `state`, and the keys that use it: `if`, `until`, `do` and braces."""
+
+import re
+from collections.abc import Callable
+from typing import Final, TypeVar
+
+from fablewire.polish.codes import Code, Report, Where
+from fablewire.polish.reading.cast import claim
+from fablewire.polish.reading.expressions import LARGEST, Mistake, Vocabulary, is_name
+from fablewire.polish.reading.fields import Fields, as_text, listed
+from fablewire.polish.reading.tree import Node, Series, Table
+from fablewire.polish.reading.words import read_words
+from fablewire.polish.story import MOST_STATEMENTS, MOST_VARIABLES, spoken, within_limit
+from fablewire.shared.domain.expressions import Expression, Statement, Variable, Words
+
+VARIABLE_KEYS: Final = ("start", "min", "max", "of", "show", "set_by")
+
+_WHOLE = re.compile(r"[-+]?[0-9][0-9_,]{0,14}")
+_Read = TypeVar("_Read")
+
+
+def read_state(top: Fields, places: dict[tuple[str, str], Where]) -> dict[str, Variable]:
+    within_limit(top.count("state"), MOST_VARIABLES, "variables", top.line_of("state"))
+    state, table = {}, top.values.get("state")
+    for name, node in top.table("state").items():
+        what = f'variable "{name}"'
+        if isinstance(node, Series):
+            node = Table(node.line, {"of": node}, {"of": node.line})
+        fields = Fields(node, what, VARIABLE_KEYS, top.report, lone="start")
+        fields.line = table.lines[name] if isinstance(table, Table) else node.line
+        if not is_name(name):
+            fix = "Use letters, digits and _, and no word of the grammar, such as `in` or `true`."
+            top.report.add(Code.WRONG_VALUE, fields.line, f"{what} cannot be named so.", fix)
+        elif claim(places, "variable", name, fields):
+            state[name] = _variable(name, fields)
+    return state
+
+
+def _variable(name: str, fields: Fields) -> Variable:
+    is_bounded = fields.has("min") or fields.has("max")
+    if "of" in fields.values:
+        variable = _one_of(fields)
+        if is_bounded:
+            fields.wrong("of", "left out, if there is a `min` or a `max`")
+    elif is_bounded or re.match(r"[-+]?\d", fields.text("start")):
+        variable = _number(name, fields)
+    else:
+        variable = Variable(start=False)
+        if fields.text("start", "no").lower() in ("true", "yes", "on", "false", "no", "off"):
+            variable = Variable(start=fields.switch("start"))
+        else:
+            fields.wrong("start", "true or false, a number with a `max`, or a word of an `of`")
+    show = fields.text("show")
+    show = {"true": spoken(name), "yes": spoken(name), "false": "", "no": ""}.get(
+        show.lower(), show
+    )
+    return variable.but(show=show, set_by=fields.option("set_by", ("story", "game"), "story"))
+
+
+def _one_of(fields: Fields) -> Variable:
+    words = fields.words("of")
+    if not words:
+        fields.wrong("of", "a list of words")
+        return Variable(start=False)
+    typed = fields.text("start", words[0]).casefold()
+    start = next((word for word in words if word.casefold() == typed), None)
+    if start is None:
+        fields.wrong("start", f"one of {', '.join(words)}")
+    return Variable(start=start or words[0], of=words)
+
+
+def _number(name: str, fields: Fields) -> Variable:
+    def whole(key: str, default: int) -> int:
+        typed = fields.text(key, str(default)).replace("−", "-").removesuffix(".0")
+        if _WHOLE.fullmatch(typed) and re.fullmatch(r"[^,]*(?:,\d{3})*", typed):
+            number = int(re.sub("[_,]", "", typed))
+            if abs(number) <= LARGEST:
+                return number
+        fields.wrong(key, f"a whole number, from -{LARGEST} to {LARGEST}")
+        return default
+
+    if not fields.has("max"):
+        message = f"{fields.what} is a number with no `max`, which the proof needs."
+        fix = f"Write `{name}: {{start: {fields.text('start', '0')}, max: 99}}`, or what suits."
+        fields.report.add(Code.MISSING, fields.line, message, fix)
+    low, high = whole("min", 0), whole("max", LARGEST)
+    if low > high:
+        fields.wrong("max", f"at least its `min`, {low}")
+    variable = Variable(start=0, min=low, max=max(low, high))
+    start = whole("start", int(variable.clamp(0)))
+    if low <= high and not variable.admits(start):
+        fields.wrong("start", variable.holds)
+    return variable.but(start=variable.clamp(start))
+
+
+class Rules:
+    """Reads expressions out of a story's fields, and reports each mistake at its line."""
+
+    def __init__(self, known: Vocabulary, report: Report, *, fills_braces: bool) -> None:
+        self.words: dict[str, Words] = {}
+        self._known, self._report, self._fills_braces = known, report, fills_braces
+
+    def condition(self, fields: Fields, key: str) -> Expression | None:
+        """A list holds if all of it does."""
+        tests = [
+            self._try(self._known.condition, text, node.line, f"the `{key}` of {fields.what}")
+            for text, node in self._texts(fields, key)
+        ]
+        sound = tuple(filter(None, tests))
+        return Expression(op="and", args=sound) if sound[1:] else next(iter(sound), None)
+
+    def statements(self, fields: Fields) -> tuple[Statement, ...]:
+        typed = [
+            (part, node.line)
+            for text, node in self._texts(fields, "do")
+            for part in re.split(r"[,;\n](?=\s*\w+\s*[-+]?=(?!=))", text)
+        ]
+        within_limit(len(typed), MOST_STATEMENTS, f"statements in {fields.what}", fields.line)
+        what = f"the `do` of {fields.what}"
+        read = (self._try(self._known.statement, text, line, what) for text, line in typed)
+        return tuple(filter(None, read))
+
+    def text(self, fields: Fields, key: str, default: str = "") -> str:
+        """The text as it was typed. If it has braces, their meaning is kept in `words`."""
+        text = fields.text(key)
+        try:
+            if words := self.read_words(text):
+                self.words[text] = words
+        except Mistake as mistake:
+            message = f"in the `{key}` of {fields.what}, {mistake}."
+            self._report.add(mistake.code, fields.line_of(key), message, mistake.fix)
+        return text or default
+
+    def read_words(self, text: str) -> Words | None:
+        has_braces = self._fills_braces and ("{" in text or "}" in text)
+        return read_words(text, self._known) if has_braces else None
+
+    def _texts(self, fields: Fields, key: str) -> list[tuple[str, Node]]:
+        found: list[tuple[str, Node]] = []
+        for node in listed(fields.values.get(key)):
+            if isinstance(node, Table | Series):
+                example = "gold -= 6" if key == "do" else "gold >= 6"
+                fields.wrong(key, f"text, such as `{example}`", node.line)
+            else:
+                found.append((as_text(node) or "", node))
+        return found
+
+    def _try(self, read: Callable[[str], _Read], text: str, line: int, what: str) -> _Read | None:
+        try:
+            return read(text)
+        except Mistake as mistake:
+            typed = text.strip() if len(text) <= 80 else f"{text[:80]}…"
+            self._report.add(mistake.code, line, f"in {what}, `{typed}`: {mistake}.", mistake.fix)
+            return None
