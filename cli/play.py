@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from fablewire.cli.authoring import AcceptUnproved
+
 
 def play(
     story: Annotated[
@@ -19,8 +21,11 @@ def play(
     accept_splits: Annotated[
         bool, typer.Option("--accept-splits", help="Accept the story's structural splits.")
     ] = False,
+    accept_unproved: AcceptUnproved = False,
 ) -> None:
     """Play a story in the terminal."""
     from fablewire.cli.terminal.sitting import sit_down
 
-    sit_down(story, resume=resume, url=url, accept_splits=accept_splits)
+    sit_down(
+        story, resume=resume, url=url, accept_splits=accept_splits, accept_unproved=accept_unproved
+    )

@@ -102,6 +102,7 @@ class Client:
         replace: str | None = None,
         review: bool = False,
         accept_splits: bool = False,
+        accept_unproved: bool = False,
     ) -> StoryInfo:
         """Adds a story, or a new version of the one whose id is `replace`, and waits for polish.
 
@@ -110,7 +111,14 @@ class Client:
         content = source.read_bytes() if isinstance(source, Path) else source
         method, path = ("PUT", route("stories", replace)) if replace else ("POST", route("stories"))
         story = self._wire.ask(
-            StoryInfo, method, path, content, wait=True, review=review, accept_splits=accept_splits
+            StoryInfo,
+            method,
+            path,
+            content,
+            wait=True,
+            review=review,
+            accept_splits=accept_splits,
+            accept_unproved=accept_unproved,
         )
         return self._polished(story)
 

@@ -72,6 +72,12 @@ MODULES: Final = {
 
 NAMES: Final[dict[str, dict[str, str]]] = {
     "memory.handlers.stories": {"VERSIONS": "memory.store.stories.VERSIONS"},
+    "memory.rules.plot": {
+        "beats_ahead": "memory.rules.ahead.beats_ahead",
+        "brief": "memory.rules.plot_brief.brief",
+        "needed": "memory.rules.ahead.needed",
+        "overlays": "shared.domain.staging.overlays",
+    },
     "memory.store.caches": {
         "SNAPSHOT_EVERY": "memory.worlds.SNAPSHOT_EVERY",
         "SNAPSHOT_RECORDS_PER_TURN": "memory.worlds.SNAPSHOT_RECORDS_PER_TURN",

@@ -18,7 +18,9 @@ from fablewire.shared.api.views import About
 _KNOCK_SECONDS: Final = 1
 
 
-def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) -> None:
+def sit_down(
+    story: str, *, resume: bool, url: str | None, accept_splits: bool, accept_unproved: bool = False
+) -> None:
     settings, screen = load_settings(), Screen()
     file = find_story(story) if url is None or Path(story).is_file() else None
     # An example's path changes with each installation, and its saves should not.
@@ -35,7 +37,8 @@ def sit_down(story: str, *, resume: bool, url: str | None, accept_splits: bool) 
             author = stack.enter_context(Client(address, key))
             # With only its token, a game is not shown the plot ahead.
             player = stack.enter_context(Client(address))
-            story_id = _upload(author, file, shelf, accept_splits) if file else story
+            accepted = {"accept_splits": accept_splits, "accept_unproved": accept_unproved}
+            story_id = _upload(author, file, shelf, accepted) if file else story
             ticket = shelf.read().games[0] if resume else author.start(story_id)
             playing = player.resume(ticket.id, ticket.token)
             _introduce(screen, playing, has_model=about.model is not None)
@@ -64,7 +67,7 @@ def _knock(url: str) -> About:
         return client.about()
 
 
-def _upload(author: Client, file: Path, shelf: Shelf, accept_splits: bool) -> str:
+def _upload(author: Client, file: Path, shelf: Shelf, accepted: dict[str, bool]) -> str:
     """A file is polished once, and again only when it has been edited."""
     source, story_id = file.read_bytes(), shelf.read().story_id
     try:
@@ -74,9 +77,7 @@ def _upload(author: Client, file: Path, shelf: Shelf, accept_splits: bool) -> st
             raise
         story = None
     if not (story and story.status == "ready" and author.source(story.id) == source):
-        story = author.upload(
-            source, replace=story.id if story else None, accept_splits=accept_splits
-        )
+        story = author.upload(source, replace=story.id if story else None, **accepted)
         shelf.note_story(story.id)
     return story.id
 

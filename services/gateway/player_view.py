@@ -21,7 +21,7 @@ _SELF: Final = (*_CHARACTER, "goals", "beliefs")
 _TURN: Final = (
     *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "offstage", "usage"),
     *("dialogue_chunks", "scene", "metadata", "choices", "clickables"),
-    *("beats", "tags", "granted", "ending"),
+    *("beats", "tags", "granted", "ending", "options", "hub", "shown"),
 )
 _OUTWARD_OPS: Final = {
     *("create", "set", "move", "use_up", "disclose", "happen"),
@@ -44,6 +44,7 @@ def turn(full: Turn) -> Turn:
         mutation_batch=batch.but(mutations=_changes(batch.mutations)),
         extraction=_extraction(full.extraction),
         error=error,
+        state={each.name: each.value for each in full.shown},
     )
 
 

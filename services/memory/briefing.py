@@ -5,13 +5,14 @@ from itertools import islice, tee
 from typing import Final, NamedTuple
 
 from fablewire.memory import lifecycle
-from fablewire.memory.rules import confidences, plot, schedule
+from fablewire.memory.rules import ahead, confidences, plot, plot_brief, schedule
 from fablewire.memory.store import tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared.api.context import PastTurn, Thread, TurnContext
 from fablewire.shared.api.turns import Finding
+from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.domain.world import Character, Item, World
 from fablewire.shared.messages.narration import Wanted
@@ -52,20 +53,22 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         return past.id not in unheard and action.to in (None, *past.standing.witnesses)
 
     lineage, lately = tee(tree.lineage(work.connection, parent, page=_USUAL_THREAD_TURNS))
-    needed = (world.find(Character, key) for key in plot.needed(playbook, taken.standing))
+    needed = (world.find(Character, key) for key in ahead.needed(playbook, taken.standing))
     clock = stored.standing.clock(taken.world)
     timed = lifecycle.timed_injections(work, stored)
     context = TurnContext(
         title=playbook.title,
         manner=playbook.manner,
-        opening=playbook.opening,
+        opening=Game(playbook, stored.standing.position, known.world).fill(playbook.opening),
         lore=playbook.lore,
         action=action,
         number=stored.number,
         world=world,
         clock_seconds=clock,
         present=present,
-        plot=plot.brief(playbook, taken, tuple(sorted(c.id for c in needed if c and c.alive))),
+        plot=plot_brief.brief(
+            playbook, taken, tuple(sorted(c.id for c in needed if c and c.alive))
+        ),
         thread=thread(lineage, wanted.thread_chars, heard, summarised=action.to is None),
         findings=_fresh_findings(lately, heard) if wanted.thread_chars else (),
         injections=schedule.due(timed, world, flags, clock + wanted.elapsed_seconds),

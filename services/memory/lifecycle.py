@@ -10,7 +10,7 @@ from typing import Final
 import structlog
 
 from fablewire.memory.recall.statements import statement
-from fablewire.memory.rules import lateness, schedule, telling
+from fablewire.memory.rules import actions, lateness, plot, schedule, telling
 from fablewire.memory.rules.accepting import accept, statistics
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
@@ -25,6 +25,7 @@ from fablewire.shared.api.turns import (
     Extraction,
     Failure,
     Metadata,
+    Offer,
     Restart,
     Take,
     Turn,
@@ -77,7 +78,11 @@ def draft(
 def draft_after(
     work: Work, playthrough: Playthrough, parent: StoredTurn, action: Action
 ) -> StoredTurn:
-    return draft(work, playthrough, parent, action, parent.playbook_id, parent.standing)
+    standing, playbook = parent.standing.but(answers=()), work.playbook(parent)
+    if playbook.reads_canon and plot.moves_the_plot(action):
+        taken = plot.step(playbook, standing, work.canon(parent).world, action)
+        standing = standing.but(answers=taken.standing.answers)
+    return draft(work, playthrough, parent, action, parent.playbook_id, standing)
 
 
 def begin(work: Work, playthrough: Playthrough, stored: StoredTurn) -> None:
@@ -196,16 +201,22 @@ def said_since(work: Work, stored: StoredTurn) -> set[lateness.Subject]:
     return lateness.said_since((each.turn, each.standing) for each in later)
 
 
+def on_offer(work: Work, head: StoredTurn) -> tuple[Offer, ...]:
+    playbook = work.playbook(head)
+    world = work.canon(head).world if playbook.reads_canon else playbook.world
+    return actions.on_offer(playbook, head.turn, head.standing, world)
+
+
 def prepare_replies(work: Work, playthrough: Playthrough, head: StoredTurn) -> None:
     turn = head.turn
     if work.settings.prefetch and turn.settled and not turn.ending and not playthrough.open_turn_id:
         clickables = turn.clickables if "click" in work.playbook(head).input else ()
-        if turn.choices or clickables:
+        if (choices := on_offer(work, head)) or clickables:
             work.send(
                 PrepareReplies(
                     playthrough_id=playthrough.id,
                     turn_id=turn.id,
-                    choices=turn.choices,
+                    choices=choices,
                     clickables=clickables,
                 )
             )
@@ -271,8 +282,10 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
 
     update = WorldUpdate(tick=stored.number, extraction=extraction, offstage=turn.offstage)
     for playthrough in audience:
-        work.announce(playthrough.id, Notice.of("world.updated", stored.id, update))
-        if playthrough.head_id == stored.id:
+        is_head = playthrough.head_id == stored.id
+        news = update.but(choices=on_offer(work, stored)) if is_head else update
+        work.announce(playthrough.id, Notice.of("world.updated", stored.id, news))
+        if is_head:
             prepare_replies(work, playthrough, stored)
     return tree.lock_waiting_children(work.connection, stored.id)
 

@@ -24,6 +24,7 @@ from fablewire.memory.handlers import (
 )
 from fablewire.memory.outbox import Outbox
 from fablewire.memory.recall.index import RecallIndex
+from fablewire.memory.rules import upgrading
 from fablewire.memory.store.caches import Library
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.schema import migrate
@@ -37,7 +38,15 @@ from fablewire.shared.bus import Bus, Handler
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
 from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn
-from fablewire.shared.messages.playing import Begun, OpenTurn, Recall, RetryTurn, StartPlaythrough
+from fablewire.shared.messages.playing import (
+    Begun,
+    OpenTurn,
+    Recall,
+    RetryTurn,
+    StartPlaythrough,
+    Upgrade,
+)
+from fablewire.shared.messages.polishing import CheckPosition
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 
@@ -100,8 +109,8 @@ WRITES: Final[tuple[Job, ...]] = (
     turns.edit_world,
     turns.inject,
     turns.read_again,
-    turns.upgrade,
 )
+_PROOF_SECONDS: Final = 50
 _SWEEPS_PER_TIDY: Final = 300
 
 
@@ -135,6 +144,7 @@ class MemoryService:
                 self._start_playthrough,
                 self._open_turn,
                 self._retry_turn,
+                self._upgrade,
                 self._claim_turn,
                 self._preview_turn,
                 self._recall,
@@ -165,6 +175,22 @@ class MemoryService:
     async def _retry_turn(self, query: RetryTurn) -> Turn:
         self._door.admit()
         return await self._outbox.write(partial(turns.retry_turn, query=query))
+
+    async def _upgrade(self, query: Upgrade) -> None:
+        """A proof can take seconds, so polish makes it, between two transactions."""
+        try:
+            await self._outbox.write(partial(turns.upgrade, query=query))
+        except upgrading.Unproved as unproved:
+            await self._prove(unproved.landing)
+            await self._outbox.write(partial(turns.upgrade, query=query, proved=unproved.landing))
+
+    async def _prove(self, landing: upgrading.Landing) -> None:
+        playbook = await self._outbox.write(
+            lambda work: work.pack(work.library.body(work.connection, landing.playbook_id))
+        )
+        check = CheckPosition(playbook=playbook, position=landing.position, unread=landing.unread)
+        if fault := await self._bus.ask(check, seconds=_PROOF_SECONDS):
+            raise upgrading.incompatible(fault)
 
     async def _claim_turn(self, query: ClaimTurn) -> TurnContext | None:
         self._index.expect(query.wanted.likely_query)

@@ -6,7 +6,7 @@ from fablewire.shared.api.turns import Turn
 from fablewire.shared.domain.changes import Change
 from fablewire.shared.domain.play import Position
 from fablewire.shared.domain.world import World
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 
 
 class Standing(Record):
@@ -17,6 +17,9 @@ class Standing(Record):
     position: Position = Position()
     unread: tuple[str, ...] = ()
     """Beats that an upgrade added to the end of the current passage. They are told next."""
+    answers: tuple[bool, ...] = optional(())
+    """What canon said to the turn's conditions when it opened, so that late facts cannot change
+    its move between the telling and the commit."""
     clock_seconds: int = 0
     """The time that the actions have taken. `clock` adds what prose and effects have let pass."""
     timers: dict[str, int] = Field(default_factory=dict)

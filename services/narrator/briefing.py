@@ -7,8 +7,9 @@ from fablewire.narrator.budget import pick
 from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
 from fablewire.narrator.wording import key_words, listed, sentence, the
 from fablewire.shared.api.context import Recollection, TurnContext
-from fablewire.shared.api.turns import Finding
+from fablewire.shared.api.turns import Finding, Shown
 from fablewire.shared.domain.clock import time_of_day
+from fablewire.shared.domain.expressions import spell
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.prose import sentences
 from fablewire.shared.domain.world import Character, Entity, Importance, Item, Location, World
@@ -48,10 +49,18 @@ def _whereabouts(context: TurnContext) -> Iterator[Line]:
     yield VITAL, f"{world.player.name} is{where} {f'with {listed(living)}' if living else 'alone'}."
     if time := time_of_day(world.starts_at, context.clock_seconds):
         yield VITAL, f"It is {time}."
+    if shown := context.plot.shown:
+        values = "; ".join(map(_value, shown))
+        yield VITAL, f"The game keeps count of these, and the prose cannot change them. {values}."
     if place and (loose := lying_about(context)):
         yield USEFUL, f"Lying here: {listed(loose)}."
     if exits := ways_out(context):
         yield USEFUL, f"The ways out lead to {listed(exits)}."
+
+
+def _value(shown: Shown) -> str:
+    change = "" if shown.was is None else f" (it was {spell(shown.was)} before this turn)"
+    return f"{shown.label} is {spell(shown.value)}{change}"
 
 
 def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:

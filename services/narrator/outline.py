@@ -17,7 +17,7 @@ class Cue:
 
 
 def follows_the_plot(context: TurnContext) -> bool:
-    return context.action.kind in ("opening", "choice")
+    return context.plot.entering or context.action.kind in ("opening", "choice")
 
 
 def outline(context: TurnContext) -> list[Cue]:

@@ -29,8 +29,12 @@ router = APIRouter(prefix="/v1/stories", tags=["stories"], dependencies=AUTHOR_O
 Version = Annotated[int | None, Query(ge=1, lt=2**31)]
 
 
-async def _options(review: bool = False, accept_splits: bool = False) -> PolishOptions:
-    return PolishOptions(review=review, accept_splits=accept_splits)
+async def _options(
+    review: bool = False, accept_splits: bool = False, accept_unproved: bool = False
+) -> PolishOptions:
+    return PolishOptions(
+        review=review, accept_splits=accept_splits, accept_unproved=accept_unproved
+    )
 
 
 Options = Annotated[PolishOptions, Depends(_options)]

@@ -2,7 +2,7 @@
 
 from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
-from fablewire.memory.rules import plot
+from fablewire.memory.rules import ahead
 from fablewire.memory.store import playthroughs, tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
@@ -30,7 +30,7 @@ def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
         world=work.canon(stored).world,
         committed=told.turn.changes,
         witnesses=stored.standing.witnesses,
-        needed=plot.needed(playbook, stored.standing),
+        needed=ahead.needed(playbook, stored.standing),
         manner=playbook.manner,
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.payer),

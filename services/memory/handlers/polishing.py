@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from fablewire.memory.handlers.stories import column, find, info, step_of
+from fablewire.memory.handlers.stories import column, find, info, newest_ready, step_of
+from fablewire.memory.rules import upgrading
 from fablewire.memory.store import ledger, parcels, replies, stories
 from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
@@ -51,10 +52,15 @@ def finish_step(work: Work, query: FinishStep) -> StoryInfo | None:
         work.send(PolishStory(step=step.but(number=step.number + 1)), row.trace_id)
     if query.state or query.status in ("ready", "failed"):
         columns["state"] = work.unpack(query.state) if query.state else None
+    diagnostics = query.diagnostics
     if query.playbook:
         columns["playbook_id"] = work.library.add(work.connection, work.unpack(query.playbook))
-        columns["public"] = work.library.get(work.connection, columns["playbook_id"]).public
-    outcome = {"status": query.status, "progress": query.progress, "diagnostics": query.diagnostics}
+        playbook = work.library.get(work.connection, columns["playbook_id"])
+        columns["public"] = playbook.public
+        if served := newest_ready(work, step.story_id):
+            earlier = work.library.get(work.connection, served.playbook_id)
+            diagnostics += upgrading.lost_places(earlier, playbook, served.version)
+    outcome = {"status": query.status, "progress": query.progress, "diagnostics": diagnostics}
     change(work, step, step=step.number + 1, claimant=None, tries=0, **outcome, **columns)
     return info(work, find(work, step.story_id, step.version))
 

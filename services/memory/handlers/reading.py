@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Final
 
+from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
 from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import latest
@@ -57,6 +58,8 @@ def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
         story_version=last.standing.story_version,
         latest_version=max(newest.version if newest else 0, last.standing.story_version),
         input=work.playbook(last).input,
+        choices=lifecycle.on_offer(work, last) if playthrough.head_id else (),
+        unproved=work.playbook(last).unproved,
     )
 
 

@@ -8,7 +8,7 @@ from fablewire.memory.store.database import lock
 from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
 from fablewire.shared._moved import keep_names
-from fablewire.shared.api.stories import PolishOptions, StoryInfo
+from fablewire.shared.api.stories import UNPROVED, PolishOptions, StoryInfo
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.messages.parcels import Parcel
@@ -114,6 +114,7 @@ def column(work: Work, row: Version, name: str) -> bytes | None:
 def info(work: Work, row: Version) -> StoryInfo:
     serving = stories.newest_ready(work.connection, row.id)
     state = {"ready_version": serving.version, "public": serving.public} if serving else {}
+    state["unproved"] = any(each.code == UNPROVED for each in row.diagnostics)
     return StoryInfo(**{**row._asdict(), **state})
 
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
-from fablewire.memory.rules import actions, upgrading
+from fablewire.memory.rules import actions, plot, upgrading
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
 from fablewire.memory.store import injections, tree
@@ -47,7 +47,12 @@ def open_turn(work: Work, query: OpenTurn) -> Turn:
             actions.must_have_met(query.action.to or "", action.to, known, playbook)
         _must_afford(work, playthrough, action)
         stored = lifecycle.draft_after(work, playthrough, head, action)
-        if take := prefetch.take_out(work, playthrough, action):
+        if (
+            action.kind == "set"
+            and not plot.step(playbook, stored.standing, known.world, action).entering
+        ):
+            _commit_at_once(work, playthrough, stored, _wordless(head, ()), _NOBODY)
+        elif take := prefetch.take_out(work, playthrough, action):
             lifecycle.tell_prepared(work, playthrough, stored, take)
         else:
             lifecycle.open_turn(work, playthrough, stored)
@@ -61,14 +66,16 @@ def retry_turn(work: Work, query: RetryTurn) -> Turn:
         playthrough = idle(work, query.playthrough_id)
         last = latest(work, playthrough)
         action, parent = last.turn.action, tree.get(work.connection, last.parent_id)
-        if action.kind not in ("opening", "choice", "click", "text"):
+        is_told = action.kind == "set" and last.turn.prose
+        if action.kind not in ("opening", "choice", "click", "text") and not is_told:
             detail = f'The head is a turn of kind "{action.kind}", which the narrator did not tell.'
             raise Refusal(409, "not_retryable", detail)
         _must_afford(work, playthrough, action)
         prefetch.take_out(work, playthrough)
         if parent is None:
             version, player_id = last.standing.story_version, last.standing.player_id
-            return open_opening(work, playthrough, last.playbook_id, version, player_id)
+            seed = last.standing.position.seed
+            return open_opening(work, playthrough, last.playbook_id, version, player_id, seed)
         stored = lifecycle.draft_after(work, playthrough, parent, action)
         lifecycle.open_turn(work, playthrough, stored)
         return stored.id
@@ -121,7 +128,9 @@ def read_again(work: Work, query: ReadAgain) -> Turn:
     return _at_head(work, query.once, query.playthrough_id, reread)
 
 
-def upgrade(work: Work, query: Upgrade) -> None:
+def upgrade(work: Work, query: Upgrade, proved: upgrading.Landing | None = None) -> None:
+    """Raises `Unproved` if the player would land anywhere in a story with state but `proved`."""
+
     def move(playthrough: Playthrough, head: StoredTurn) -> str:
         newest = stories.newest_ready(work, playthrough.story_id)
         current = (head.standing.story_version, head.playbook_id)
@@ -136,6 +145,9 @@ def upgrade(work: Work, query: Upgrade) -> None:
         # Timers run by the whole clock.
         now = head.standing.but(clock_seconds=head.standing.clock(world))
         standing = upgrading.relocate(old, new, now, read)
+        landing = upgrading.Landing(newest.playbook_id, standing.position, standing.unread)
+        if new.has_state and landing != proved:
+            raise upgrading.Unproved(landing)
         changes = upgrading.revisions(old, new, world, standing.position.flags)
         standing = standing.but(story_version=newest.version, clock_seconds=acted)
         action = Action(kind="upgrade")
@@ -169,9 +181,14 @@ def inject(work: Work, query: Inject) -> Injection:
 
 
 def open_opening(
-    work: Work, playthrough: Playthrough, playbook_id: str, version: int, player_id: str
+    work: Work,
+    playthrough: Playthrough,
+    playbook_id: str,
+    version: int,
+    player_id: str,
+    seed: str = "",
 ) -> str:
-    position = play.start(work.library.get(work.connection, playbook_id))
+    position = play.start(work.library.get(work.connection, playbook_id), seed or new_id("seed"))
     standing = Standing(story_version=version, player_id=player_id, position=position)
     stored = lifecycle.draft(work, playthrough, None, Action(kind="opening"), playbook_id, standing)
     lifecycle.open_turn(work, playthrough, stored)

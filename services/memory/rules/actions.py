@@ -2,7 +2,7 @@
 
 from fablewire.memory.rules import plot
 from fablewire.memory.standing import Snapshot, Standing
-from fablewire.shared.api.requests import Choose, Click, Say
+from fablewire.shared.api.requests import Choose, Click, PlayerAction, Say, SetValues
 from fablewire.shared.api.turns import Action, Offer, Turn
 from fablewire.shared.domain.canon import Breach, apply
 from fablewire.shared.domain.changes import Change, RaiseLoop, Source
@@ -15,11 +15,14 @@ from fablewire.shared.errors import Refusal
 
 
 def resolve(
-    request: Choose | Click | Say, head: Turn, standing: Standing, world: World, playbook: Playbook
+    request: PlayerAction, head: Turn, standing: Standing, world: World, playbook: Playbook
 ) -> Action:
     if head.ending:
         raise Refusal(409, "story_ended", "The story has ended. Rewind or fork to play on.")
-    if isinstance(request, Say) and (typed := _typed_choice(request.text, head.choices)):
+    if isinstance(request, SetValues):
+        return _set(request, playbook)
+    offers = on_offer(playbook, head, standing, world)
+    if isinstance(request, Say) and (typed := _typed_choice(request.text, offers)):
         request = Choose(choice_id=typed.id)
     # Choices stay open whatever `input` says, or the player could not reach an ending.
     if request.kind != "choice" and request.kind not in playbook.input:
@@ -27,7 +30,8 @@ def resolve(
         raise Refusal(422, "input_not_allowed", detail)
     match request:
         case Choose():
-            return _choose(request.choice_id, head)
+            # The player may not yet have heard that canon has shut one of the head's.
+            return _choose(request.choice_id, offers, head.choices)
         case Click():
             stay = plot.step(playbook, standing, world, Action(kind="click"))
             return _click(request.clickable_id, head, world, plot.present(stay, world))
@@ -41,6 +45,11 @@ def resolve(
                 private=request.private,
                 duration_seconds=request.duration_seconds,
             )
+
+
+def on_offer(playbook: Playbook, head: Turn, standing: Standing, world: World) -> tuple[Offer, ...]:
+    """The head's choices, unless canon has a say in them."""
+    return plot.offers(playbook, standing, world) if playbook.reads_canon else head.choices
 
 
 def named(world: World, name: str, kind: EntityKind) -> str:
@@ -91,11 +100,23 @@ def _typed_choice(text: str, offers: tuple[Offer, ...]) -> Offer | None:
     return next(by_label, None) or next(by_number, None)
 
 
-def _choose(choice_id: str, head: Turn) -> Action:
-    for offer in head.choices:
+def _set(request: SetValues, playbook: Playbook) -> Action:
+    theirs = {name: each for name, each in playbook.state.items() if each.set_by == "game"}
+    for name, value in request.values.items():
+        # The story's own variables get the same answer as unknown ones, so a token learns of none.
+        if name not in theirs:
+            detail = f'The story has no variable "{name}" that says `set_by: game`.'
+            raise Refusal(422, "not_settable", detail)
+        if not theirs[name].admits(value):
+            raise Refusal(422, "invalid_value", f'"{name}" must be {theirs[name].holds}.')
+    return Action(kind="set", values=request.values)
+
+
+def _choose(choice_id: str, offers: tuple[Offer, ...], earlier: tuple[Offer, ...]) -> Action:
+    for offer in (*offers, *earlier):
         if offer.id == choice_id:
             return Action(kind="choice", choice_id=offer.id, text=offer.label)
-    open_now = ", ".join(f'"{offer.id}" ({offer.label})' for offer in head.choices) or "none"
+    open_now = ", ".join(f'"{offer.id}" ({offer.label})' for offer in offers) or "none"
     detail = f'The choice "{choice_id}" is not on offer. Those on offer: {open_now}.'
     raise Refusal(422, "choice_not_on_offer", detail)
 

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from typing import Final
 
 from fablewire.memory.standing import Standing
-from fablewire.shared.api.context import ArcSoFar, Decision, Plot, Reading
-from fablewire.shared.api.turns import Action, Offer
+from fablewire.shared._moved import keep_names
+from fablewire.shared.api.context import Reading
+from fablewire.shared.api.turns import Action, Offer, Shown
 from fablewire.shared.domain import play
-from fablewire.shared.domain.canon import fold
-from fablewire.shared.domain.changes import Change, Move, Set
-from fablewire.shared.domain.playbook import Beat, Choice, Ending, Passage, Playbook
+from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.game import READ_ON, Game, as_read, as_told, aside_as_passage
+from fablewire.shared.domain.playbook import Beat, Choice, Ending, Option, Playbook
+from fablewire.shared.domain.staging import scene_at
 from fablewire.shared.domain.world import Character, World
 
-READ_ON: Final = "read-on"
-"""The id of the choice that tells what an upgrade added to the current passage."""
+ASIDES: Final = ("option", "hub")
+"""The roles of what is told like a beat, and is none."""
 
 
 @dataclass(frozen=True)
@@ -26,180 +28,101 @@ class Step:
     entering: bool = False
     granted: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
+    shown: tuple[Shown, ...] = ()
 
     @property
     def beats_told(self) -> list[Beat]:
         return [beat for each in self.readings for beat in each.beats] if self.entering else []
 
 
+def moves_the_plot(action: Action) -> bool:
+    return action.kind in ("opening", "set") or action.choice_id is not None
+
+
 def step(playbook: Playbook, standing: Standing, world: World, action: Action) -> Step:
-    if action.kind not in ("opening", "choice"):
-        readings = _readings(playbook, standing)
-        read = (_only(each, set(each.passage.beats) - set(standing.unread)) for each in readings)
-        return Step(standing, world, tuple(each for each in read if each.beats))
-
-    choice = next((c for c in choices(playbook, standing) if c.id == action.choice_id), None)
-    position = play.take(standing.position, choice) if choice else standing.position
-    after = standing.but(position=position, unread=())
-    readings = _readings(playbook, after)
+    game, before = Game(playbook, standing.position, world), standing.position
+    if not moves_the_plot(action):
+        shown = _shown(playbook, before, before)
+        staged = standing.but(position=before.but(scene=scene_at(playbook, before)))
+        return Step(staged, world, _situation(game, standing.unread), shown=shown)
+    outcome = game.turn(answers=standing.answers)
     if standing.unread:
-        readings = (_only(readings[-1], set(standing.unread)),)
-    granted = tuple(flag for flag in position.flags if flag not in standing.position.flags)
-    changes = (
-        *(_arrivals(playbook.passage(position.passage), world) if position.passage else ()),
-        *overlays(playbook, position.flags, granted),
-        *(
-            effect.but(evidence=effect.evidence or beat.id)
-            for reading in readings
-            for beat in reading.beats
-            for effect in beat.effects
-        ),
+        outcome.read_on(standing.unread)
+    if action.kind == "opening":
+        outcome.begin()
+    elif action.kind == "set":
+        outcome.set(action.values)
+    elif action.choice_id and not standing.unread:
+        outcome.take(action.choice_id)
+    position = outcome.position
+    return Step(
+        standing.but(position=position, unread=(), answers=tuple(outcome.answers)),
+        outcome.game.world,
+        tuple(Reading(passage=passage, beats=beats) for passage, beats in outcome.told),
+        entering=action.kind != "set" or bool(outcome.told),
+        granted=tuple(flag for flag in position.flags if flag not in before.flags),
+        changes=outcome.changes,
+        shown=_shown(playbook, position if action.kind == "opening" else before, position),
     )
-    return Step(after, fold(world, changes), readings, True, granted, changes)
 
 
-def choices(playbook: Playbook, standing: Standing) -> list[Choice]:
+def choices(
+    playbook: Playbook, standing: Standing, world: World | None = None
+) -> list[Option | Choice]:
     here = standing.position.passage
     if here and standing.unread:
         return [Choice(id=READ_ON, from_=here, to=here, label="Continue")]
-    return play.open_choices(playbook, standing.position)
+    return Game(playbook, standing.position, world or playbook.world).choices()
 
 
-def offers(playbook: Playbook, standing: Standing) -> tuple[Offer, ...]:
-    return tuple(Offer(id=each.id, label=each.label) for each in choices(playbook, standing))
+def offers(playbook: Playbook, standing: Standing, world: World | None = None) -> tuple[Offer, ...]:
+    fill = Game(playbook, standing.position, world or playbook.world).fill
+    return tuple(Offer(id=c.id, label=fill(c.label)) for c in choices(playbook, standing, world))
 
 
 def ending(playbook: Playbook, standing: Standing) -> Ending | None:
-    here = standing.position.passage
-    if here is None or standing.unread or not playbook.passage(here).ending:
-        return None
-    beats = [playbook.beat(beat_id) for beat_id in playbook.passage(here).beats]
-    return next((b.ending for b in beats if b.ending), Ending(id=here, title=playbook.title))
-
-
-def overlays(playbook: Playbook, flags: tuple[str, ...], granted: tuple[str, ...]) -> list[Change]:
-    """The overlays that the flags just granted bring into force."""
-    held, new = set(flags), set(granted)
-    return [
-        Set(entity_id=o.entity_id, field=key, value=value, firm=True, evidence=", ".join(o.when))
-        for o in playbook.overlays
-        if held.issuperset(o.when) and new.intersection(o.when)
-        for key, value in o.details.items()
-    ]
+    return None if standing.unread else Game(playbook, standing.position, playbook.world).ending
 
 
 def present(taken: Step, world: World) -> tuple[str, ...]:
-    """The player, the passage's cast, and whoever else is where the player is."""
-    here = world.player.location_id
-    cast = [
-        member
-        for reading in taken.readings[-1:]
-        for key in reading.passage.entities
-        if (member := world.find(Character, key))
-        # In a passage that has a place, the cast and the player can walk away from one another.
-        and (taken.entering or not reading.passage.location or member.location_id == here)
-    ]
-    living = (each.id for each in (*cast, *world.characters_at(here)) if each.alive)
+    """The player, the scene's cast, and whoever else is where the player is."""
+    here, scene = world.player.location_id, taken.standing.position.scene or play.Scene()
+    told = taken.readings if taken.entering else ()
+    cast = [key for reading in told for key in reading.passage.entities]
+    # In a scene that has a place, the cast and the player can walk away from one another.
+    cast += (key for key in scene.cast if not scene.place or world.location_of(key) == here)
+    people = (*(world.find(Character, key) for key in cast), *world.characters_at(here))
+    living = (each.id for each in people if each and each.alive)
     return tuple(dict.fromkeys((world.player_id, *living)))
 
 
-def beats_ahead(playbook: Playbook, position: play.Position) -> list[str]:
-    """The beats of later passages that the player's decisions do not rule out, nearest first."""
-    held = set(position.flags)
-    barred = {
-        flag
-        for dilemma in playbook.dilemmas
-        if any(path.id in held for path in dilemma.paths)
-        for path in dilemma.paths
-        for flag in (path.id, *path.flags)
-    } - held
-    reached = [position.passage] if position.passage else []
-    seen = set(reached)
-    for passage_id in reached:
-        for choice in playbook.exits(passage_id):
-            if choice.to not in seen and barred.isdisjoint(choice.requires):
-                seen.add(choice.to)
-                reached.append(choice.to)
-    return [beat for passage_id in reached[1:] for beat in playbook.passage(passage_id).beats]
-
-
-def needed(playbook: Playbook, standing: Standing) -> dict[str, str]:
-    """The entities of the beats that the player may yet read, each with the nearest such beat."""
-    beats = (*standing.unread, *beats_ahead(playbook, standing.position))
-    return {key: beat for beat in reversed(beats) for key in playbook.beat(beat).entities}
-
-
-def brief(playbook: Playbook, taken: Step, must_survive: tuple[str, ...]) -> Plot:
-    """What the narrator may know of the plot."""
-    flags = set(taken.standing.position.flags)
-    aside = {flag for each in taken.readings[-1:] for flag in each.passage.irrelevant_flags}
-    end = ending(playbook, taken.standing)
-    return Plot(
-        entering=taken.entering,
-        readings=taken.readings,
-        changes=taken.changes,
-        arcs=_arcs(playbook, taken, flags, at_end=end is not None),
-        decisions=tuple(
-            Decision(
-                path_id=path.id,
-                question=dilemma.question,
-                label=path.label,
-                consequence=path.consequence,
-                relevant=aside.isdisjoint((path.id, *path.flags)),
-            )
-            for dilemma in playbook.dilemmas
-            for path in dilemma.paths
-            if path.id in flags
-        ),
-        choices=offers(playbook, taken.standing),
-        ending=end,
-        must_survive=must_survive,
-    )
-
-
-def _readings(playbook: Playbook, standing: Standing) -> tuple[Reading, ...]:
+def _shown(playbook: Playbook, before: play.Position, after: play.Position) -> tuple[Shown, ...]:
+    old, new = before.values, after.values
     return tuple(
-        Reading(passage=passage, beats=tuple(map(playbook.beat, passage.beats)))
-        for passage in play.readings(playbook, standing.position)
-    )
-
-
-def _only(reading: Reading, beat_ids: set[str]) -> Reading:
-    beats = tuple(beat for beat in reading.beats if beat.id in beat_ids)
-    if len(beats) == len(reading.beats):
-        return reading
-    passage = reading.passage.but(
-        beats=tuple(beat.id for beat in beats),
-        summary=" ".join(beat.summary for beat in beats),
-        colour="",
-    )
-    return Reading(passage=passage, beats=beats)
-
-
-def _arrivals(passage: Passage, world: World) -> list[Change]:
-    # Kept even for someone who is there already: the turn before may yet be read as moving them.
-    cast = (
-        world.find(Character, key) for key in dict.fromkeys((world.player_id, *passage.entities))
-    )
-    return [
-        Move(entity_id=member.id, value=passage.location, evidence=passage.beats[0])
-        for member in cast
-        if passage.location and member and member.alive
-    ]
-
-
-def _arcs(
-    playbook: Playbook, taken: Step, flags: set[str], *, at_end: bool
-) -> tuple[ArcSoFar, ...]:
-    cast = {key for reading in taken.readings for key in reading.passage.entities}
-    beats = {beat.id for reading in taken.readings for beat in reading.beats}
-    return tuple(
-        ArcSoFar(
-            entity_id=arc.entity_id,
-            start=arc.start if arc.start_beat_id in {None, *beats} else "",
-            pivots=tuple(pivot.description for pivot in arc.pivots if pivot.beat_id in beats),
-            end=" ".join(end for path, end in arc.end_per_path.items() if at_end and path in flags),
+        Shown(
+            name=name,
+            label=v.show,
+            value=new[name],
+            was=None if old[name] == new[name] else old[name],
         )
-        for arc in playbook.character_arcs
-        if arc.entity_id in cast
+        for name, v in playbook.state.items()
+        if v.show
     )
+
+
+def _situation(game: Game, unread: tuple[str, ...]) -> tuple[Reading, ...]:
+    """What the player has read here. Nobody noted whether a beat with an `if` was told."""
+    playbook, at = game.playbook, game.position
+    if at.hub:
+        hub = as_read(playbook.hub(at.hub), game.fill)
+        return (Reading(passage=aside_as_passage(hub, scene_at(playbook, at)), beats=(hub,)),)
+    readings = []
+    for passage in play.readings(playbook, at):
+        sure = (playbook.beat(key) for key in passage.beats if key not in unread)
+        beats = tuple(as_read(beat, game.fill) for beat in sure if not beat.if_)
+        passage = passage.but(colour=game.fill(passage.colour))
+        readings += [Reading(passage=as_told(passage, beats), beats=beats)] if beats else []
+    return tuple(readings)
+
+
+keep_names(__name__)

@@ -13,12 +13,15 @@ from pydantic import NonNegativeInt, ValidationError
 from fablewire.memory.standing import Standing
 from fablewire.shared.api.requests import Name
 from fablewire.shared.api.turns import Turn
+from fablewire.shared.domain.canon import needs_version_2
+from fablewire.shared.domain.integrity import playbook_fault, position_fault
 from fablewire.shared.domain.playbook import Injection, Playbook
 from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Refusal
 from fablewire.shared.schema import Record
 
-SAVE_VERSION: Final = 1
+SAVE_VERSION: Final = 2
+"""The newest that this release reads. A save is written as the oldest that can hold it."""
 
 
 class SavedTurn(Record):
@@ -36,7 +39,7 @@ class SavedInjection(Record):
 
 class Save(Record):
     format: Literal["fablewire.save"] = "fablewire.save"
-    version: int = SAVE_VERSION
+    version: int = 1
     story_id: Name
     owner: Name | None = None
     head_id: str
@@ -47,7 +50,7 @@ class Save(Record):
 
 
 def write(save: Save) -> bytes:
-    content = save.model_dump(mode="json")
+    content = save.but(version=_version_needed(save)).model_dump(mode="json")
     return json.dumps(content | {"checksum": _checksum(content)}, ensure_ascii=False).encode()
 
 
@@ -75,6 +78,15 @@ def read(data: bytes) -> Save:
     return save
 
 
+def _version_needed(save: Save) -> int:
+    is_newer = any(playbook.version > 1 for playbook in save.playbooks) or any(
+        needs_version_2(change, save.playbooks[saved.playbook].world)
+        for saved in save.turns
+        for change in saved.turn.changes
+    )
+    return 2 if is_newer else 1
+
+
 def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
@@ -84,11 +96,8 @@ def _damaged(cause: str) -> Refusal:
 
 
 def _check_playbook(playbook: Playbook) -> None:
-    passages, beats = {each.id for each in playbook.passages}, {each.id for each in playbook.beats}
-    missing = {choice.to for choice in playbook.choices} - passages
-    missing |= {beat for passage in playbook.passages for beat in passage.beats} - beats
-    if missing:
-        raise _damaged(f'Its story refers to "{min(missing)}", which it does not hold.')
+    if fault := playbook_fault(playbook):
+        raise _damaged(f"Its story {fault}.")
 
 
 def _check_turns(save: Save) -> None:
@@ -109,6 +118,8 @@ def _check_turns(save: Save) -> None:
             or saved.standing.position.passage not in passages[saved.playbook]
         ):
             raise _damaged(f'The turn "{turn.id}" stands at a passage that its story lacks.')
+        if fault := position_fault(save.playbooks[saved.playbook], saved.standing.position):
+            raise _damaged(f'The turn "{turn.id}" {fault}.')
         world = save.playbooks[saved.playbook].world
         if not parent and not world.find(Character, saved.standing.player_id):
             raise _damaged(f'The player, "{saved.standing.player_id}", is not in the story.')

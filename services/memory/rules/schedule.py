@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Final, get_args
 
 from fablewire.memory.standing import Standing
+from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Injection, Playbook
 from fablewire.shared.domain.world import Importance, World
 
@@ -15,8 +16,9 @@ Timed = tuple[Injection, int]
 
 def waiting(playbook: Playbook, standing: Standing) -> list[Timed]:
     """The story's own injections that have been set going, and not yet told."""
-    timers = standing.timers
-    return [(each, timers[each.id]) for each in playbook.schedule if each.id in timers]
+    timers, fill = standing.timers, Game(playbook, standing.position, playbook.world).fill
+    running = (each for each in playbook.schedule if each.id in timers)
+    return [(each.but(text=fill(each.text)), timers[each.id]) for each in running]
 
 
 def set_going(

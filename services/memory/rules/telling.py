@@ -10,6 +10,7 @@ from fablewire.shared.api.turns import Clickable, Take, Turn
 from fablewire.shared.domain.changes import Change, Happen, Move, Recast
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.playbook import Injection, Playbook
+from fablewire.shared.domain.staging import restaged
 from fablewire.shared.domain.world import Location, World
 
 
@@ -58,18 +59,21 @@ def complete(
         )
 
     in_view |= {c.value for c in own.changes if isinstance(c, Recast) and c.entity_id in before.met}
-    beats = tuple(beat.id for beat in taken.beats_told)
+    beats = tuple(beat.id for beat in taken.beats_told if beat.role not in plot.ASIDES)
     clock = standing.clock_seconds + (take.metadata.time_elapsed or 0)
     started = (*beats, None) if turn.action.kind == "opening" else beats
     now = clock + world.seconds_skipped
     timers = standing.timers | schedule.set_going(playbook.schedule, started, now)
+    by_the_author = (change for change in (*own.changes, *injected.changes) if change.firm)
+    position = restaged(taken.standing.position, by_the_author, world.player_id)
     after = taken.standing.but(
+        position=position,
         clock_seconds=clock,
         timers={key: due for key, due in timers.items() if key not in world.happenings},
         witnesses=witnesses,
         confidential=confidential,
         met=() if offstage else tuple(sorted(in_view - before.met)),
-        needs_reading=take.needs_reading,
+        needs_reading=take.needs_reading and bool(take.prose or turn.action.kind == "reread"),
         restated=(),
     )
     mutations = tuple(map(witnessed, (*authored.changes, *own.changes, *injected.changes)))
@@ -84,10 +88,14 @@ def complete(
         offstage=offstage,
         degraded=take.degraded,
         usage=take.usage,
-        choices=plot.offers(playbook, after),
+        choices=plot.offers(playbook, after, world),
         beats=beats,
         tags=tuple(dict.fromkeys(tag for beat in taken.beats_told for tag in beat.tags)),
         granted=taken.granted,
+        options=tuple(beat.id for beat in taken.beats_told if beat.role == "option"),
+        hub=position.hub,
+        state=position.values,
+        shown=taken.shown,
         ending=plot.ending(playbook, after),
     ), after
 

@@ -6,9 +6,12 @@ have read may lie ahead of it.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from fablewire.memory.rules import plot, schedule
+from fablewire.memory.rules import schedule
+from fablewire.memory.rules.ahead import beats_ahead
 from fablewire.memory.standing import Standing
+from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain import play
 from fablewire.shared.domain.canon import COUNTED, FIXED, fold
 from fablewire.shared.domain.changes import (
@@ -22,23 +25,64 @@ from fablewire.shared.domain.changes import (
     Remove,
     Set,
 )
+from fablewire.shared.domain.expressions import Value, spell
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.play import Position
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.staging import overlays
 from fablewire.shared.domain.world import Character, Entity, Item, World
 from fablewire.shared.errors import Refusal
 
+_MOST_WARNINGS = 20
 _TRAITS = ("name", "description", "atmosphere", "emotional_state", "physical_state")
 _LISTS: tuple[ListField, ...] = ("aliases", "goals", "beliefs", "features", "exits")
 
 
+class Landing(NamedTuple):
+    playbook_id: str
+    position: Position
+    unread: tuple[str, ...]
+
+
+class Unproved(Refusal):
+    """Nobody has shown that the player can finish from here. It reaches a caller only if the game
+    or the story moved on while the proof was being made."""
+
+    def __init__(self, landing: Landing) -> None:
+        super().__init__(409, "stale_parent", "The game moved on during the upgrade. Try again.")
+        self.landing = landing
+
+
 def relocate(old: Playbook, new: Playbook, standing: Standing, read: Sequence[str]) -> Standing:
     """Where the player stands in the new playbook, given the author's beats read so far."""
-    position, unread = _find_place(new, _paths_held(old, standing.position), read)
+    passed = [*read, *_passed_over(old, standing, read)]
+    position, unread = _find_place(new, _paths_held(old, standing.position), passed)
+    position = _with_state(new, position, standing.position, has_unread=bool(unread))
     scheduled = {injection.id for injection in old.schedule}
     added = [injection for injection in new.schedule if injection.id not in scheduled]
     timers = standing.timers | schedule.set_going(added, (*read, None), standing.clock_seconds)
     return standing.but(position=position, unread=unread, timers=timers)
+
+
+def lost_places(old: Playbook, new: Playbook, version: int) -> tuple[Diagnostic, ...]:
+    """Warns of where a saved game may stand in the old version, and the new one has nothing."""
+    stops = (old.beat(each.beats[-1]) for each in old.passages if not each.ending)
+    kept = {(beat.role, beat.id) for beat in (*new.beats, *new.hubs)}
+    places = (beat for beat in (*stops, *old.hubs) if beat.role in ("beat", "hub"))
+    lost = dict.fromkeys(
+        (each.role, each.id) for each in places if (each.role, each.id) not in kept
+    )
+    return tuple(
+        Diagnostic(
+            code="FW217",
+            severity="warning",
+            message=f'version {version} had the {kind} "{key}", and this one has not, so games '
+            "saved there cannot be upgraded.",
+            fix=f"If it has only been reworded, give it `id: {key}`.",
+            node=key,
+        )
+        for kind, key in list(lost)[:_MOST_WARNINGS]
+    )
 
 
 def revisions(old: Playbook, new: Playbook, world: World, flags: tuple[str, ...]) -> list[Change]:
@@ -46,7 +90,7 @@ def revisions(old: Playbook, new: Playbook, world: World, flags: tuple[str, ...]
     defined = list(new.world.entities.values())
     for entity in defined:
         if (known := world.entities.get(entity.id)) and known.kind != entity.kind:
-            raise _incompatible(f'"{entity.id}" was a {known.kind} and is now a {entity.kind}.')
+            raise incompatible(f'"{entity.id}" was a {known.kind} and is now a {entity.kind}.')
     changes: list[Change] = []
     for entity in defined:
         if entity.id not in world.entities:
@@ -62,12 +106,12 @@ def revisions(old: Playbook, new: Playbook, world: World, flags: tuple[str, ...]
         blank = type(entity)(id=entity.id, name=entity.name)
         was, now = old.world.entities.get(entity.id, blank), world.entities.get(entity.id, blank)
         changes.extend(_corrections(was, now, entity))
-    in_force = plot.overlays(old, flags, flags)
-    changes.extend(each for each in plot.overlays(new, flags, flags) if each not in in_force)
+    in_force = overlays(old, flags, flags)
+    changes.extend(each for each in overlays(new, flags, flags) if each not in in_force)
     return [change.but(firm=True) for change in changes]
 
 
-def _incompatible(reason: str) -> Refusal:
+def incompatible(reason: str) -> Refusal:
     return Refusal(409, "incompatible", f"This playthrough cannot be upgraded. {reason}")
 
 
@@ -79,6 +123,36 @@ def _paths_held(playbook: Playbook, position: Position) -> set[str]:
     return _paths(playbook).intersection(position.flags)
 
 
+def _passed_over(old: Playbook, standing: Standing, read: Sequence[str]) -> list[str]:
+    """Beats at the end of the player's passage whose `if` did not hold. They are behind them."""
+    here = standing.position.passage
+    beats = [key for key in old.passage(here).beats if key not in standing.unread] if here else []
+    last_read = beats.index(read[-1]) if read and read[-1] in beats else -1
+    return [key for key in beats[last_read + 1 :] if old.beat(key).if_]
+
+
+def _with_state(new: Playbook, found: Position, was: Position, *, has_unread: bool) -> Position:
+    if was.hub and (has_unread or all(hub.id != was.hub for hub in new.hubs)):
+        change = "has had beats put before it" if has_unread else "is gone"
+        raise incompatible(f'The hub "{was.hub}", where the player is, {change}.')
+    if was.ended_by and (has_unread or not getattr(new.option(was.ended_by), "ending", None)):
+        raise incompatible(f'The option "{was.ended_by}" no longer ends the story there.')
+    values = {
+        name: _kept(new, name, was.values.get(name, v.start)) for name, v in new.state.items()
+    }
+    taken = tuple(key for key in was.taken if new.option(key))
+    return was.but(passage=found.passage, flags=found.flags, values=values, taken=taken)
+
+
+def _kept(new: Playbook, name: str, value: Value) -> Value:
+    """A number is held within its new range."""
+    variable = new.state[name]
+    kept = variable.clamp(value) if type(value) is int else value
+    if not variable.admits(kept):
+        raise incompatible(f'"{name}" is {spell(value)}, and must now be {variable.holds}.')
+    return kept
+
+
 def _find_place(
     playbook: Playbook, taken: set[str], read: Sequence[str]
 ) -> tuple[Position, tuple[str, ...]]:
@@ -87,23 +161,23 @@ def _find_place(
             playbook.start
         ).beats if playbook.start else ()
     if gone := taken - _paths(playbook):
-        raise _incompatible(f'The path "{min(gone)}", which the player took, is gone.')
+        raise incompatible(f'The path "{min(gone)}", which the player took, is gone.')
     if all(beat.id != read[-1] for beat in playbook.beats):
-        raise _incompatible(f'The beat "{read[-1]}", where the player is, is gone.')
+        raise incompatible(f'The beat "{read[-1]}", where the player is, is gone.')
 
     for position in _walk(playbook, play.start(playbook), taken):
         beats = playbook.passage(position.passage or "").beats
         if read[-1] in beats:
             break
     else:
-        raise _incompatible(f'The player\'s decisions no longer lead to the beat "{read[-1]}".')
+        raise incompatible(f'The player\'s decisions no longer lead to the beat "{read[-1]}".')
     if undecided := taken - _paths_held(playbook, position):
-        raise _incompatible(f'The path "{min(undecided)}" is no longer taken by this point.')
+        raise incompatible(f'The path "{min(undecided)}" is no longer taken by this point.')
 
     unread = beats[beats.index(read[-1]) + 1 :]
-    ahead = plot.beats_ahead(playbook, position)
+    ahead = beats_ahead(playbook, position)
     if again := set(read).intersection((*unread, *ahead)):
-        raise _incompatible(f'The beat "{min(again)}", which the player has read, now lies ahead.')
+        raise incompatible(f'The beat "{min(again)}", which the player has read, now lies ahead.')
     return position, unread if any(playbook.beat(b).role == "beat" for b in unread) else ()
 
 
