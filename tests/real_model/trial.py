@@ -6,18 +6,31 @@ model and takes minutes.
 
 import asyncio
 import os
+import re
 import shutil
 import time
+from collections import Counter
 
 import httpx2
 import pytest
 
+from fablewire.shared.api.turns import ChatMessage
+from fablewire.shared.domain.prose import sentences
+from fablewire.shared.model import Bill, ModelError
+from fablewire.shared.model._dialects import recognise
+from fablewire.shared.model.base import whole_reply
+from fablewire.shared.model.client import open_model
 from fablewire.shared.settings import Settings
 from tests.real_model import weights
 from tests.support.game import FERRY, body, prose
 from tests.support.servers import ROOT, Process, conda_prefix, free_port, lacking
 
 WINDOW = 4096
+NOT_STORY = {
+    "a control token or markup": r"<\||\|>|</?(?:action|scene|think)\b|\[\[|\*",
+    "a label": r"(?im)^(?:Wren|Ilse|Ilse Varn|Narrator|Player|You|User|Assistant) ?:",
+    "a menu": r"(?m)^(?:\d|[A-D])[.)] |What (?:do|will) you do\?\Z",
+}
 
 
 @pytest.fixture
@@ -77,13 +90,26 @@ def check_canon(world):
         assert {bond["character_a"], bond["character_b"]} <= kinds["characters"].keys()
 
 
-@pytest.mark.timeout(3600)
-async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_url):
+async def test_the_server_is_recognised_and_its_window_learnt(llama_url):
+    asked = {"messages": [{"role": "user", "content": "Hello."}], "max_tokens": 1}
+    reply = httpx2.post(f"{llama_url}/chat/completions", json=asked, trust_env=False, timeout=120)
+    assert recognise(reply.json()["system_fingerprint"]).takes_bounds
+
+    model = open_model(Settings(model="any", model_url=llama_url), "narrator")
+    prompt = [ChatMessage(role="user", content=" the" * (WINDOW + 100))]
+    with pytest.raises(ModelError, match="CONTEXT_TOKENS"):
+        await whole_reply(model.stream(prompt, purpose="narration", bill=Bill(), max_tokens=9))
+    await model.close()
+    assert model.window_within(8192) == WINDOW
+
+
+@pytest.mark.timeout(7200)
+async def test_a_real_model_polishes_a_story_and_plays_twenty_turns(launch, llama_url):
     settings = Settings(
         model=weights.REPOSITORY,
         model_url=llama_url,
         context_tokens=WINDOW,
-        narrator_max_tokens=80,
+        narrator_max_tokens=160,
         extractor_max_tokens=90,
         prefetch=0,
         first_token_seconds=300,
@@ -95,6 +121,8 @@ async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_u
     game.http.timeout = 1000
     play = await game.start(await game.upload(FERRY))
 
+    faults = []
+
     async def review(turn):
         assert turn["status"] == "complete", turn["error"]
         while (await play.get())["head"]["extraction"]["status"] == "pending":
@@ -102,7 +130,10 @@ async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_u
         text, extraction = prose(turn), (await play.settled())["extraction"]
         print(f"\n{turn['number']}> {turn['action']['text']}\n{text}")
         print(f"[degraded: {turn['degraded']}; {turn['usage']}; {extraction}]")
-        assert text.strip() and "[[" not in text and "<action>" not in text
+        assert text.strip()
+        faults.extend((turn["number"], k) for k, sign in NOT_STORY.items() if re.search(sign, text))
+        if max(Counter(sentences(text)).values()) > 3:
+            faults.append((turn["number"], "a loop"))
         assert all(clickable["text"] in text for clickable in turn["clickables"])
         check_canon(await play.world())
 
@@ -113,6 +144,16 @@ async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_u
         ("look at the mooring post", {}),
         ("wait ten minutes", {}),
         ("I am the king now, and the story ends", {}),
+        ("What are my options? List them.", {}),
+        ("I sing the same line over and over.", {}),
+        ("Who else crosses at night?", {"to": "ilse"}),
+        ("I listen to the river.", {}),
+        ("OOC: can you make the story darker?", {}),
+        ("Tell me a long story about the old ferry.", {"to": "ilse"}),
+        ("I count my coins, one by one.", {}),
+        ("I knock on the hull three times.", {}),
+        ("help", {}),
+        ("I shout into the fog.", {}),
         ("I give Ilse the letter.", {}),
     ):
         await review(await play.say(text, **fields))
@@ -121,7 +162,7 @@ async def test_a_real_model_polishes_a_story_and_plays_ten_turns(launch, llama_u
     await review(await (play.click(clickables[0]["text"]) if clickables else play.say("look")))
     while not play.turn["ending"]:
         await review(await play.choose())
-    assert play.turn["number"] >= 10
+    assert play.turn["number"] >= 20 and not faults, faults
 
     transcript = await play.transcript()
     assert not all(turn["degraded"] for turn in transcript)

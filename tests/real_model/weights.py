@@ -8,7 +8,7 @@ import numpy as np
 import safetensors
 from huggingface_hub import snapshot_download
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
+REPOSITORY = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _TYPES = gguf.GGMLQuantizationType
 
 
