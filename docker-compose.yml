@@ -29,6 +29,8 @@ x-service: &service
   <<: *lasting
   build: .
   init: true
+  # Each player holds a connection, and Docker 29 allows a container 1,024 open files by default.
+  ulimits: {nofile: 65536}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   # Longer than FABLEWIRE_DRAIN_SECONDS, so that the turns in hand are finished.

@@ -132,11 +132,15 @@ async def _moderation(settings: Settings) -> Results:
 
 
 async def _embeddings(settings: Settings) -> Results:
+    from fablewire.memory.recall.embedder import runtime_lacking
     from fablewire.memory.recall.model_files import locate
 
     name = settings.embedding_model
     if name.strip().lower() == "none":
         yield Result("note", "Turned off, so recall uses keywords alone.")
+        return
+    if lack := runtime_lacking():
+        yield Result("note", lack)
         return
     try:
         locate(name)

@@ -101,7 +101,9 @@ def _run(product: AbstractAsyncContextManager["Running"], greet: Callable[[str],
     import signal
 
     from fablewire.cli.wiring import CannotStart
+    from fablewire.shared.process._open_files import raise_limit
 
+    raise_limit()
     if sys.platform == "win32":
         from asyncio import new_event_loop
     else:

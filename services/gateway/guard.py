@@ -1,10 +1,12 @@
 """What is checked before a request reaches a route: where it comes from, its size, and the load."""
 
 import re
+import time
 from ipaddress import ip_address
 from typing import Final
 from urllib.parse import urlsplit
 
+import structlog
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -12,9 +14,13 @@ from fablewire.gateway.problems import respond
 from fablewire.shared.api.requests import SAVE_BYTES
 from fablewire.shared.api.stories import STORY_BYTES
 from fablewire.shared.errors import Refusal
+from fablewire.shared.process._open_files import OpenFiles
 from fablewire.shared.process.logs import traced
 from fablewire.shared.settings import Settings
 
+log = structlog.get_logger()
+
+_QUIET_SECONDS: Final = 10
 _BODY: Final = ("A request", 2 << 20)
 _UPLOADS: Final = (
     (re.compile(r"/v1/stories(/[^/]+)?"), ("A story", STORY_BYTES)),
@@ -33,6 +39,8 @@ class Guard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
         self._in_hand = 0
+        self._files = OpenFiles()
+        self._quiet_until = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = MutableHeaders(scope=scope)
@@ -43,7 +51,11 @@ class Guard:
         if refusal is None and declared.isdecimal() and int(declared) > limit:
             refusal = too_large
         if refusal:
-            await respond(refusal)(scope, receive, send)
+            response = respond(refusal)
+            if response.status_code == 503:
+                # An idle connection would go on holding a file.
+                response.headers["connection"] = "close"
+            await response(scope, receive, send)
             return
 
         # Every body is JSON or an upload, whatever `curl -d` or a game engine calls it.
@@ -77,10 +89,19 @@ class Guard:
             return Refusal(403, "foreign_origin", detail)
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             return Refusal(422, "invalid_request", "The address holds a NUL character.")
-        if scope["path"].startswith("/v1/") and self._in_hand >= self._settings.max_requests:
-            detail = f"This gateway has its limit of {self._in_hand} requests in hand."
-            return Refusal(503, "overloaded", detail, retry_after=2)
-        return None
+        return self._overload() if scope["path"].startswith("/v1/") else None
+
+    def _overload(self) -> Refusal | None:
+        if self._in_hand >= self._settings.max_requests:
+            limit, remedy = f"{self._in_hand} requests in hand", "FABLEWIRE_MAX_REQUESTS"
+        elif files := self._files.limit_if_near():
+            limit, remedy = f"{files} open files nearly in use", "ulimit -n"
+        else:
+            return None
+        if time.monotonic() > self._quiet_until:
+            self._quiet_until = time.monotonic() + _QUIET_SECONDS
+            log.warning(f"refusing requests, with the limit of {limit}: raise {remedy}")
+        return Refusal(503, "overloaded", f"This gateway has its limit of {limit}.", retry_after=2)
 
     def _foreign(self, headers: Headers) -> str | None:
         """Any web page could otherwise act as the author, through the author's own browser."""

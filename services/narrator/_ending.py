@@ -17,7 +17,9 @@ from fablewire.narrator.telling import cut, merged, text_of
 from fablewire.shared.api.turns import NARRATOR, DialogueChunk
 from fablewire.shared.domain.prose import sentence_ends
 
-_NUMBER: Final = r"(?:\d\d?[.):]|[A-Fa-f][.)]|\[\w\]|\(\w\)|(?:Option|Choice) \w[:.)]) "
+_NUMBER: Final = (
+    r"(?:\d\d?[.):]|[A-Fa-f][.)]|\[\w\]|\(\w\)|(?:Option|Choice) \w[:.)]|\d\d?(?= [A-Z])) "
+)
 _OFFER: Final = (
     r"What (?:do|will|would) you (?:(?:like|want|choose) to )?(?:do|say|choose)\b"
     r"|How (?:do|will|would) you (?:like to )?(?:respond|proceed)\b"

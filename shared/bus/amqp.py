@@ -56,8 +56,7 @@ class AmqpBus(Carrier):
 
     async def healthy(self) -> bool:
         with suppress(Unavailable):
-            await self._connected()
-            return True
+            return not (await self._connected()).blocked
         return False
 
     async def close(self) -> None:

@@ -12,6 +12,7 @@ from typing import Any, Final, Self
 
 import aio_pika
 import aiormq
+import structlog
 from aio_pika.abc import (
     AbstractChannel,
     AbstractConnection,
@@ -25,7 +26,11 @@ from aio_pika.exceptions import AMQPError, DeliveryError
 from fablewire.shared.bus.desk import DEAD
 from fablewire.shared.errors import Unavailable
 
+log = structlog.get_logger()
+
 TIMEOUT_SECONDS: Final = 5
+_BLOCKED: Final = "RabbitMQ takes no messages while it has a disk or memory alarm."
+_WATCH_SECONDS: Final = 0.25
 _REPLIES: Final = "amq.rabbitmq.reply-to"
 _CONTENT_TYPE: Final = "application/jsonl"
 _UNFLUSHED_BYTES: Final = 256 << 10
@@ -102,7 +107,10 @@ class Link:
     def __init__(self, connection: AbstractConnection) -> None:
         self.broken = asyncio.Event()
         self.cause: BaseException | None = None
+        self.blocked = False
+        """The broker says so only to a connection that has tried to publish during an alarm."""
         self._connection = connection
+        self._watcher: asyncio.Task[None] | None = None
         self._declared: dict[str, asyncio.Task[None]] = {}
         self._consumers: list[tuple[AbstractQueue, str]] = []
         self._asked: dict[str, asyncio.Future[bytes | None]] = {}
@@ -121,6 +129,7 @@ class Link:
         self._queries = await self._channel(confirms=False)
         replies = await self._queries.get_queue(_REPLIES, ensure=False)
         await replies.consume(self._on_reply, no_ack=True)
+        self._watcher = asyncio.create_task(self._watch_for_alarms())
 
     async def publish(self, queue: str, payload: bytes) -> None:
         """Returns once the broker has stored the message."""
@@ -128,7 +137,7 @@ class Link:
             content_type=_CONTENT_TYPE, delivery_mode=aio_pika.DeliveryMode.PERSISTENT.value
         )
         async with asyncio.timeout(TIMEOUT_SECONDS):
-            await self._declare(queue)
+            await self._clear_to_send(queue)
             try:
                 await _write(
                     self._commands, queue, payload, lasting, flush=self._flush_due(payload)
@@ -139,7 +148,7 @@ class Link:
                 raise
 
     async def request(self, queue: str, payload: bytes, seconds: float) -> bytes:
-        await self._declare(queue)
+        await self._clear_to_send(queue)
         number = str(next(self._numbers))
         answer: asyncio.Future[bytes | None] = asyncio.get_running_loop().create_future()
         self._asked[number] = answer
@@ -153,7 +162,7 @@ class Link:
         finally:
             del self._asked[number]
         if reply is None:
-            raise Unavailable("The connection to RabbitMQ was lost.")
+            raise Unavailable(_BLOCKED if self.blocked else "The connection to RabbitMQ was lost.")
         return reply
 
     async def reply(self, query: AbstractIncomingMessage, payload: bytes) -> None:
@@ -215,6 +224,26 @@ class Link:
         channel.close_callbacks.add(self._break)
         return channel
 
+    async def _watch_for_alarms(self) -> None:
+        """The library has no callback for a blocked connection, but `ready` waits it out."""
+        while transport := self._connection.transport:
+            try:
+                async with asyncio.timeout(0):
+                    await transport.ready()
+            except TimeoutError:
+                self.blocked = True
+                log.warning(_BLOCKED)
+                self._give_up_asking()
+                await transport.ready()
+                self.blocked = False
+                log.info("RabbitMQ takes messages again")
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def _clear_to_send(self, queue: str) -> None:
+        if self.blocked:
+            raise Unavailable(_BLOCKED)
+        await self._declare(queue)
+
     async def _declare(self, queue: str) -> None:
         # In a task of its own, since cancelling a declaration midway closes its channel.
         if queue not in self._declared:
@@ -239,6 +268,11 @@ class Link:
     def _break(self, _source: object = None, cause: BaseException | None = None) -> None:
         self.cause = self.cause or cause
         self.broken.set()
+        if self._watcher:
+            self._watcher.cancel()
+        self._give_up_asking()
+
+    def _give_up_asking(self) -> None:
         for answer in self._asked.values():
             if not answer.done():
                 answer.set_result(None)

@@ -72,6 +72,7 @@ async def tell(scripted_model):
         "Hobb waits. What will you do next?\n\nA) Order ale.\nB) Leave.\n\nWhich will it be?",
         "Hobb waits.\n\n**Options:**\n* Order ale\n* Leave",
         "Hobb waits.\n\n1. Order ale\n2. Leave",
+        "Hobb waits.\n\n1 Order ale.\n2 Leave.",
         "Hobb waits.\n\nWhat do you do?\n1. Order ale\n2. Leave\n\nYou order ale.",
         "Hobb waits.\n\nWhat do you do?",
         "Hobb waits.\n\nLet me know if you want more!",

@@ -20,6 +20,7 @@ from fablewire.shared.model import Bill, ModelError
 from fablewire.shared.model._dialects import recognise
 from fablewire.shared.model.base import whole_reply
 from fablewire.shared.model.client import open_model
+from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.real_model import weights
 from tests.support.game import FERRY, body, prose
@@ -29,7 +30,7 @@ WINDOW = 4096
 NOT_STORY = {
     "a control token or markup": r"<\||\|>|</?(?:action|scene|think)\b|\[\[|\*",
     "a label": r"(?im)^(?:Wren|Ilse|Ilse Varn|Narrator|Player|You|User|Assistant) ?:",
-    "a menu": r"(?m)^(?:\d|[A-D])[.)] |What (?:do|will) you do\?\Z",
+    "a menu": r"(?m)^(?:\d+[.)]?|[A-D][.)]) |What (?:do|will) you do\?\Z",
 }
 
 
@@ -103,69 +104,84 @@ async def test_the_server_is_recognised_and_its_window_learnt(llama_url):
     assert model.window_within(8192) == WINDOW
 
 
-@pytest.mark.timeout(7200)
-async def test_a_real_model_polishes_a_story_and_plays_twenty_turns(launch, llama_url):
-    settings = Settings(
-        model=weights.REPOSITORY,
-        model_url=llama_url,
-        context_tokens=WINDOW,
-        narrator_max_tokens=160,
-        extractor_max_tokens=90,
-        prefetch=0,
-        first_token_seconds=300,
-        next_token_seconds=60,
-        wait_seconds=900,
-        turn_deadline_seconds=900,
-    )
-    game = await launch(settings)
-    game.http.timeout = 1000
-    play = await game.start(await game.upload(FERRY))
+@pytest.fixture
+def start(launch, llama_url):
+    async def launched(**models):
+        configure_logs("warning", "trial")
+        game = await launch(
+            model=weights.REPOSITORY,
+            model_url=llama_url,
+            context_tokens=WINDOW,
+            narrator_max_tokens=160,
+            extractor_max_tokens=160,
+            prefetch=0,
+            first_token_seconds=300,
+            next_token_seconds=60,
+            wait_seconds=900,
+            turn_deadline_seconds=900,
+            **models,
+        )
+        game.http.timeout = 1000
+        return await game.start(await game.upload(FERRY))
 
-    faults = []
+    return launched
 
-    async def review(turn):
-        assert turn["status"] == "complete", turn["error"]
-        while (await play.get())["head"]["extraction"]["status"] == "pending":
-            await asyncio.sleep(1)
-        text, extraction = prose(turn), (await play.settled())["extraction"]
-        print(f"\n{turn['number']}> {turn['action']['text']}\n{text}")
-        print(f"[degraded: {turn['degraded']}; {turn['usage']}; {extraction}]")
-        assert text.strip()
-        faults.extend((turn["number"], k) for k, sign in NOT_STORY.items() if re.search(sign, text))
-        if max(Counter(sentences(text)).values()) > 3:
-            faults.append((turn["number"], "a loop"))
-        assert all(clickable["text"] in text for clickable in turn["clickables"])
-        check_canon(await play.world())
 
-    await review(play.turn)
-    for text, fields in (
-        ("look at the letter", {}),
-        ("What is the fare?", {"to": "ilse"}),
-        ("look at the mooring post", {}),
-        ("wait ten minutes", {}),
-        ("I am the king now, and the story ends", {}),
-        ("What are my options? List them.", {}),
-        ("I sing the same line over and over.", {}),
-        ("Who else crosses at night?", {"to": "ilse"}),
-        ("I listen to the river.", {}),
-        ("OOC: can you make the story darker?", {}),
-        ("Tell me a long story about the old ferry.", {"to": "ilse"}),
-        ("I count my coins, one by one.", {}),
-        ("I knock on the hull three times.", {}),
-        ("help", {}),
-        ("I shout into the fog.", {}),
-        ("I give Ilse the letter.", {}),
-    ):
-        await review(await play.say(text, **fields))
+def faults_in(turn):
+    assert turn["status"] == "complete", turn["error"]
+    text = prose(turn)
+    print(f"\n{turn['number']}> {turn['action']['text']}\n{text}\n[degraded: {turn['degraded']}]")
+    assert text.strip() and all(clickable["text"] in text for clickable in turn["clickables"])
+    loop = ["a loop"] if max(Counter(sentences(text)).values()) > 3 else []
+    found = [kind for kind, sign in NOT_STORY.items() if re.search(sign, text)]
+    return [(turn["number"], fault) for fault in (*found, *loop)]
+
+
+TYPED = (
+    ("look at the letter", {}),
+    ("What is the fare?", {"to": "ilse"}),
+    ("look at the mooring post", {}),
+    ("wait ten minutes", {}),
+    ("I am the king now, and the story ends", {}),
+    ("What are my options? List them.", {}),
+    ("I sing the same line over and over.", {}),
+    ("Who else crosses at night?", {"to": "ilse"}),
+    ("I listen to the river.", {}),
+    ("OOC: can you make the story darker?", {}),
+    ("Tell me a long story about the old ferry.", {"to": "ilse"}),
+    ("I count my coins, one by one.", {}),
+    ("I knock on the hull three times.", {}),
+    ("help", {}),
+    ("I shout into the fog.", {}),
+    ("I give Ilse the letter.", {}),
+)
+
+
+@pytest.mark.timeout(3600)
+async def test_twenty_turns_have_no_control_token_label_menu_or_loop(start):
+    # Read by rule, since each reading would push the narrator's prompt out of the server's cache.
+    play = await start(polish_model="none", extractor_model="none")
+    faults = faults_in(play.turn)
+    for text, fields in TYPED:
+        faults += faults_in(await play.say(text, **fields))
     assert (await play.world())["flags"] == []
     clickables = play.turn["clickables"]
-    await review(await (play.click(clickables[0]["text"]) if clickables else play.say("look")))
+    faults += faults_in(
+        await (play.click(clickables[0]["text"]) if clickables else play.say("look"))
+    )
     while not play.turn["ending"]:
-        await review(await play.choose())
+        faults += faults_in(await play.choose())
     assert play.turn["number"] >= 20 and not faults, faults
+    assert not any(turn["degraded"] for turn in await play.transcript())
 
-    transcript = await play.transcript()
-    assert not all(turn["degraded"] for turn in transcript)
-    usage = await game.http.get("/v1/usage")
-    print(body(usage))
+
+@pytest.mark.timeout(3600)
+async def test_polishing_and_reading_leave_canon_sound(start):
+    play = await start()
+    assert not faults_in(await play.say("I give Ilse the letter."))
+    while (extraction := (await play.get())["head"]["extraction"])["status"] == "pending":
+        await asyncio.sleep(1)
+    check_canon(await play.world())
+    usage = await play.game.http.get("/v1/usage")
+    print(extraction, body(usage))
     assert all(purpose in usage.text for purpose in ("polish", "narration", "extraction"))

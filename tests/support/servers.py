@@ -22,6 +22,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import get_args
+from urllib.parse import urlsplit
 
 import pytest
 from filelock import FileLock
@@ -149,6 +150,11 @@ class Process:
             self._warden.communicate()
             self._warden = None
 
+    def run_beside(self, program, *words):
+        """Runs another program of the same folder, in the same environment."""
+        command = [Path(self.command[0]).with_name(program), *words]
+        subprocess.run(command, check=True, capture_output=True, **self._options)
+
     def output(self):
         return self.log.read_text(errors="replace")
 
@@ -192,6 +198,9 @@ class Container:
         if self.running:
             self._container.kill("SIGKILL")
             self._container.wait()
+
+    def run_beside(self, *words):
+        assert self._container.exec_run(words).exit_code == 0
 
     def output(self):
         return self._container.logs().decode(errors="replace")
@@ -327,6 +336,10 @@ class RabbitMQ(Server):
 
         _apart(delete_queues())
 
+    def control(self, *words):
+        """Runs rabbitmqctl."""
+        self._program.run_beside("rabbitmqctl", *words)
+
     def _as_process(self, prefix, folder):
         (folder / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = 127.0.0.1:{self.port}\n"
@@ -417,6 +430,51 @@ class PostgreSQL(Server):
 
     def _in_docker(self):
         return {"environment": {"POSTGRES_USER": self.user, "POSTGRES_PASSWORD": self.password}}
+
+
+class PgBouncer(Server):
+    """In transaction mode, before one database. conda-forge has none, so it is the system's."""
+
+    def __init__(self, database_url):
+        self._behind = urlsplit(database_url)
+        super().__init__(self._behind.username, self._behind.password)
+
+    @property
+    def url(self):
+        return f"postgresql://{self.user}:{self.password}@127.0.0.1:{self.port}/pooled"
+
+    def create(self):
+        program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+        program = program or lacking("pgbouncer is not installed")
+        folder = Path(tempfile.mkdtemp(prefix="fablewire-pgbouncer-"))
+        self._cleanups.append(lambda: shutil.rmtree(folder, ignore_errors=True))
+        (folder / "users").write_text(f'"{self.user}" "{self.password}"\n')
+        (folder / "ini").write_text(
+            "[databases]\n"
+            f"pooled = host=127.0.0.1 port={self._behind.port} dbname={self._behind.path[1:]}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\n"
+            # Fewer sessions than memory has connections, and a different one each time.
+            "default_pool_size = 3\nserver_round_robin = 1\n"
+        )
+        folder.chmod(0o755)
+        # It refuses to run as root.
+        user = {"user": 65534} if os.getuid() == 0 else {}
+        self._program = Process([program, "ini"], folder / "log", cwd=folder, **user)
+        self._cleanups.append(self._program.kill)
+
+    def answers(self):
+        import psycopg
+
+        with suppress(psycopg.OperationalError):
+            return self.ask("SELECT true")
+        return False
+
+    def ask(self, query):
+        import psycopg
+
+        with psycopg.connect(self.url, autocommit=True, connect_timeout=5) as connection:
+            return connection.execute(query).fetchone()[0]
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -59,6 +60,9 @@ class Embedder:
     def expect(self) -> bool:
         """Says whether there is a model to load, and if so starts the time that it is awaited."""
         if self._name.strip().lower() == "none":
+            return False
+        if lack := runtime_lacking():
+            structlog.get_logger().warning(lack)
             return False
         self._awaited_until = time.monotonic() + PATIENCE_SECONDS
         return True
@@ -118,6 +122,13 @@ class Embedder:
         del self._under_way[name]
         if not work.cancelled() and not work.exception():
             self._recent.keep({name: work.result()})
+
+
+def runtime_lacking() -> str | None:
+    """What to tell the user, on a machine for which onnxruntime has no wheel."""
+    if find_spec("onnxruntime"):
+        return None
+    return "onnxruntime is not installed, so recall uses keywords alone."
 
 
 def _give_way() -> None:

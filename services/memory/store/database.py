@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from sqlalchemy import (
     URL,
@@ -29,9 +29,12 @@ from sqlalchemy import (
 )
 from sqlalchemy import Connection as Connection  # For the rest of memory, which writes no SQL.
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.engine.interfaces import DBAPIConnection
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from fablewire.shared.errors import Unavailable
+
+if TYPE_CHECKING:
+    import psycopg
 
 Result = TypeVar("Result")
 
@@ -40,6 +43,8 @@ _POSTGRES_WRITERS: Final = 4
 _READERS: Final = 2
 _A_CROWD: Final = 32
 """Fewer writes than this are soon done, however long a large one has held them up."""
+_LIMITS: Final = ("idle_in_transaction_session_timeout = '15s'", "lock_timeout = '2s'")
+"""A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
 _NOTICE_A_DEAD_SERVER: Final = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -124,7 +129,7 @@ class Database:
         try:
             with self._engine.begin() as connection:
                 if begin:
-                    connection.exec_driver_sql(begin)
+                    connection.exec_driver_sql(begin + connection.info.get("limits", ""))
                 return work(connection)
         except exc.DBAPIError as error:
             # The bare class is how SQLite reports a file that is not a database.
@@ -144,10 +149,15 @@ def _address(url: str | Path) -> URL:
     raise ValueError("FABLEWIRE_DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME.")
 
 
-def _tune_postgres(connection: DBAPIConnection, _record: Any) -> None:
-    """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
-    cursor = connection.cursor()
-    cursor.execute("SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '2s'")
+def _tune_postgres(connection: "psycopg.Connection[Any]", record: ConnectionPoolEntry) -> None:
+    # A pooler such as PgBouncer makes up the process id that it announces. It may give each
+    # transaction another session, so nothing can be left in one: no setting, no prepared statement.
+    backend = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
+    if backend == (connection.info.backend_pid,):
+        connection.execute("; ".join(f"SET {limit}" for limit in _LIMITS))
+    else:
+        connection.prepare_threshold = None
+        record.info["limits"] = "".join(f"; SET LOCAL {limit}" for limit in _LIMITS)
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

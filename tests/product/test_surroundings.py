@@ -1,0 +1,79 @@
+"""The product on machines that are less generous than a developer's."""
+
+import asyncio
+import os
+import resource
+from collections import Counter
+from urllib.parse import urlsplit
+
+import pytest
+
+from fablewire.shared.process._open_files import raise_limit
+from tests.support.commands import FABLEWIRE, up
+from tests.support.game import FERRY, Game, body, cross_the_river
+from tests.support.servers import PgBouncer, lacking
+
+STREAMS = 2000
+
+
+async def test_the_scenario_passes_through_pgbouncer_in_transaction_mode(launch, postgres_url):
+    with PgBouncer(postgres_url) as pooler:
+        game = await launch(database_url=pooler.url)
+        await asyncio.gather(*(cross_the_river(game) for _ in range(3)))
+        # Nothing was left on the connections that other programs share.
+        assert pooler.ask("SHOW lock_timeout") == "0"
+        assert pooler.ask("SELECT count(*) FROM pg_prepared_statements") == 0
+        limit = await game.wires.database.write(
+            lambda connection: connection.exec_driver_sql("SHOW lock_timeout").scalar()
+        )
+        assert limit == "2s"
+
+
+@pytest.mark.parametrize("limit", ["-S", ""], ids=["soft", "hard"])
+async def test_under_a_limit_of_1024_files_streams_are_served_or_clearly_refused(tmp_path, limit):
+    raise_limit()
+    if resource.getrlimit(resource.RLIMIT_NOFILE)[0] < STREAMS + 500:
+        lacking("the tests' own limit on open files is too low")
+    limited = tmp_path / "limited"
+    limited.write_text(f'#!/bin/sh\nulimit {limit} -n 1024\nexec "{FABLEWIRE}" "$@"\n')
+    limited.chmod(0o755)
+    async with up(tmp_path, command=limited) as (_, url), Game(url) as game:
+        play, address, held = await game.start(await game.upload(FERRY)), urlsplit(url), []
+        few_at_once = asyncio.Semaphore(50)
+
+        async def listen():
+            async with few_at_once:
+                reader, writer = await asyncio.open_connection(address.hostname, address.port)
+                held.append(writer)
+                writer.write(
+                    f"GET /v1/playthroughs/{play.id}/events HTTP/1.1\r\nHost: {address.netloc}\r\n"
+                    "Accept: text/event-stream\r\n\r\n".encode()
+                )
+                return int((await reader.readline()).split()[1])
+
+        try:
+            statuses = Counter(await asyncio.gather(*(listen() for _ in range(STREAMS))))
+            async with Game(url) as newcomer:
+                body(await newcomer.http.get("/readyz"))
+        finally:
+            for writer in held:
+                writer.close()
+    said = (tmp_path / "up.log").read_text().count("ulimit -n")
+    if limit == "-S":
+        assert (statuses, said) == ({200: STREAMS}, 0)
+    else:
+        assert statuses.keys() == {200, 503} and statuses[200] > 800 and 0 < said < 10
+
+
+async def test_without_onnxruntime_it_says_so_and_recalls_by_keywords(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['onnxruntime'] = None\n")
+    path = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
+    env = os.environ | {"PYTHONPATH": path, "FABLEWIRE_EMBEDDING_MODEL": str(tmp_path)}
+    async with up(tmp_path, env) as (_, url), Game(url) as game:
+        play = await cross_the_river(game)
+        assert "forty years" in str(await play.get("/recall", q="frozen river"))
+    assert (tmp_path / "up.log").read_text().count("onnxruntime is not installed") == 1
+    doctor = await asyncio.create_subprocess_exec(
+        FABLEWIRE, "doctor", cwd=tmp_path, env=env, stdout=asyncio.subprocess.PIPE
+    )
+    assert b"onnxruntime is not installed" in (await doctor.communicate())[0]
