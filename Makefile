@@ -64,9 +64,10 @@ format: install
 	$(BIN)/ruff check --fix --quiet .
 	$(BIN)/ruff format .
 
-# Records the versions now in .venv as the ones to install.
+# Records the versions now in .venv as the ones to install. Older Macs need an older onnxruntime.
 pins:
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable | \
+		sed '/^onnxruntime==/s/$$/; sys_platform != "darwin"/' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Fablewire needs Python 3.11 or later: run make PYTHON=/path/to/python")'

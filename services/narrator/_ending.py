@@ -62,8 +62,11 @@ class Ending:
         doubts = [at for at in (self._repeating_from, self._offer_at) if at is not None]
         if doubts or self._may_be_past_the_end():
             clear = len(self._text[: min(doubts, default=self._sentence_at)].rstrip())
-        else:
+        elif self._held:
             clear = len(self._text)
+        else:
+            self._sent = len(self._text)
+            return tuple(chunks)
         passing, self._held = cut([*self._held, *chunks], max(0, clear - self._sent))
         self._sent = max(self._sent, clear)
         return passing

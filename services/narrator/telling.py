@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from typing import Final
 
 from fablewire.narrator.classify import ActionClassification, classify_turn
@@ -42,8 +43,12 @@ def text_of(chunks: Iterable[DialogueChunk]) -> str:
 
 def merged(chunks: Iterable[DialogueChunk]) -> tuple[DialogueChunk, ...]:
     """One chunk for each run by one speaker."""
-    runs = groupby((chunk for chunk in chunks if chunk.text), lambda chunk: chunk.speaker)
-    return tuple(DialogueChunk(speaker=speaker, text=text_of(run)) for speaker, run in runs)
+    runs = [list(run) for _, run in groupby((c for c in chunks if c.text), attrgetter("speaker"))]
+    # This is done several times for each token, so no chunk is made that need not be.
+    return tuple(
+        DialogueChunk(speaker=run[0].speaker, text=text_of(run)) if len(run) > 1 else run[0]
+        for run in runs
+    )
 
 
 def cut(
@@ -60,7 +65,7 @@ def cut(
             before.append(chunk.but(text=chunk.text[:length]))
             after.append(chunk.but(text=chunk.text[length:]))
         length -= len(chunk.text)
-    return merged(before), merged(after)
+    return merged(before), merged(after) if after else ()
 
 
 def take_of(telling: Telling, context: TurnContext, bill: Bill, *, degraded: bool = False) -> Take:

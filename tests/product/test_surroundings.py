@@ -3,15 +3,17 @@
 import asyncio
 import os
 import resource
+import tomllib
 from collections import Counter
 from urllib.parse import urlsplit
 
 import pytest
+from packaging.requirements import Requirement
 
 from fablewire.shared.process._open_files import raise_limit
 from tests.support.commands import FABLEWIRE, up
 from tests.support.game import FERRY, Game, body, cross_the_river
-from tests.support.servers import PgBouncer, lacking
+from tests.support.servers import ROOT, PgBouncer, lacking
 
 STREAMS = 2000
 
@@ -77,3 +79,27 @@ async def test_without_onnxruntime_it_says_so_and_recalls_by_keywords(tmp_path):
         FABLEWIRE, "doctor", cwd=tmp_path, env=env, stdout=asyncio.subprocess.PIPE
     )
     assert b"onnxruntime is not installed" in (await doctor.communicate())[0]
+
+
+@pytest.mark.parametrize(
+    ("python", "platform", "machine", "kernel", "required", "pinned"),
+    [
+        ("3.14", "linux", "x86_64", "#1 SMP", True, True),
+        ("3.15", "linux", "x86_64", "#1 SMP", False, True),
+        ("3.13", "darwin", "x86_64", "Darwin Kernel Version 24.1.0", True, False),
+        ("3.14", "darwin", "x86_64", "Darwin Kernel Version 24.1.0", False, False),
+        ("3.13", "darwin", "arm64", "Darwin Kernel Version 21.6.0", False, False),
+        ("3.13", "darwin", "arm64", "Darwin Kernel Version 22.6.0", True, False),
+        ("3.14", "darwin", "arm64", "Darwin Kernel Version 22.6.0", False, False),
+        ("3.14", "darwin", "arm64", "Darwin Kernel Version 23.6.0", True, False),
+    ],
+)
+def test_onnxruntime_is_required_only_where_it_has_a_wheel(
+    python, platform, machine, kernel, required, pinned
+):
+    names = ("python_version", "sys_platform", "platform_machine", "platform_version")
+    environment = dict(zip(names, (python, platform, machine, kernel), strict=True))
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lines = [*needs, *(ROOT / "constraints.txt").read_text().splitlines()]
+    markers = [Requirement(line).marker for line in lines if line.startswith("onnxruntime")]
+    assert [marker.evaluate(environment) for marker in markers] == [required, pinned]
