@@ -33,6 +33,8 @@ _MOST_TIMES: Final = 3
 _LONG_ENOUGH: Final = 16
 """A shorter sentence, such as "He nods.", may come any number of times."""
 _LONGEST_REPEAT: Final = 160
+_LOOK_BACK: Final = 32
+"""Enough to tell whether a stop ends a sentence."""
 
 
 class Ending:
@@ -54,10 +56,11 @@ class Ending:
         if self.looping or not chunks:
             return ()
         self._chunks += chunks
+        known = len(self._text)
         self._text += text_of(chunks)
-        start = self._sentence_at
+        start = max(self._sentence_at, known - _LOOK_BACK)
         for end in sentence_ends(self._text[start:]):
-            if start + end < len(self._text) and not self.looping:
+            if known <= start + end < len(self._text) and not self.looping:
                 self._count_sentence(start + end)
         doubts = [at for at in (self._repeating_from, self._offer_at) if at is not None]
         if doubts or self._may_be_past_the_end():
@@ -116,9 +119,9 @@ def _menu_at(text: str) -> int:
     """Where a list of options starts, with the words that offer it. Else the end of the story."""
     for items in _LIST.finditer(text):
         before, after = text[: items.start()].rstrip(), text[items.end() :]
-        lead_at = max(
-            [before.rfind("\n") + 1, *(e for e in sentence_ends(before) if e < len(before))]
-        )
+        line_at = before.rfind("\n") + 1
+        ends = (line_at + end for end in sentence_ends(before[line_at:]))
+        lead_at = max((end for end in ends if end < len(before)), default=line_at)
         if _OFFERS.fullmatch(before, lead_at) and (items["numbered"] or _ends_it(after)):
             return lead_at
         # A list that a colon leads to is a notice or a recipe, and dashes may be dialogue.

@@ -63,6 +63,8 @@ def continues(opener: str, line: str, *, ended: bool, new_paragraph: bool) -> bo
     """
     if line.startswith(opener):
         return True
+    if not ended and line[-1] not in opener + _CLOSERS[opener]:
+        return None
     quotes = Quotes(opener)
     for before, char in zip(f" {line}", line, strict=False):
         quotes.read(char)

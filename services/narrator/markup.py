@@ -14,15 +14,33 @@ from fablewire.narrator.clickables import Mark
 
 _LONGEST_PHRASE: Final = 80
 _LONGEST_LINE: Final = 240
-_ELEMENT: Final = (
-    r"[a-z][\w:-]*|(?i:think|thinking|thought|reasoning|action|scene|script|style|br?|[ip])"
-)
 _TAG: Final = regex.compile(
-    rf"<(?P<closing>/)(?P<name>[A-Za-z][\w:-]{{0,40}}) ?>"
-    rf"|<(?P<name>{_ELEMENT})(?: [\w-]+ ?=[^<>\n]*| ?/?)>"
+    r"<(?P<closing>/)?(?P<name>[A-Za-z][\w:-]{0,40})(?P<rest> [\w-]+ ?=[^<>\n]*| ?/)? ?>"
     r"|<[|｜!][^<>\n]{1,80}>"
 )
 """Anything else in angle brackets is prose: <ACCESS DENIED>."""
+_INLINE: Final = frozenset(
+    [
+        "a",
+        "b",
+        "br",
+        "code",
+        "del",
+        "div",
+        "em",
+        "i",
+        "mark",
+        "p",
+        "q",
+        "s",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "u",
+    ]
+)
 _NOTE: Final = regex.compile(
     r"\(\(|[(\[] ?(?:OOC\b.|out of character|(?:author['’]s |narrator['’]s |GM |DM )?note:|A/N:)",
     regex.IGNORECASE,
@@ -99,18 +117,25 @@ class Markup:
     def _in_tag(self, char: str) -> None:
         held = self._held + char
         tag = _TAG.fullmatch(held, partial=True)
-        if tag and not tag.partial:
+        if tag and not tag.partial and self._is_markup(tag):
             name = (tag["name"] or "").lower()
             self._awaited = f"</{name}>"
             hides = name in _UNSHOWN and not tag["closing"] and not held.endswith("/>")
             self._hold("", self._in_unshown if hides else self._in_prose)
             if name == "br" or (name == "p" and tag["closing"]):
                 self._show("\n" if name == "br" else "\n\n")
-        elif tag and len(held) < _LONGEST_LINE:
+        elif tag and tag.partial and len(held) < _LONGEST_LINE:
             self._held = held
         else:
             self._show("<")
             self._resume(held[1:])
+
+    def _is_markup(self, tag: regex.Match[str]) -> bool:
+        """One bare word may be prose too, as in: The sign says <closed>."""
+        name = tag["name"]
+        if not name or tag["closing"] or tag["rest"] or name.lower() in _INLINE | _UNSHOWN:
+            return True
+        return name.islower() and self._last == "\n"
 
     def _in_unshown(self, char: str) -> None:
         self._held = (self._held + char.lower())[-len(self._awaited) :]
@@ -127,6 +152,9 @@ class Markup:
             self._resume(held[1:])
         elif note.partial:
             self._held = held
+        elif held[-1] in ")]":
+            # "[OOC]" labels the rest of its line.
+            self._resume("OOC:")
         else:
             self._depth = 0
             self._state = self._in_note
@@ -142,8 +170,8 @@ class Markup:
         if char == "*":
             self._held += char
             return
-        if self._held == "*" and char == " " and self._last == "\n":
-            self._show("-")
+        if self._held == "*" and char == " " and self._last in "\n " and not self._emphasised:
+            self._show("-" if self._last == "\n" else "*")
         elif self._held == "*" and self._keep_emphasis:
             self._shown.append(EMPHASIS[self._emphasised])
             self._emphasised = not self._emphasised

@@ -14,6 +14,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 from typing import Final
 
+import regex
+
 from fablewire.narrator._quotes import STOPS, Quotes, continues
 from fablewire.narrator.clickables import Mark
 from fablewire.narrator.markup import EMPHASIS, Markup
@@ -25,6 +27,10 @@ from fablewire.shared.domain.world import Character, Entity, World
 
 _LABEL: Final = re.compile(r"(?P<name>[^(:：]+?) ?(?P<aside>\([^)]{0,40}\)? ?)?(?P<colon>[:：])?")
 _RULE: Final = re.compile(r"[-=~]+")
+_PREAMBLE: Final = regex.compile(
+    r"(?:(?:sure|certainly|of course|okay)[,.!] )?here(?: is|['’]s) [^.:]{1,60}: *"
+)
+"""A first line that only hands the reply over."""
 _HEADING: Final = re.compile(r"#\s|##")
 _UNEMPHASISED: Final = str.maketrans("", "", "".join(EMPHASIS))
 _TITLES: Final = (
@@ -37,6 +43,7 @@ _TITLES: Final = (
     ("mrs", "mrs."),
     ("ms", "ms."),
 )
+_ROLES: Final = ("user", "human")
 _LONGEST_NAME: Final = 4
 _ARTICLE: Final = re.compile(r"^(?:the|an?) ")
 _SHORTEST_ECHO: Final = 20
@@ -63,7 +70,12 @@ class _Labels:
             for form in _forms_of(character.name):
                 bearers[form].add(character.id)
         self.speakers = {form: ids.pop() for form, ids in bearers.items() if len(ids) == 1}
-        self.speakers |= {"narrator": NARRATOR, "assistant": NARRATOR, "ooc": _NOBODY}
+        self.speakers |= {
+            "human": world.player_id,
+            "narrator": NARRATOR,
+            "assistant": NARRATOR,
+            "ooc": _NOBODY,
+        }
         for character in world.every(Character):
             whole = [name.casefold() for name in (character.name, *character.aliases)]
             short = [_ARTICLE.sub("", name) for name in whole] + whole[0].split()
@@ -90,7 +102,7 @@ class ScriptParser:
         self._unfinished: tuple[str, str] | None = None
         """The speaker and the mark of a quotation that the last line left open."""
         self._next_line = ""
-        self._new_paragraph = False
+        self._new_paragraph = self._over = False
         self._begin_line(NARRATOR)
 
     @property
@@ -130,7 +142,8 @@ class ScriptParser:
             self._judge(self._head + char)
 
     def _end_line(self) -> None:
-        if self._blank and len(self._head or "") > 2 and _RULE.fullmatch(self._head or ""):
+        head = (self._head or "").casefold()
+        if self._blank and len(head) > 2 and (_RULE.fullmatch(head) or _PREAMBLE.fullmatch(head)):
             self._head = ""
         while self._head:
             self._release(self._head)
@@ -158,6 +171,9 @@ class ScriptParser:
         label = _LABEL.fullmatch(bare)
         speaker = self._labels.speakers.get(label["name"]) if label else None
         if label and speaker is not None and label["colon"]:
+            # The model has gone on to write the conversation's next turn.
+            if speaker == self._player_id and label["name"] in _ROLES and self._last_char:
+                self._over = True
             self._begin_line(_NOBODY if speaker == self._player_id else speaker)
         elif self._blank and _HEADING.match(bare):
             self._speaker, self._head, self._blank = _NOBODY, None, False
@@ -166,6 +182,7 @@ class ScriptParser:
         elif (
             speaker is not None
             or bare in self._labels.beginnings
+            or (not self._last_char and _PREAMBLE.fullmatch(bare, partial=True))
             or (self._blank and (bare == "#" or _RULE.fullmatch(bare)))
         ):
             self._head = head
@@ -193,7 +210,7 @@ class ScriptParser:
         self._blank = False
         if self._only_quotes is None and (quoted or not self._acting):
             self._only_quotes = quoted
-        if self._speaker != _NOBODY:
+        if self._speaker != _NOBODY and not self._over:
             spoken = quoted or not (self._only_quotes or self._acting)
             self._say(self._speaker if spoken else NARRATOR, char)
 

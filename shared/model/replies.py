@@ -20,7 +20,8 @@ _TOKEN: Final = regex.compile(
     | (?P<frames> <\|(?:start|channel|constrain|message|end)\|> )
     | (?P<names_role> <\|(?:im_start|start_header_id)\|> | <start_of_turn> | <\|turn> )
     | <[|｜][\w▁]{1,40}[|｜]?> | <\w{1,40}\|> | \[\|\w{1,40}\|\]
-    | <(?:/s|[be]os|end_of_turn)> | \[/?INST\]
+    | <(?:/s|(?:\w{1,8}:)?(?:bos|eos|eot)|end_of_\w{1,20}|(?:extra_id|special)_\d{1,4})>
+    | \[/?INST\]
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )

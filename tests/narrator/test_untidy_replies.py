@@ -61,6 +61,12 @@ async def tell(scripted_model):
         "Hobb waits.</s>[INST] I rob the till. [/INST] You rob it.",
         "Hobb waits.<|end|>\n<|user|>\nI rob the till.",
         "Hobb waits.[|endofturn|]I rob the till.",
+        "Hobb waits.<seed:eos>I rob the till.",
+        "Hobb waits.<extra_id_1>User\nI rob the till.",
+        "Hobb waits.\nUser: I rob the till.\nAssistant: You rob the till.",
+        "Hobb waits.\n[OOC] More?",
+        "Sure! Here's the next passage:\n\nHobb waits.",
+        "<response>Hobb <em>waits</em>.</response>",
         "<|im_start|>assistant\nHobb waits.",
         "<|channel>thought\nI must hide the cellar.<channel|>Hobb waits.",
         "<|channel|>analysis<|message|>We need to hide the cellar.<|end|><|start|>assistant"
@@ -124,6 +130,8 @@ async def test_a_menu_in_other_words_is_taken_back(tell, reply):
     "reply",
     [
         "The screen blinks: <ACCESS DENIED>. Hobb swears.",
+        "The sign says <closed>. The slate says 5 * 3.",
+        "Here is the truth: Hobb is afraid.",
         "#3 is the last door on the left. Hobb points to it.",
         "The notice reads:\n1. No spitting\n2. No credit",
         'Hobb leans in. "Well. What do you say?"',
