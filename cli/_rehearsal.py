@@ -11,6 +11,7 @@ from typing import Final, Literal
 
 from fablewire.examples import bundled_stories
 from fablewire.extractor.reading import read_scene
+from fablewire.extractor.second_look import examine
 from fablewire.narrator.budget import Window
 from fablewire.narrator.teller import Teller
 from fablewire.polish.compiler import compile_story, enter
@@ -22,7 +23,7 @@ from fablewire.shared.api.context import Recollection, TurnContext
 from fablewire.shared.api.turns import Action, DialogueChunk
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.messages.extraction import Scene
-from fablewire.shared.model import Model, ModelError
+from fablewire.shared.model import Bill, Model, ModelError
 from fablewire.shared.settings import Settings
 
 ModelUser = Literal["narrator", "extractor", "polish"]
@@ -67,7 +68,16 @@ async def _extract(model: Model, settings: Settings) -> str:
     prose = DialogueChunk(text=f"{world.player.name} finds a tin whistle, and takes it.")
     scene = Scene(action=Action(kind="text", text="I search."), prose=(prose,), world=world)
     ledger = await read_scene(scene, model, settings, recall)
-    return f"It read a scene, and proposed changes of which {len(ledger.facts)} were kept."
+    read = f"It read a scene, and proposed changes of which {len(ledger.facts)} were kept."
+    if settings.second_look != "auto":
+        return f"{read} FABLEWIRE_SECOND_LOOK is {settings.second_look}, so it was not tested."
+    right, asked = await examine(model, settings, Bill())
+    if right == asked:
+        return f"{read} It passed the test for a second look."
+    return (
+        f"{read} It failed the test for a second look, with {right} of {asked} right, "
+        "so doubtful changes will be dropped."
+    )
 
 
 class _NoCache:

@@ -103,6 +103,10 @@ class Settings(BaseSettings):
     narrator_max_tokens: PositiveInt = 600
     prefetch: NonNegativeInt = 2
     extractor_max_tokens: PositiveInt = 2000
+    second_look: Literal["auto", "always", "never"] = "auto"
+    """Whether the reader is asked again about doubtful changes. `auto`: if it passes a test."""
+    outage_seconds: NonNegativeFloat = 300
+    """How long a turn waits to be read while the model is away."""
     enable_fact_extraction: bool = True
     enable_entity_updates: bool = True
     moderation_url: str | None = None
@@ -166,7 +170,7 @@ class Settings(BaseSettings):
             raise ValueError("it has a character that no key has, such as a curly quote")
         return SecretStr(text) if text else None
 
-    @field_validator("log_level", mode="before")
+    @field_validator("log_level", "second_look", mode="before")
     @classmethod
     def _any_case(cls, level: object) -> object:
         return level.lower() if isinstance(level, str) else level

@@ -1,11 +1,12 @@
 """Reading a writer's own scenes into canon, and writing that canon out."""
 
 import json
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fablewire.cli.chronicle.manuscripts import Unreadable, decode, gather, scenes_of
-from fablewire.cli.chronicle.scratch import scratch_playthrough
+from fablewire.cli.chronicle.scratch import patience, scratch_playthrough
 from fablewire.cli.chronicle.updates import report
 from fablewire.cli.console import fail, load_settings, note, say
 from fablewire.client import Playthrough
@@ -34,7 +35,7 @@ def read_manuscripts(
             playthrough.current().settled()
             scenes = list(_scenes(sources, encoding))
             folder.mkdir(parents=True, exist_ok=True)
-            skipped = _ingest(playthrough, scenes, folder)
+            skipped = _ingest(playthrough, scenes, folder, patience(settings))
     except Unreadable as error:
         fail(str(error))
     except BrokenPipeError:
@@ -60,19 +61,24 @@ def _scenes(
         yield from ((path, line, prose) for line, prose in scenes)
 
 
-def _ingest(playthrough: Playthrough, scenes: Sequence[tuple[Path, int, str]], folder: Path) -> int:
-    """Returns how many scenes were skipped."""
+def _ingest(
+    playthrough: Playthrough, scenes: Sequence[tuple[Path, int, str]], folder: Path, waits: float
+) -> int:
+    """Returns how many scenes were not read."""
     world = playthrough.world()
     log: list[dict[str, object]] = []
     findings: list[dict[str, object]] = []
     for number, (path, line, prose) in enumerate(scenes, 1):
         say(f"Scene {number} of {len(scenes)}: {path}:{line}")
-        turn = playthrough.add_scene(prose)
+        began, turn = time.monotonic(), playthrough.add_scene(prose)
         before, world = world, playthrough.world()
         say("\n".join(report(before, world, turn.extraction)))
         where = {"file": str(path), "line": line, "tick": world.tick, "scene_id": turn.id}
         log.append(where | turn.extraction.model_dump(mode="json", exclude={"findings"}))
         findings += (where | each.model_dump(mode="json") for each in turn.extraction.findings)
+        # The model has been away for as long as is waited, and each scene would wait as long again.
+        if turn.extraction.status == "skipped" and 0 < waits <= time.monotonic() - began:
+            break
 
     documents = {"scenes": log, "findings": findings}
     for name in ("open_loops", "relationships"):
@@ -87,4 +93,4 @@ def _ingest(playthrough: Playthrough, scenes: Sequence[tuple[Path, int, str]], f
         written = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
         (folder / f"{name}.json").write_text(written, encoding="utf-8")
     say(f"Wrote the world and {len(findings)} finding{'s' * (len(findings) != 1)} to {folder}.")
-    return sum(scene["status"] == "skipped" for scene in log)
+    return len(scenes) - sum(scene["status"] != "skipped" for scene in log)

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from fablewire.shared.api.requests import SCENE_CHARS
+from fablewire.shared.domain.clock import NUMBER
 from fablewire.shared.domain.prose import sentence_ends
 
 _SUFFIXES: Final = (".txt", ".md", ".markdown", ".text")
@@ -25,6 +26,13 @@ _NOTES: Final = re.compile(
     r"\A(---|\+\+\+) *\n[a-z_-]+ *[:=].*?\n(?:\1|\.\.\.) *\n|<!--(?:(?!<!--).)*?-->", re.DOTALL
 )
 """Front matter and comments."""
+_CHAPTER: Final = re.compile(
+    r"(?:(?i:chapter|part|book|scene|act|stave|chapitre|kapitel|cap[ií]tulo|capitolo|глава) "
+    rf"(?:[IVXLC]+|(?i:{NUMBER}|the \w+(?:st|nd|rd|th)))\b"
+    r"(?:\.|[.:]? ?[-—–]*\s+[^a-z\s].{0,100}|[.:]?[-—–]+.{1,100})?"
+    r"|[IVXLC]{1,7}\.?|\d{1,3}|(?i:prologue|epilogue)\.?|第.{1,6}[章回話].{0,30})"
+)
+"""A paragraph that is a heading in a file with no markup: "CHAPTER IV. The Weir", or "XII"."""
 _SAVE_AS_TEXT: Final = "it is not plain text. Save it as .txt or .md."
 
 
@@ -102,6 +110,11 @@ def _paragraphs(text: str) -> Iterator[tuple[int, str | None]]:
         if token.type == "inline" and opening:
             prose = _plain(token.children or ())
             is_heading = opening.type == "heading_open"
+            if not is_heading and (chapter := _CHAPTER.fullmatch(prose.partition("\n")[0])):
+                yield line, None
+                # What follows on the next line is its title, unless it is a sentence.
+                prose, line = prose[chapter.end() :].strip(), line + 1
+                prose = prose if re.search(r"[.!?。”\"]$", prose) and not prose.isupper() else ""
             # A rule right under a scene's last line would make a heading of it.
             ruled_off = opening.markup in ("-", "=") and re.search(r"[.!?。”\"]$", prose)
             if any(map(str.isalnum, prose)) and (ruled_off or not is_heading):

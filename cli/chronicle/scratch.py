@@ -11,15 +11,21 @@ from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.shared.settings import Settings
 
 
+def patience(settings: Settings) -> float:
+    """How long to wait for a model that is away. Someone is waiting at the terminal too."""
+    return settings.outage_seconds if "outage_seconds" in settings.model_fields_set else 60
+
+
 @contextmanager
 def scratch_playthrough(
     story: str, settings: Settings, *, accept_splits: bool
 ) -> Iterator[Playthrough]:
     file = find_story(story)
+    own = {"prefetch": 0, "outage_seconds": patience(settings)}
     try:
         with (
             TemporaryDirectory(prefix="fablewire-") as folder,
-            own_server(settings.model_copy(update={"prefetch": 0}), Path(folder)) as url,
+            own_server(settings.model_copy(update=own), Path(folder)) as url,
             Client(url) as client,
         ):
             started = client.start(client.upload(file, accept_splits=accept_splits).id)

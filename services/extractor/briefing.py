@@ -17,6 +17,7 @@ from fablewire.shared.settings import Settings
 
 MOST_RECORDS: Final = 120
 """Servers limit how many values a schema may enumerate, and each id is listed up to three times."""
+_MOST_SENTENCES: Final = 200
 _SPARE_TOKENS: Final = 200
 """For the headings, the chat template, and the reason that goes with a second asking."""
 _LEAST_TOKENS: Final = 120
@@ -43,10 +44,14 @@ def brief(
         raise ModelError("too_long", "FABLEWIRE_CONTEXT_TOKENS leaves no room to read a scene in.")
 
     # More prose than the reply has tokens could hold more changes than the reply has room for.
-    lines = _lines(sentences[start:], min(room // 2, max(reply_tokens, 500)))
+    lines = _lines(
+        sentences[start : start + _MOST_SENTENCES], min(room // 2, max(reply_tokens, 500))
+    )
     part = sentences[start : start + len(lines)]
     earlier = _clipped(sentences[start - 1].text, room // 10) if start else ""
-    room -= sum(map(estimate_tokens, [*lines, earlier]))
+    tried = scene.action.text if scene.action.kind in ("choice", "click", "text") else ""
+    action = _clipped(" ".join(tried.split()), room // 8)
+    room -= sum(map(estimate_tokens, [*lines, earlier, action]))
     records: dict[str, str] = {}
     for key, record in _records(scene, world, " ".join([earlier, *lines])):
         if len(records) < MOST_RECORDS and (cost := estimate_tokens(record) + 1) <= room:
@@ -57,6 +62,7 @@ def brief(
         "extraction",
         templates,
         records=list(records.values()),
+        action=action,
         earlier=earlier,
         sentences=lines,
     )
@@ -98,7 +104,7 @@ def _records(scene: Scene, world: World, prose: str) -> Iterator[tuple[str, str]
     near |= {
         item.id: None
         for item in world.every(Item)
-        if item.place_id in cast or (here and item.place_id == here.id)
+        if any(at.id in cast or at is here for at in world.around(item))
     }
     # A turn addressed to someone is kept clear of what they have not witnessed, here as elsewhere.
     listener = scene.action.to
@@ -155,6 +161,7 @@ def _record(entity: Entity, world: World, *, inward: bool) -> str:
             }
         case Item():
             traits |= {"at": entity.place_id, "state": "used up" if entity.gone else ""}
+            traits["count"] = str(entity.count or "")
     listed = (*traits.items(), *entity.facts.items(), *list(entity.details.items())[-4:])
     described = "".join(f"; {name} {_short(value)}" for name, value in listed if value)
     return f"{entity.id}: {entity.kind} {_short(entity.name)}{described}"
@@ -174,7 +181,7 @@ def _ids(world: World, shown: Sequence[str]) -> dict[Ids, Sequence[str]]:
         "character": of("character"),
         "location": of("location"),
         "object": of("object"),
-        "holder": of("character", "location"),
+        "holder": of("character", "location", "object"),
         "entity": of("character", "location", "object", "faction"),
         "loop": [key for key in world.open_loops if f"loop {key}" in shown],
     }

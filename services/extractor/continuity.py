@@ -22,7 +22,7 @@ class Conflict(NamedTuple):
 def dead_acts(world: World, deed: Deed) -> Conflict | None:
     actor = world.find(Character, deed.actor_id)
     # Things do fall from dead hands.
-    if actor is None or actor.alive or deed.verb in ("die", "drop", "use"):
+    if actor is None or actor.alive or deed.verb in ("die", "drop", "lose", "use"):
         return None
     message = f"{actor.name} acts, but is dead."
     return Conflict("contradiction", message, f"{actor.name} is dead.", actor.id)
@@ -35,19 +35,17 @@ def not_held(world: World, deed: Deed) -> Conflict | None:
     if item is None or holder is None:
         return None
     # A sentence may tell again of what has just happened.
-    arrived = {"take": deed.actor_id, "give": deed.other_id}.get(deed.verb)
+    within_reach = (holder.id, holder.location_id, deed.actor_id if deed.verb == "take" else None)
+    if any(world.share_at(item, place) for place in within_reach if place):
+        return None
     if item.gone:
         fact = f"{_capital(item.name)} has been used up."
-    elif item.place_id in (None, holder.id, holder.location_id) or (
-        deed.verb == "take" and item.place_id == arrived
-    ):
-        return None
-    elif (place := world.entities[item.place_id or ""]).kind == "character":
-        fact = f"{_capital(place.name)} holds {item.name}."
-    elif holder.location_id is None:
-        return None
-    else:
+    elif keeper := world.holder_of(item):
+        fact = f"{_capital(keeper.name)} holds {item.name}."
+    elif holder.location_id and (place := world.find(Location, world.location_of(item.id))):
         fact = f"{_capital(item.name)} is at {place.name}."
+    else:
+        return None
     return Conflict("item_not_held", f"{holder.name} does not have {item.name}.", fact, item.id)
 
 
@@ -73,7 +71,8 @@ def no_route(world: World, change: Change) -> Conflict | None:
 
 def lost_to_plot(world: World, change: Change, needed: Mapping[str, str]) -> Conflict | None:
     dies = isinstance(change, Set) and change.field == "alive" and change.value is False
-    if change.entity_id not in needed or not (dies or isinstance(change, UseUp)):
+    spent = isinstance(change, UseUp) and not change.count
+    if change.entity_id not in needed or not (dies or spent):
         return None
     name = world.entities[change.entity_id].name
     message = f"{_capital(name)} is {'dead' if dies else 'gone'}, but the plot is not done."

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fablewire.shared.domain.changes import Change
 
-Verb = Literal["go", "leave", "take", "give", "drop", "use", "use_up", "die", "act"]
+Verb = Literal["go", "leave", "take", "give", "drop", "lose", "use", "use_up", "die", "act"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,8 @@ class Deed:
     item_id: str | None = None
     other_id: str | None = None
     """The place gone to or left, or where the item came from or went."""
+    count: int | None = None
+    """How many of a pile. By default all."""
 
 
 Proposal = Deed | Change

@@ -58,7 +58,7 @@ LIVING = words(
 LOOKING = words("look see eye stare gaze glance notice watch admire study point peer spot regard")
 _OTHER_VERBS = words(
     """leave exit depart pick scoop use fall lie make let have find shoot press join meet help
-    relieve present knock finish polish pour breathe"""
+    relieve present knock finish polish pour breathe pay"""
 )
 
 _IRREGULAR = """go went gone, run ran run, stride strode stridden, creep crept crept, ride rode
@@ -71,7 +71,8 @@ _IRREGULAR = """go went gone, run ran run, stride strode stridden, creep crept c
     strike struck struck, hit hit hit, light lit lit, slay slew slain, say said said, tell told
     told, swear swore sworn, speak spoke spoken, sing sang sung, kneel knelt knelt, see saw seen,
     tear tore torn, fall fell fallen, make made made, let let let, find found found, shoot shot
-    shot, sneak snuck snuck, meet met met, have had had, be was been, be were been"""
+    shot, sneak snuck snuck, meet met met, pay paid paid,
+    have had had, be was been, be were been"""
 
 Form = Literal["base", "present", "past", "participle"]
 

@@ -2,25 +2,41 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Final, assert_never
 
 from fablewire.extractor import reply
 from fablewire.extractor.deeds import Deed, Proposal
-from fablewire.extractor.english import PREPOSITIONS, stems
+from fablewire.extractor.doubts import Doubts
+from fablewire.extractor.english import stems
 from fablewire.extractor.grounding import Citation
 from fablewire.extractor.ledger import Ledger, Reason
+from fablewire.extractor.phrases import amount_in, is_one_of, seconds_passing
+from fablewire.extractor.second_look import Question
 from fablewire.extractor.speech import Utterance
+from fablewire.extractor.statements import statement
 from fablewire.extractor.traits import contrary_trait
-from fablewire.shared.domain.changes import Add, Create, RaiseLoop, Relate, Remove, ResolveLoop, Set
-from fablewire.shared.domain.names import TITLES, Names, name_words
-from fablewire.shared.domain.world import Entity, EntityKind
+from fablewire.shared.domain.changes import (
+    Add,
+    Create,
+    Happen,
+    Move,
+    RaiseLoop,
+    Relate,
+    Remove,
+    ResolveLoop,
+    Set,
+)
+from fablewire.shared.domain.clock import NUMBER, number, seconds_in
+from fablewire.shared.domain.names import Names, name_words
+from fablewire.shared.domain.world import Character, Entity, EntityKind, Item
 
 _KINDS: Final[dict[reply.Ids, tuple[EntityKind, ...]]] = {
     "character": ("character",),
     "location": ("location",),
     "object": ("object",),
-    "holder": ("character", "location"),
+    "holder": ("character", "location", "object"),
     "entity": ("character", "location", "object", "faction"),
 }
 _FIELDS: Final = {
@@ -33,9 +49,11 @@ _NOT_TRAITS: Final = {"inventory", "location", "place", "holder", "at", "is", "s
 
 
 class Unfounded(Exception):
-    def __init__(self, reason: Reason) -> None:
+    def __init__(self, reason: Reason, change: str = "") -> None:
         super().__init__(reason)
         self.reason = reason
+        self.change = change
+        """In plain words, if the entry could be understood."""
 
 
 @dataclass(slots=True)
@@ -43,31 +61,87 @@ class EntryReader:
     """Reads the entries of one reply, whose `new:` ids are its own."""
 
     ledger: Ledger
+    doubts: Doubts = field(default_factory=Doubts, kw_only=True)
     _newcomers: dict[str, str] = field(default_factory=dict)
+    _called: dict[str, str] = field(default_factory=dict)
+    """The name that the reply gave to each `new:` id."""
+    _made: set[str] = field(default_factory=set)
+    _parts: dict[str, int] = field(default_factory=dict)
+    """The `new:` ids that stand for so many of a known pile."""
 
-    def enter(self, entry: reply.Entry, citation: Citation) -> None:
+    def enter(self, entry: reply.Entry, citation: Citation, doubt: Reason | None = None) -> None:
         """Raises `Unfounded`, having changed nothing, if the entry must be dropped."""
         if isinstance(entry, reply.Newcomer):
             self._introduce(entry, citation)
             return
         proposal = self._proposal(self._with_ids(entry), citation)
-        if fault := citation.fault(proposal):
-            raise Unfounded(fault)
-        self.ledger.enter(citation.sentence, proposal)
+        if isinstance(proposal, Happen):
+            stated = proposal.seconds in map(seconds_passing, citation.clauses)
+            self._weigh(entry, proposal, citation, None if stated else "no_bearing")
+            self.ledger.pass_time(citation.sentence, proposal.seconds)
+            return
+        if isinstance(entry, reply.Handling) and isinstance(proposal, Deed):
+            proposal, doubt = self._counted(proposal, self._parts.get(entry.object), citation)
+        if not self.ledger.is_settled(proposal):
+            self._weigh(entry, proposal, citation, doubt or citation.fault(proposal))
+            self._place_newcomers(proposal, citation)
+            self.ledger.enter(citation.sentence, proposal)
 
     def utterance(self, entry: reply.Saying, citation: Citation) -> Utterance:
         speaker = self._entity(entry.character, _KINDS["character"])
         sentence = citation.sentence
         spoken = [each for each in sentence.speeches if each.speaker_id in (None, speaker)]
-        if not stems(entry.value) & stems(sentence.text) or not (
-            spoken or citation.refers(speaker)
-        ):
-            raise Unfounded("no_bearing")
-        if spoken:
-            return Utterance(sentence, speaker, " ".join(each.words for each in spoken))
-        if any(clause.mood in ("supposed", "denied") for clause in citation.clauses[:1]):
-            raise Unfounded("not_told")
-        return Utterance(sentence, speaker, entry.value, aloud=entry.kind == "claim")
+        tagged = {each.speaker_id or citation.speaker_id for each in spoken}
+        theirs = speaker in tagged or not citation.english if spoken else citation.refers(speaker)
+        doubt: Reason | None = None
+        if not (theirs and stems(entry.value) & stems(sentence.text)):
+            doubt = "no_bearing"
+        elif not spoken and any(c.mood in ("supposed", "denied") for c in citation.clauses[:1]):
+            doubt = "not_told"
+        self._weigh(
+            entry,
+            Add(
+                entity_id=speaker,
+                field="claims" if entry.kind == "claim" else "beliefs",
+                value=entry.value,
+            ),
+            citation,
+            doubt,
+        )
+        return Utterance(sentence, speaker, entry.value, bool(spoken) or entry.kind == "claim")
+
+    def _weigh(
+        self, entry: reply.Entry, proposal: Proposal, citation: Citation, doubt: Reason | None
+    ) -> None:
+        if not (doubt or (isinstance(proposal, Deed) and proposal.verb in ("die", "use_up"))):
+            return
+        # A newcomer is asked about by their own name, since they may turn out to be nobody known.
+        used = self._newcomers.keys() & dict(entry).values() - self._parts.keys()
+        called = {self._newcomers[key]: self._called[key] for key in used}
+        said = statement(proposal, self.ledger.world, called)
+        question = Question(citation.sentence.number, said)
+        if fault := self.doubts.fault(entry, question, doubt, plain=proposal in citation.plain):
+            raise Unfounded(fault, said)
+
+    def _counted(
+        self, deed: Deed, part: int | None, citation: Citation
+    ) -> tuple[Deed, Reason | None]:
+        """With the count that the reply or the sentence gives, and any doubt of that."""
+        item = self.ledger.world.find(Item, deed.item_id)
+        amounts = (amount_in(clause, item) for clause in citation.clauses if item)
+        told = next(filter(None, amounts), None)
+        if part or told or (item and item.count is not None):
+            return replace(deed, count=part or deed.count or told), None
+        # Five of a purse are not the purse, and one of a key is.
+        return replace(deed, count=None), "no_bearing" if (deed.count or 1) > 1 else None
+
+    def _place_newcomers(self, proposal: Proposal, citation: Citation) -> None:
+        """Someone new who handles a thing is where the thing is."""
+        world = self.ledger.world
+        if isinstance(proposal, Deed) and (place := world.location_of(proposal.item_id)):
+            for key in {proposal.actor_id, proposal.other_id} & set(self._newcomers.values()):
+                if (who := world.find(Character, key)) and who.alive and not who.location_id:
+                    self.ledger.enter(citation.sentence, Move(entity_id=who.id, value=place))
 
     def _with_ids(self, entry: reply.Entry) -> reply.Entry:
         found = {}
@@ -99,41 +173,74 @@ class EntryReader:
         return max(by_words or by_id, key=len)
 
     def _introduce(self, entry: reply.Newcomer, citation: Citation) -> None:
-        if known := self._existing(entry, citation):
+        # Taken whatever comes of the entry, so that both weighings of a reply give the same ids.
+        key, name = self.ledger.new_id(), " ".join(entry.name.split())
+        self._called[entry.id] = name
+        self._parts.pop(entry.id, None)
+        self._newcomers.pop(entry.id, None)
+        names = Names(self.ledger.world)
+        free = (
+            each for n in count(1) if not names.bearers(each := f"{name} ({n})" if n > 1 else name)
+        )
+        made = Create(entity_id=key, field=entry.type, value=name)
+        known = self._existing(entry, citation)
+        # Whoever is asked about may yet turn out to be new.
+        if not known or (entry, "is") in self.doubts.questions:
+            self._weigh(entry, made, citation, citation.fault(made))
+        if known:
             self._newcomers[entry.id] = known
             return
-        key = self.ledger.new_id()
-        made = Create(entity_id=key, field=entry.type, value=" ".join(entry.name.split()))
-        if fault := citation.fault(made):
-            raise Unfounded(fault)
+        pile = entry.count if entry.type == "object" and entry.count != 1 else None
+        made = made.but(value=next(free), count=pile, distinct=bool(names.candidates(name)))
         self.ledger.enter(citation.sentence, made)
-        if key in self.ledger.world.entities:
-            self._newcomers[entry.id] = key
-            described = Set(entity_id=key, field="description", value=entry.description or "")
+        if key not in self.ledger.world.entities:
+            return
+        self._newcomers[entry.id] = key
+        self._made.add(key)
+        if entry.description:
+            described = Set(entity_id=key, field="description", value=entry.description)
             self.ledger.enter(citation.sentence, described)
 
+    def place(self, entry: reply.Newcomer, citation: Citation) -> None:
+        """Puts a newcomer where the entry says that they are. Raises `Unfounded`."""
+        key = self._newcomers.get(entry.id)
+        if not (entry.at and key and key in self._made and entry.type != "location"):
+            return
+        place = self._entity(entry.at, _KINDS["holder"])
+        move = Move(entity_id=key, value=place)
+        likely = place == self.ledger.world.player.location_id or citation.refers(place)
+        self._weigh(entry.but(name=""), move, citation, None if likely else "no_bearing")
+        self.ledger.enter(citation.sentence, move)
+
     def _existing(self, entry: reply.Newcomer, citation: Citation) -> str | None:
-        """Who a newcomer really is. "The old lantern" is the lantern; "an old lantern" is not."""
-        names = Names(self.ledger.world, [entry.type])
-        if known := names.resolve(entry.name):
-            return known
-        mentions = names.mentions(entry.name)
-        if len({each.entity_id for each in mentions}) != 1 or re.search(r"['’]s?\s", entry.name):
+        """Who or what a newcomer really is. When in doubt, nobody: a duplicate can be mended."""
+        world, name = self.ledger.world, entry.name
+        names = Names(world, [entry.type])
+        if counted := re.match(rf"({NUMBER}) (?:of )?(.+)", name.lower()):
+            pile = world.find(Item, names.resolve(counted[2]))
+            if pile and pile.count and number(counted[1]):
+                self._parts[entry.id] = number(counted[1])
+                return pile.id
+            if not names.bearers(name):
+                return None
+        key, likeness = names.likeness(name) or (None, None)
+        if key is None:
             return None
-        # The brother of Ilse is not Ilse.
-        if PREPOSITIONS.intersection(name_words(entry.name[: mentions[0].start])):
+        known = world.entities[key]
+        if isinstance(known, Item) and known.count and is_one_of(name, known):
+            self._parts[entry.id] = 1
+            return key
+        if _is_another(name, known, citation):
             return None
-        key, own = mentions[0].entity_id, name_words(entry.name)
-        whole = name_words(self.ledger.world.entities[key].name)
-        if entry.type == "character":
-            # Boatwoman Ilse is Ilse Varn, but Tom Varn is only one of the family.
-            given = next((word for word in whole if word not in TITLES), whole[0])
-            return key if given in own else None
-        other = re.search(
-            rf"\b(?:an?|another|other|second) (?:\w+ )?{re.escape(own[0])}",
-            citation.sentence.told.lower(),
-        )
-        return key if own[-len(whole) :] == whole and not other else None
+        if likeness == "same" and not (isinstance(known, Character) and _is_a_role(name, citation)):
+            return key
+        text = f"“{name}” is {known.name}, and not another of a like name or kind."
+        verdict = self.doubts.verdict((entry, "is"), Question(citation.sentence.number, text))
+        if verdict is None:
+            verdict = likeness == "same" or (
+                likeness == "likely" and self.doubts.stage != "answered"
+            )
+        return key if verdict else None
 
     def _proposal(self, entry: reply.Entry, citation: Citation) -> Proposal:
         match entry:
@@ -142,7 +249,7 @@ class EntryReader:
             case reply.Handling(kind=kind, character=who, object=item, other=other):
                 if (kind == "give" and not other) or (kind in ("take", "use") and not who):
                     raise Unfounded("malformed")
-                return Deed(kind, who, item, other)
+                return Deed(kind, who, item, other, entry.count)
             case reply.Fate(kind=kind, character=who):
                 return Deed(kind, who)
             case reply.Trait():
@@ -160,6 +267,11 @@ class EntryReader:
                 )
             case reply.Resolution(loop=loop, summary=summary):
                 return ResolveLoop(entity_id=loop, value=summary or citation.sentence.text)
+            case reply.Interval(amount=amount, unit=unit):
+                length = f"{amount:.2f}".rstrip("0").rstrip(".") + f" {unit}"
+                return Happen(
+                    entity_id="", value=f"About {length} pass", seconds=seconds_in(length) or 0
+                )
             case reply.Newcomer() | reply.Saying():
                 raise Unfounded("malformed")
         assert_never(entry)
@@ -176,6 +288,29 @@ class EntryReader:
                 raise Unfounded("unknown_id")
         kind = Add if entry.kind == "add" else Remove
         return kind(entity_id=entry.entity, field=entry.field, value=value)
+
+
+def _is_another(name: str, known: Entity, citation: Citation) -> bool:
+    """As are "an old lantern", "his own cloak", and "Hobb's cloak" if someone else has it."""
+    world, words = citation.world, name_words(name)
+    first, last = words[0], words[-1]
+    marked = (
+        rf"\b(?:(?:an?|another|other|second) (?:\w+ )?{re.escape(first)}"
+        rf"|(?:his|her|their) own (?:\w+ )?{re.escape(last)})\b"
+    )
+    owner = re.match(r"(.+?)['’]s? ", name)
+    owner_id = owner and Names(world, ["character"]).resolve(owner[1])
+    holder = world.holder_of(known) if isinstance(known, Item) else None
+    if owner_id and holder:
+        return holder.id != owner_id
+    # "A weary Hobb" is Hobb.
+    is_proper = known.kind == "character" and not _is_a_role(name, citation)
+    return not is_proper and bool(re.search(marked, citation.sentence.told.lower()))
+
+
+def _is_a_role(name: str, citation: Citation) -> bool:
+    """Whether the sentence writes it as no proper name is written: "a guard"."""
+    return bool(re.search(rf"\b{re.escape(name.lower().split()[-1])}\b", citation.sentence.told))
 
 
 def _likeness(one: str, other: str) -> float:

@@ -1,8 +1,7 @@
-"""Whether a sentence supports what the model says of it.
+"""Whether the word lists doubt what the model says of a sentence.
 
 The clause that bears most on a change is found, and must be in a mood that the change allows. The
-checks are loose enough for figurative prose: they stop a change that its sentence is not about, or
-says did not happen, and do not prove that the model understood the sentence.
+lists only sort: what they doubt gets a second look, and is dropped if that does not confirm it.
 """
 
 import re
@@ -32,6 +31,7 @@ _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
     ),
     "give": (en.GIVING | en.TAKING | en.PLACING | words("leave drop"), _ENDING),
     "drop": (en.DROPPING | en.PLACING | words("throw toss fall let"), en.TAKING | _ENDING),
+    "lose": (en.DROPPING, en.TAKING | _ENDING),
     "use": (en.USING | en.OPENING | _ENDING, frozenset()),
     "use_up": (
         _ENDING | words("use tear throw toss"),
@@ -40,15 +40,8 @@ _VERBS: dict[Verb, tuple[frozenset[str], frozenset[str]]] = {
     "act": (frozenset(), frozenset()),
 }
 _DEATH = re.compile(
-    r"\b(?:dead(?! (?:tired|drunk|asleep|wrong|right|serious|set)\b)"
-    r"|die[sd]?|deaths?|kill\w*|sla(?:y|ys|in|ughter\w*)|slew|murder\w*|perish\w*|drown\w*"
-    r"|corpse|body|lifeless|pulse|fatal\w*|mortal\w*|execut\w*|behead\w*|hanged|strangl\w*|grave"
-    r"|succumb\w*|expire\w*|pass\w* away|is gone|was gone|no more|bur(?:y|ie\w+)|ble\w+ out"
-    r"|(?:goes|went|lies|lay|falls|fell) (?:still|limp)|(?:breath|draw|drew)\w* \w+ last"
-    r"|last breath|(?:stop|ceas)\w* breathing|for ?ever|for good"
-    r"|(?:heart|life) (?:stop|end|leav|left|go|ebb)\w*"
-    r"|(?:cut|slit|break|broke|snap|pierc|through|end|take|took|lose|lost|give|gave)\w* \S+ "
-    r"(?:throat|neck|heart|life))\b"
+    r"\b(?:dead(?! (?:tired|drunk|asleep|wrong|right|serious|set)\b)|die[sd]?|kill\w*|corpse"
+    r"|sla(?:y|ys|in)|slew|murder\w*|perish\w*|drown\w*|lifeless|breath\w* \w+ last)\b"
 )
 # To want a thing, or to let it lie, is to do nothing with it.
 _IDLE = re.compile(
@@ -56,6 +49,9 @@ _IDLE = re.compile(
     r"|(?:reach|grop|search|long|beg|wish)\w* for"
     r"|(?:leaves?|left) the @o\d+(?: alone| be| where .*)?$"
     r"|^it (?:lies|lay|is|was|stands|stood|hangs|hung)$)\b"
+)
+_ONLY_IN_PART = re.compile(
+    r"\b(?:(?:in|from|(?:out|some|half) of) \S+|(?:his|her|their) own) @o\d+"
 )
 _AWAY = re.compile(r"\b(?:away|off|out|into|gone|vanish\w*|disappear\w*)\b")
 _PLAYER = re.compile(r"\b(?:you|your|yours|yourself|i|me|my|myself|we|us|our)\b")
@@ -79,10 +75,22 @@ class Citation:
     recent: Collection[str]
     """The entities that a pronoun could mean."""
     english: bool
+    plain: Collection[Proposal] = ()
+    """What the rules read in it."""
+    narrated: frozenset[str] = frozenset()
+    """The stems of all that the scene narrates."""
+    speaker_id: str | None = None
+    """Whose a speech with no tag is likeliest to be."""
+    fresh: Collection[str] = ()
+    """The entities that were made from this sentence."""
 
     def fault(self, proposal: Proposal) -> Reason | None:
         """Why the sentence does not support the proposal, if it does not."""
         match proposal:
+            case _ if proposal in self.plain:
+                return None
+            case Create(value=name) | Add(field="aliases", value=name) if self._introduces(name):
+                return None
             case Deed():
                 return self._deed(proposal)
             case Create(value=name):
@@ -116,6 +124,11 @@ class Citation:
             return any(self.refers(entity_id, each) for each in self.clauses)
         if entity_id in clause.ids():
             return True
+        # What has just been made may share its name with something older.
+        if entity_id in self.fresh and _shared(
+            clause, self.world.entities[entity_id].name.split()[-1]
+        ):
+            return True
         is_player = entity_id == self.world.player_id
         if not self.english:
             return is_player or entity_id in self.recent
@@ -124,6 +137,11 @@ class Citation:
         pronouns = {"character": _SOMEONE, "location": _SOMEWHERE}
         pattern = pronouns.get(self.world.entities[entity_id].kind, _SOMETHING)
         return entity_id in self.recent and bool(pattern.search(clause.shape))
+
+    def _introduces(self, name: str) -> bool:
+        """Whether a name is given in speech, and the narration takes it up."""
+        said = stems(" ".join(speech.words for speech in self.sentence.speeches))
+        return bool(stems(name)) and stems(name) <= said & self.narrated
 
     def _judge(
         self, bearing: Callable[[Clause], float], moods: Collection[Mood], affirms: str = ""
@@ -141,9 +159,13 @@ class Citation:
     def _deed(self, deed: Deed) -> Reason | None:
         anchor = deed.item_id or (deed.other_id if deed.verb == "go" else deed.actor_id)
         # Someone must be seen to gain a thing or to go somewhere; a loss can just happen.
-        needed = {"give": deed.other_id, "drop": None, "use_up": None}.get(deed.verb, deed.actor_id)
+        needed = {"give": deed.other_id, "drop": None, "lose": None, "use_up": None}.get(
+            deed.verb, deed.actor_id
+        )
         if anchor is None or (needed and not self.refers(needed)):
             return self._judge(lambda _: 0, _TOLD)
+        if deed.verb in ("take", "give") and not deed.count and self._is_only_near(anchor):
+            return "no_bearing"
         doers = self._doers(deed.actor_id)
 
         def bearing(clause: Clause) -> float:
@@ -156,12 +178,20 @@ class Citation:
 
         return self._judge(bearing, _SETTLED if deed.verb == "die" else _TOLD)
 
+    def _is_only_near(self, item_id: str) -> bool:
+        """What is taken from a purse is not the purse, and his own cloak is not hers."""
+        return any(item_id in c.ids(" ".join(_ONLY_IN_PART.findall(c.shape))) for c in self.clauses)
+
     def _act(self, clause: Clause, verb: Verb, anchor: str) -> int:
         fitting, contrary = _VERBS[verb]
         used = en.verbs_in(clause.shape)
         if not self.refers(anchor, clause):
             return 0
-        if verb != "drop" and _IDLE.search(clause.shape) and not used & (fitting - _LEAVING):
+        if (
+            verb not in ("drop", "lose")
+            and _IDLE.search(clause.shape)
+            and not used & (fitting - _LEAVING)
+        ):
             return 0
         if used & fitting:
             return 3

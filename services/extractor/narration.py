@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
-from fablewire.extractor.english import LIVING, SAYING, spellings
+from fablewire.extractor.english import LIVING, PEOPLE, SAYING, any_of, spellings
 from fablewire.shared.api.turns import NARRATOR, DialogueChunk
-from fablewire.shared.domain.names import Names
-from fablewire.shared.domain.prose import sentence_ends
+from fablewire.shared.domain.names import TITLES, Names, name_words
+from fablewire.shared.domain.prose import sentence_ends, sentences
 from fablewire.shared.domain.world import World
 
 LONGEST_SENTENCE = 1000
@@ -24,6 +24,13 @@ _QUOTED = re.compile(
     r"""|(?<![\w.,!?])['‘](?=\w)(?:(?!\s['‘]\w).)*?(?:[.,!?…—]['’]|['’](?=[.,]))(?!\w)""",
     re.DOTALL,
 )
+_MENU = re.compile(
+    r"(?i:[?？]|\b(?:can|could|may|might|choose|choices?|options?)\b[^\n]{0,80}[:：])[*_ \t]*\n"
+    r"(?P<items>(?:\s*+(?:[-*•]|[*_(\[]*+(?:\d{1,2}|[A-Ha-h])[.):\]][*_]*) [^\n]*+)++)"
+)
+"""A list of what might be done, under a question or an offer."""
+_TAG_END = re.compile(r"(?: \w+){0,2}(?:[.,]|$)")
+_ANOTHER = re.compile(rf"\b{any_of(PEOPLE - {'him', 'her', 'them'})}", re.IGNORECASE)
 _QUOTE_MARKS = " \"'“”‘’„«»「」『』—―*_"
 
 
@@ -55,6 +62,7 @@ def number_sentences(prose: Sequence[DialogueChunk], world: World) -> list[Sente
     text = "".join(chunk.text for chunk in prose)
     spoken = _speeches(prose, text, world)
     ends = [each.end for each in spoken]
+    offered = {at for menu in _MENU.finditer(text) for at in range(*menu.span("items"))}
     found: list[Sentence] = []
     for start, end in pairwise(_cuts(text, spoken)):
         told, speeches, at = "", [], start
@@ -67,6 +75,8 @@ def number_sentences(prose: Sequence[DialogueChunk], world: World) -> list[Sente
             speeches += [Speech(each.speaker_id, said)] if said else []
         if any(map(str.isalnum, whole := _tidy(text[start:end]))):
             told = _tidy(told + text[at:end])
+            if start + len(text[start:end].rstrip()) - 1 in offered:
+                told, speeches = "", []
             found.append(Sentence(len(found) + 1, whole, told, tuple(speeches)))
     return found
 
@@ -143,41 +153,57 @@ def _quotations(paragraph: str, cast: Names, player_id: str) -> list[_Spoken]:
     between = [
         _tidy(paragraph[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)
     ]
-    named = (
-        {mention.entity_id for text in between for mention in cast.mentions(text)}
-        if quotes
-        else set()
-    )
 
-    def speaker(tag: re.Match[str] | None) -> str | None:
+    def speaker(tag: re.Match[str] | None, place: int) -> str | None:
         who = tag and next(filter(None, tag.groups()))
         if not who:
             return None
         if who.lower() in ("you", "i"):
             return player_id
         if who.lower() in ("he", "she"):
-            return min(named) if len(named) == 1 else None
-        found = cast.mentions(who)
-        leads = (
-            found
-            and who[: found[0].start].lower() in ("", "the ")
-            and "'s" not in who.replace("’", "'")
-        )
-        return found[0].entity_id if leads else None
+            return _antecedent(" ".join(between[max(0, place - 3) : place + 1]), cast)
+        return None if "'s" in who.replace("’", "'") else _opener(who, cast)
 
     leading, trailing = _tags()
     tags = []
     for quote, (before, after) in zip(quotes, pairwise(between), strict=True):
         runs_on = ", " if quote[0][-2:-1] == "," else ""
         lead, trail = leading.search(before[-200:]), trailing.match(runs_on + after)
+        # After a full stop, "You ask whether he knows" is the next thing that happens.
+        if trail and quote[0][-2:-1] == "." and not _TAG_END.match(after, trail.end()):
+            trail = None
         tags.append((lead or trail) if before.endswith((",", ":")) else (trail or lead))
     # A paragraph with one tagged speaker is all that speaker's.
-    tagged = {speaker(tag) for tag in tags if tag}
+    tagged = {speaker(tag, place) for place, tag in enumerate(tags) if tag}
     sole = tagged.pop() if len(tagged) == 1 else None
     return [
-        _Spoken(*quote.span(), speaker(tag) if tag else sole)
-        for quote, tag in zip(quotes, tags, strict=True)
+        _Spoken(*quote.span(), speaker(tag, place) if tag else sole)
+        for place, (quote, tag) in enumerate(zip(quotes, tags, strict=True))
     ]
+
+
+def _opener(text: str, cast: Names) -> str | None:
+    """Whoever a text starts with."""
+    for first in cast.mentions(text)[:1]:
+        before = name_words(f"the {text[: first.start]}")
+        if TITLES.issuperset(set(before) - {"the", "then"}):
+            return first.entity_id
+    return None
+
+
+def _antecedent(narration: str, cast: Names) -> str | None:
+    """Whom "he" or "she" means: the latest subject, if nobody else has come up since."""
+    others: set[str] = set()
+    for sentence in reversed(sentences(narration[-600:])):
+        mentions = cast.mentions(sentence)
+        others.update(mention.entity_id for mention in mentions)
+        for person in _ANOTHER.finditer(sentence):
+            if not any(each.start <= person.start() < each.end for each in mentions):
+                return None
+        if not re.match(r"\W*(?:then )?(?:he|she|his|her)\b", sentence, re.IGNORECASE):
+            subject = _opener(sentence, cast)
+            return subject if others == {subject} else None
+    return None
 
 
 @cache

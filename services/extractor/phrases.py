@@ -6,8 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from fablewire.extractor import english as en
+from fablewire.extractor.clauses import Clause
 from fablewire.extractor.deeds import Verb
 from fablewire.extractor.english import any_of, words
+from fablewire.shared.domain.clock import DURATION, NUMBER, number, seconds_of
+from fablewire.shared.domain.names import name_words
+from fablewire.shared.domain.world import Item
 
 MANNER = rf"(?:(?!only|nearly|partly)[a-z]+ly\b|{any_of(en.ADVERBS)}|at (?:last|once)|once more)"
 TIME = (
@@ -27,9 +31,20 @@ _WAY = (
     rf"(?: (?:{any_of('back down up over out off on in across along through straight')}|{MANNER}))*"
 )
 _VIA = rf"(?: {any_of('from through across down up along over past of')}(?: [@\w]+){{1,3}}?)?"
+_AMOUNT = rf"{NUMBER} (?:of (?:{any_of(en.DETERMINERS)}|@c\d+'s) (?:{NUMBER} )?)?"
+_COUNTED = re.compile(
+    rf"(?<![\w@])(?P<whole>(?:{any_of(en.DETERMINERS - words('a an'))}|all) )?"
+    rf"(?P<amount>{_AMOUNT}){ADJECTIVES}(?P<thing>@o\d+)"
+)
+_PASSING = re.compile(
+    rf"(?:some |about |another )?(?={DURATION.pattern} (?:ha(?:s|ve) )?"
+    r"(?:later|pass(?:es|ed)?|elapse[sd]?|\w+ by)\b)"
+)
+_OBJECTS = rf"@o\d+(?:\+@o\d+)*|{any_of(en.PROPS)}"
 _PIECES = {
     "PLACE": rf"{_NOUN_OPENING}(?P<place>@l\d+){_END}",
-    "THING": rf"(?P<thing>it|{_NOUN_OPENING}(?:@o\d+(?:\+@o\d+)*|{any_of(en.PROPS)})){_END}",
+    "THING": rf"(?P<thing>it|(?:{_AMOUNT})?{_NOUN_OPENING}(?:{_OBJECTS})){_END}",
+    "VESSEL": rf"{_NOUN_OPENING}(?P<place>@o\d+){_END}",
     "PERSON": r"(?:the )?(?P<person>@c\d+|you|me|him|her)(?![\w'-])",
     "ROUTE": _WAY + _VIA + _WAY,
     "GROUND": r"(?:on|onto|to|at|in|into|by|beside|under|over|down|off) (?:the|an?) \w+",
@@ -59,17 +74,19 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
         r"(?: from)? PLACE(?! (?:to|in|with|alone|\w+ing)\b)",
         "leave",
     ),
-    (en.GIVING, r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
-    (en.GIVING, r" PERSON(?: back)? THING", "give"),
+    (en.GIVING | words("pay"), r"(?: over| back)? THING(?: over| back)? to PERSONEND", "give"),
+    (en.GIVING | words("pay"), r" PERSON(?: back)? THING", "give"),
     (words("present"), r" PERSON with THING", "give"),
     (words("present"), r" THING to PERSONEND", "give"),
     (words("give hand"), r" (?:away|over) THING$", "give"),
     (words("give hand"), r" THING (?:away|over)$", "give"),
     (_PUTTING | words("slip press"), r" THING in(?:to)? (?P<person>@c\d+)'s (?:hand|palm)", "give"),
     (words("leave"), r" THING with PERSONEND", "give"),
+    (en.PLACING | words("drop slip"), r" THING(?: back)? (?:in|into|inside) VESSEL", "drop"),
     (_PUTTING, r" THING(?: \w+)? (?:in|into|inside) (?:OWN|the (?:pocket|bag|pack))\b", None),
     (_PUTTING, r" THING(?: down| behind)? (?:at|in|on) PLACE", "drop"),
     (words("get lose"), r" it\b", None),
+    (words("lose"), r" THING(?:$| GROUND| MANNER$)", "lose"),
     (en.DROPPING, r" THING(?:$| behind| GROUND| MANNER(?<!alone)$| at \S+ feet)", "drop"),
     (en.PLACING, r" (?:down|aside) THING", "drop"),
     (en.PLACING, r" THING (?:down|aside|on the \w+$)", "drop"),
@@ -78,8 +95,8 @@ _PHRASES: Sequence[tuple[frozenset[str], str, Verb | None]] = (
     (words("let"), r" go of THING", "drop"),
     (en.TAKING, r" THING (?:for (?:an?|granted)|to heart|seriously|apart|in$|into account)", None),
     (_SEIZING, r" THING(?: back| away)? GRASP", "take"),
-    # Whose pocket "her pocket" is, only the verb can tell.
-    (_PRODUCING, r" THING (?:out of|from) OWN (?!\w+ly\b)", "use"),
+    # Nothing tells whose pocket "her pocket" is.
+    (_PRODUCING, r" THING (?:out of|from) OWN (?!\w+ly\b)", None),
     (_SEIZING, r"(?: up| back| away)? THING(?: back| away)? (?:from|off) PERSON", "take"),
     (en.PULLING, r" THING away$", "take"),
     (words("take grab get"), r" hold of THING", "take"),
@@ -127,6 +144,27 @@ def _by_lemma() -> dict[str, list[tuple[re.Pattern[str], Verb | None]]]:
         for lemma in lemmas:
             table.setdefault(lemma, []).append((spelt, does))
     return table
+
+
+def amount_in(clause: Clause, item: Item) -> int | None:
+    """How many of a pile a clause tells of: "two of your coins", "a coin", but not "the two"."""
+    for found in _COUNTED.finditer(clause.shape):
+        if clause.ids(found["thing"]) == [item.id] and not found["whole"]:
+            count = number(found["amount"].split(" of ")[0].strip())
+            return count if count > 1 or item.count or " of " in found["amount"] else None
+    named = (written for key, written in clause.names if key == item.id)
+    return 1 if item.count and any(is_one_of(written, item) for written in named) else None
+
+
+def is_one_of(name: str, pile: Item) -> bool:
+    return f"{name_words(name)[-1]}s" == name_words(pile.name)[-1]
+
+
+def seconds_passing(clause: Clause) -> int:
+    """From "three days pass" and "an hour later"."""
+    opening = clause.mood == "told" and _PASSING.match(clause.shape)
+    stated = opening and DURATION.match(clause.shape, opening.end())
+    return round(seconds_of(stated)) if stated else 0
 
 
 def phrase_of(lemma: str, following: str) -> Phrase | None:

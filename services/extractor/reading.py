@@ -1,9 +1,12 @@
 """Reading one scene, by rule or with a model, a sentence at a time."""
 
 import asyncio
+import json
+import re
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import chain, takewhile
 from typing import Final
 
 from pydantic import JsonValue
@@ -11,20 +14,25 @@ from pydantic import JsonValue
 from fablewire.extractor import reply
 from fablewire.extractor.briefing import brief
 from fablewire.extractor.clauses import Clause, clauses_of
-from fablewire.extractor.deeds import Deed
-from fablewire.extractor.english import SAYING, is_english, verbs_in
+from fablewire.extractor.deeds import Deed, Proposal
+from fablewire.extractor.doubts import Doubts
+from fablewire.extractor.english import SAYING, is_english, stems, verbs_in
 from fablewire.extractor.entries import EntryReader, Unfounded
 from fablewire.extractor.grounding import Citation
-from fablewire.extractor.ledger import Ledger
+from fablewire.extractor.ledger import Ledger, Reason
 from fablewire.extractor.narration import Sentence, number_sentences
+from fablewire.extractor.phrases import seconds_passing
 from fablewire.extractor.rules import RuleReader
+from fablewire.extractor.second_look import Question, has_earned_it, is_ruled_out, look_again
 from fablewire.extractor.speech import Recall, Utterance, unwitnessed, utterances
 from fablewire.extractor.traits import contrary_traits
 from fablewire.shared.domain.changes import Add
+from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.prose import sentences
 from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import Scene
-from fablewire.shared.model.base import Bill, Model
+from fablewire.shared.model.base import Bill, Model, ModelError
 from fablewire.shared.settings import Settings
 
 UTTERANCES_CHECKED: Final = 12
@@ -32,6 +40,8 @@ UTTERANCES_CHECKED: Final = 12
 LOOPS_CLOSED_BY_A_SENTENCE: Final = 3
 _PRONOUN_REACH: Final = 4
 """In sentences."""
+_LONGEST_EVENT: Final = 300
+_DOUBTS: Final = {"not_told", "no_bearing"}
 
 
 async def read_scene(
@@ -39,15 +49,42 @@ async def read_scene(
 ) -> Ledger:
     """Raises `ModelError` if any part of the scene could not be read."""
     # A scene of 100,000 characters is a second's work, which other turns should not wait for.
-    reading = await asyncio.to_thread(Reading, scene)
     if model is None:
+        reading = await asyncio.to_thread(Reading, scene)
         await asyncio.to_thread(reading.by_rule)
     else:
-        await _read_with(model, scene, reading, settings)
+        reading = await _read_with(model, scene, settings)
     # A finding is not worth the reading that a failure would throw away.
     with suppress(Unavailable):
+        if model is None:
+            await _keep_sure_findings(scene, reading, recall)
         await _check_knowledge(scene, reading, recall)
     return reading.ledger
+
+
+async def _keep_sure_findings(scene: Scene, reading: "Reading", recall: Recall) -> None:
+    """The rules miss most of what happens. So it is not sure that someone lacks a thing, once a
+    sentence that the rules cannot read has named the two together.
+    """
+    ledger = reading.ledger
+
+    def named(text: str) -> set[str]:
+        return {mention.entity_id for mention in ledger.names.mentions(text)}
+
+    def is_unread(text: str) -> bool:
+        clauses = clauses_of(text, ledger.world, ledger.names)
+        deeds = RuleReader(Ledger(scene)).read(clauses)
+        handled = any(isinstance(each, Deed) and each.item_id for each in deeds)
+        return not handled and all(clause.mood != "denied" for clause in clauses)
+
+    lacking = [each for each in ledger.findings if each.code == "item_not_held"]
+    for finding in lacking[:UTTERANCES_CHECKED]:
+        people = named(finding.message) - {finding.entity_id}
+        past = (each.text for each in await recall(finding.message, None) if each.kind == "prose")
+        here = takewhile(finding.sentence.__ne__, (each.text for each in reading.sentences))
+        earlier = chain(here, *map(sentences, past))
+        if any(named(text) >= {finding.entity_id, *people} and is_unread(text) for text in earlier):
+            ledger.findings.remove(finding)
 
 
 async def _check_knowledge(scene: Scene, reading: "Reading", recall: Recall) -> None:
@@ -60,8 +97,10 @@ async def _check_knowledge(scene: Scene, reading: "Reading", recall: Recall) -> 
         reading.ledger.report(utterance.sentence, conflict)
 
 
-async def _read_with(model: Model, scene: Scene, reading: "Reading", settings: Settings) -> None:
-    bill, done = Bill(scene.account), 0
+async def _read_with(model: Model, scene: Scene, settings: Settings) -> "Reading":
+    doubts = Doubts() if is_ruled_out(model, settings) else Doubts("noting")
+    reading = await asyncio.to_thread(Reading, scene, doubts)
+    bill, done, replies = Bill(scene.account), 0, []
     while done < len(reading.sentences):
         window = {"context_tokens": model.window_within(settings.context_tokens)}
         fitted = settings.model_copy(update=window)
@@ -75,8 +114,24 @@ async def _read_with(model: Model, scene: Scene, reading: "Reading", settings: S
             schema=part.schema,
             check=_has_a_usable_entry,
         )
-        await asyncio.to_thread(reading.by_reply, part.sentences, answer.changes)
+        replies.append((part.sentences, answer.changes, answer.event))
+        await asyncio.to_thread(reading.by_reply, *replies[-1])
         done += len(part.sentences)
+    if not doubts.questions:
+        return reading
+
+    try:
+        if await has_earned_it(model, settings, bill):
+            asked = (model, scene, reading.sentences, doubts.questions, settings, bill)
+            doubts = Doubts("answered", await look_again(*asked))
+        else:
+            doubts = Doubts()
+    except ModelError:
+        doubts = Doubts("answered")
+    reading = await asyncio.to_thread(Reading, scene, doubts)
+    for each in replies:
+        await asyncio.to_thread(reading.by_reply, *each)
+    return reading
 
 
 def _has_a_usable_entry(answer: reply.SceneChanges) -> None:
@@ -87,92 +142,155 @@ def _has_a_usable_entry(answer: reply.SceneChanges) -> None:
 class Reading:
     """The sentences of a scene, and the ledger of what they have changed so far."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, doubts: Doubts | None = None) -> None:
         self.sentences = number_sentences(scene.prose, scene.world)
         self.ledger = Ledger(scene)
         self.spoken: list[Utterance] = []
+        self._doubts = doubts or Doubts()
         self._rules = RuleReader(self.ledger)
         named = " ".join(entity.name for entity in scene.world.entities.values())
         self._english = is_english(" ".join(each.text for each in self.sentences), named)
+        self._narrated = stems(" ".join(each.told for each in self.sentences))
         self._present = {scene.world.player_id, *scene.witnesses, scene.action.target_id or ""}
         self._recent: deque[set[str]] = deque(maxlen=_PRONOUN_REACH)
+        self._subject = scene.action.to
 
     def by_rule(self) -> None:
         for sentence in self.sentences:
             clauses = self._clauses(sentence)
             self._check(sentence, clauses)
+            self.ledger.pass_time(sentence, sum(map(seconds_passing, clauses)))
             for proposal in self._rules.read(clauses):
                 self.ledger.enter(sentence, proposal)
+            self._recent.append({key for clause in clauses for key in clause.ids()})
 
-    def by_reply(self, part: Sequence[Sentence], changes: Sequence[JsonValue]) -> None:
+    def by_reply(
+        self, part: Sequence[Sentence], changes: Sequence[JsonValue], event: JsonValue = None
+    ) -> None:
         cited = self._by_sentence(part, changes)
-        reader = EntryReader(self.ledger)
+        entries = [entry for own in cited.values() for entry in own]
+        reader = EntryReader(self.ledger, doubts=self._doubts)
+        names = self.ledger.names
+        quoted = {names.resolve(each.character) for each in entries if each.kind == "claim"}
+        timed = any(each.kind == "time" for each in entries)
         for sentence in part:
             clauses = self._clauses(sentence)
-            # Whether the dead act does not depend on the model's noticing.
-            for proposal in self._rules.read(clauses):
+            plain = list(self._rules.read(clauses))
+            # Whether the dead act, or days pass, does not depend on the model's noticing.
+            for proposal in plain:
                 if isinstance(proposal, Deed) and proposal.verb == "act":
                     self.ledger.enter(sentence, proposal)
-            self._check(sentence, clauses)
+            self.ledger.pass_time(sentence, 0 if timed else sum(map(seconds_passing, clauses)))
+            self._check(sentence, clauses, quoted)
             self._recent.append({each.speaker_id or "" for each in sentence.speeches})
-            for entry in sorted(cited[sentence.number], key=lambda entry: entry.kind != "new"):
-                try:
-                    self._enter(reader, entry, self._citation(sentence))
-                except Unfounded as unfounded:
-                    self.ledger.dropped[unfounded.reason] += 1
-            self._recent[-1].update(m.entity_id for m in self.ledger.names.mentions(sentence.text))
+            self._enter_all(reader, cited[sentence.number], sentence, plain)
+            self._recent[-1].update(m.entity_id for m in self._names().mentions(sentence.text))
+        if isinstance(event, str) and event.strip():
+            self._note_event(part, " ".join(event.split())[:_LONGEST_EVENT])
 
     def _by_sentence(
         self, part: Sequence[Sentence], changes: Sequence[JsonValue]
     ) -> dict[int, list[reply.Entry]]:
+        """A model that repeats itself has said a thing once."""
         cited: dict[int, list[reply.Entry]] = defaultdict(list)
-        for entry in map(reply.parse_entry, changes):
-            if entry and part[0].number <= entry.sentence <= part[-1].number:
+        for raw in changes:
+            entry = reply.parse_entry(raw)
+            if not (entry and part[0].number <= entry.sentence <= part[-1].number):
+                number = raw.get("sentence") if isinstance(raw, dict) else None
+                sentence = next((each for each in part if each.number == number), None)
+                written = json.dumps(raw, ensure_ascii=False).encode(errors="replace").decode()
+                self.ledger.drop(sentence, written, "no_sentence" if entry else "malformed")
+            elif entry not in cited[entry.sentence]:
                 cited[entry.sentence].append(entry)
-            else:
-                self.ledger.dropped["no_sentence" if entry else "malformed"] += 1
-        for number, entries in cited.items():
-            others: list[reply.Entry] = [entry for entry in entries if entry.kind != "resolve_loop"]
-            if (closed := len(entries) - len(others)) > LOOPS_CLOSED_BY_A_SENTENCE:
-                cited[number] = others
-                self.ledger.dropped["no_bearing"] += closed
         return cited
 
-    def _enter(self, reader: EntryReader, entry: reply.Entry, citation: Citation) -> None:
-        if not isinstance(entry, reply.Saying):
-            reader.enter(entry, citation)
-            return
-        utterance = reader.utterance(entry, citation)
-        said = (utterance.sentence, utterance.speaker_id)
-        if all((each.sentence, each.speaker_id) != said for each in self.spoken[-4:]):
-            self._hear(utterance)
+    def _enter_all(
+        self,
+        reader: EntryReader,
+        entries: list[reply.Entry],
+        sentence: Sentence,
+        plain: list[Proposal],
+    ) -> None:
+        crowded = sum(each.kind == "resolve_loop" for each in entries) > LOOPS_CLOSED_BY_A_SENTENCE
+        newcomers = [each for each in entries if isinstance(each, reply.Newcomer)]
+        others = [each for each in entries if not isinstance(each, reply.Newcomer)]
+        # Newcomers come first, and then their places, which may be new too.
+        for place, entry in enumerate([*newcomers, *newcomers, *others]):
+            citation = self._citation(sentence, plain)
+            try:
+                if isinstance(entry, reply.Newcomer) and place >= len(newcomers):
+                    reader.place(entry, citation)
+                elif isinstance(entry, reply.Saying):
+                    self._hear(reader.utterance(entry, citation), claim=entry.kind == "claim")
+                else:
+                    doubted = crowded and entry.kind == "resolve_loop"
+                    reader.enter(entry, citation, "no_bearing" if doubted else None)
+            except Unfounded as fault:
+                written = fault.change or entry.model_dump_json(exclude_none=True)
+                self.ledger.drop(sentence, written, fault.reason)
 
-    def _citation(self, sentence: Sentence) -> Citation:
-        clauses = self._clauses(sentence)
+    def _note_event(self, part: Sequence[Sentence], event: str) -> None:
+        """It is doubted if few of its words are the prose's, or if anything else was."""
+        prose = " ".join(each.text for each in part)
+        own = stems(event) - stems(self.ledger.world.player.name)
+        doubt: Reason | None = "no_bearing" if 2 * len(own & stems(prose)) < len(own) else None
+        key = (part[0].number, "event")
+        fault: Reason | None = None
+        if self.ledger.avoids(event, prose):
+            fault = "avoided"
+        elif self._doubts.stage == "no second look":
+            fault = doubt or ("no_bearing" if self.ledger.dropped.keys() & _DOUBTS else None)
+        elif doubt or self._doubts.questions or self._doubts.stage == "answered":
+            question = Question(part[-1].number, f"This is a fair summary: {event}")
+            fault = self._doubts.fault(key, question, doubt, plain=False)
+        if fault:
+            self.ledger.drop(None, f"The event: {event}", fault)
+        else:
+            self.ledger.event = f"{self.ledger.event} {event}".strip()
+
+    def _citation(self, sentence: Sentence, plain: Sequence[Proposal]) -> Citation:
+        clauses, world = self._clauses(sentence), self.ledger.world
         recent = set[str]().union(*self._recent, *(clause.ids() for clause in clauses))
-        if not any(self.ledger.world.find(Character, key) for key in recent):
+        if not any(world.find(Character, key) for key in recent):
             recent |= self._present
-        return Citation(sentence, clauses, self.ledger.world, recent, self._english)
+        made = (each for each in self.ledger.facts[-20:] if each.op == "create")
+        fresh = {each.entity_id for each in made if each.evidence == sentence.text}
+        setting = (recent, self._english, plain, self._narrated, self._subject, fresh)
+        return Citation(sentence, clauses, world, *setting)
+
+    def _names(self) -> Names:
+        return self.ledger.names.favouring(set[str]().union(*self._recent))
 
     def _clauses(self, sentence: Sentence) -> list[Clause]:
-        return clauses_of(sentence.told, self.ledger.world, self.ledger.names)
+        return clauses_of(sentence.told, self.ledger.world, self._names())
 
-    def _check(self, sentence: Sentence, clauses: Sequence[Clause]) -> None:
-        """What code can tell for itself, whoever reads the rest."""
+    def _check(
+        self, sentence: Sentence, clauses: Sequence[Clause], quoted: Collection[str | None] = ()
+    ) -> None:
+        """What code can tell for itself. For those `quoted`, the model has put their claims."""
         for contrary in contrary_traits(sentence.told, clauses, self.ledger.world):
             self.ledger.enter(sentence, contrary)
+        for first in (each for each in clauses[:1] if not re.match(r"s?he\b", each.shape)):
+            subject = re.match(r"(?:the )?@c\d+", first.shape)
+            if subject or not sentence.speeches:
+                self._subject = first.ids(subject[0])[0] if subject else None
         # The dead may be quoted, and anyone may be imagined to speak.
         tags = (clause for clause in clauses if verbs_in(clause.shape) & SAYING)
         if all(tag.mood in ("told", "reported") for tag in tags):
             for utterance in utterances(sentence, self.ledger.names, self.ledger.world):
-                self._hear(utterance)
+                self._hear(
+                    utterance, claim=utterance.is_claim and utterance.speaker_id not in quoted
+                )
 
-    def _hear(self, utterance: Utterance) -> None:
+    def _hear(self, utterance: Utterance, *, claim: bool) -> None:
         speaker, sentence = utterance.speaker_id, utterance.sentence
-        self.spoken.append(utterance)
+        if all(
+            (each.sentence, each.speaker_id) != (sentence, speaker) for each in self.spoken[-4:]
+        ):
+            self.spoken.append(utterance)
         if utterance.aloud:
             self.ledger.enter(sentence, Deed("act", speaker))
-        if utterance.is_claim and self.ledger.lives(speaker):
+        if claim and self.ledger.lives(speaker):
             self.ledger.enter(
                 sentence, Add(entity_id=speaker, field="claims", value=utterance.words)
             )

@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic.fields import FieldInfo
 
-from fablewire.shared.domain.world import Importance
+from fablewire.shared.domain.world import MOST_IN_A_PILE, Importance
 from fablewire.shared.schema import Record
 
 NEW_IDS = tuple(f"new:{n}" for n in range(1, 9))
@@ -34,6 +34,8 @@ def _as_text(value: object) -> object:
 
 
 _Value = Annotated[_Text, BeforeValidator(_as_text)]
+# A model that must fill in every key may write 0 for "does not apply".
+_Count = Annotated[int | None, Field(ge=1, le=MOST_IN_A_PILE), BeforeValidator(lambda n: n or None)]
 
 
 class _Entry(Record):
@@ -46,6 +48,8 @@ class Newcomer(_Entry):
     type: Literal["character", "location", "object"]
     name: _Name
     description: Annotated[str | None, Field(max_length=600)] = None
+    at: Annotated[str | None, "holder"] = None
+    count: _Count = None
 
 
 class Movement(_Entry):
@@ -55,10 +59,11 @@ class Movement(_Entry):
 
 
 class Handling(_Entry):
-    kind: Literal["take", "give", "drop", "use", "use_up"]
+    kind: Literal["take", "give", "drop", "lose", "use", "use_up"]
     character: Annotated[str | None, "character"] = None
     object: Annotated[str, "object"]
     other: Annotated[str | None, "holder"] = None
+    count: _Count = None
 
 
 class Fate(_Entry):
@@ -107,8 +112,24 @@ class Resolution(_Entry):
     summary: Annotated[str | None, Field(max_length=600)] = None
 
 
+class Interval(_Entry):
+    kind: Literal["time"]
+    amount: Annotated[float, Field(gt=0, lt=1e9)]
+    unit: Literal["minutes", "hours", "days", "weeks", "months", "years"]
+
+
 Entry = (
-    Newcomer | Movement | Handling | Fate | Trait | Listing | Saying | Bond | Opening | Resolution
+    Newcomer
+    | Movement
+    | Handling
+    | Fate
+    | Trait
+    | Listing
+    | Saying
+    | Bond
+    | Opening
+    | Resolution
+    | Interval
 )
 
 
@@ -116,6 +137,7 @@ class SceneChanges(Record):
     """Entries are parsed one by one, so that a bad one costs only itself."""
 
     changes: list[JsonValue]
+    event: JsonValue = None
 
 
 @cache
@@ -124,7 +146,10 @@ def _entries() -> TypeAdapter[Entry]:
 
 
 def parse_entry(raw: JsonValue) -> Entry | None:
-    """None for an entry of no known shape."""
+    """From `{"die": {...}}` or `{"kind": "die", ...}`. None for an entry of no known shape."""
+    if isinstance(raw, dict) and len(raw) == 1:
+        ((kind, keys),) = raw.items()
+        raw = {**keys, "kind": kind} if isinstance(keys, dict) else raw
     try:
         return _entries().validate_python(raw)
     except ValidationError:
@@ -137,37 +162,42 @@ def ids_of(field: FieldInfo) -> Ids | None:
 
 
 def reply_schema(ids: Mapping[Ids, Sequence[str]], first: int, last: int) -> dict[str, Any]:
-    """For the sentences numbered from `first` to `last`."""
-    shapes = _shapes(frozenset(kind for kind, listed in ids.items() if listed))
+    """For the sentences numbered from `first` to `last`.
+
+    An entry lies under the name of its kind, since a strict server wants each alternative to
+    start with a key of its own.
+    """
     definitions: dict[str, Any] = {
         kind: {"type": "string", "enum": list(listed)} for kind, listed in ids.items() if listed
     }
-    definitions["sentence"] = {"type": "integer", "minimum": first, "maximum": last}
+    definitions["sentence"] = {"type": "integer", "enum": list(range(first, last + 1))}
+    kinds = []
+    for shape in get_args(Entry):
+        fields = {name: field for name, field in shape.model_fields.items() if name != "kind"}
+        if all(kind in definitions for kind in map(ids_of, fields.values()) if kind):
+            definitions[shape.__name__] = _object({n: _field(n, f) for n, f in fields.items()})
+            own = get_args(shape.model_fields["kind"].annotation)
+            kinds += [_object({kind: {"$ref": f"#/$defs/{shape.__name__}"}}) for kind in own]
     # A small model may repeat itself until it runs out of tokens, unless the schema stops it.
     most = min(_CHANGES_A_SENTENCE * (last - first + 1), _MOST_CHANGES)
-    changes = {"type": "array", "items": {"anyOf": shapes}, "maxItems": most}
-    return {**_object({"changes": changes}), "$defs": definitions}
-
-
-@cache
-def _shapes(kinds: frozenset[Ids]) -> list[dict[str, Any]]:
-    """The entries that need no other kinds of id than these."""
-    return [
-        _object({name: _field(name, field) for name, field in shape.model_fields.items()})
-        for shape in get_args(Entry)
-        if all(kind in kinds for kind in map(ids_of, shape.model_fields.values()) if kind)
-    ]
+    changes = {"type": "array", "items": {"anyOf": kinds}, "maxItems": most}
+    event = {"anyOf": [{"type": "string"}, {"type": "null"}]}
+    return {**_object({"changes": changes, "event": event}), "$defs": definitions}
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties)}
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}
 
 
 def _field(name: str, field: FieldInfo) -> dict[str, Any]:
     options = get_args(field.annotation)
     if kind := "sentence" if name == "sentence" else ids_of(field):
-        reference = {"$ref": f"#/$defs/{kind}"}
-        return {"anyOf": [reference, {"type": "null"}]} if type(None) in options else reference
-    spelt = (word for option in options for word in get_args(option) or [option])
-    listed = [word for word in spelt if isinstance(word, str)]
-    return {"type": "string", "enum": listed} if listed else {"type": "string"}
+        value = {"$ref": f"#/$defs/{kind}"}
+    elif name in ("count", "amount"):
+        value = {"type": "integer" if name == "count" else "number"}
+    else:
+        spelt = (word for option in options for word in get_args(option) or [option])
+        listed = [word for word in spelt if isinstance(word, str)]
+        return {"type": "string", "enum": listed} if listed else {"type": "string"}
+    return {"anyOf": [value, {"type": "null"}]} if type(None) in options else value

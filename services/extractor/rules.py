@@ -14,8 +14,9 @@ from fablewire.extractor.clauses import Clause
 from fablewire.extractor.deeds import Deed, Proposal
 from fablewire.extractor.english import any_of, words
 from fablewire.extractor.ledger import Ledger
-from fablewire.extractor.phrases import ADJECTIVES, MANNER, TIME, Phrase, phrase_of
+from fablewire.extractor.phrases import ADJECTIVES, MANNER, TIME, Phrase, amount_in, phrase_of
 from fablewire.shared.domain.changes import Create
+from fablewire.shared.domain.clock import NUMBER
 from fablewire.shared.domain.names import TITLES, name_words
 from fablewire.shared.domain.world import Item
 
@@ -172,11 +173,15 @@ class RuleReader:
         elif len(actors) == 1:
             thing = self._thing if self._thing and phrase.thing == "it" else phrase.thing
             items = self._things(clause, thing)
+            whose = actors[0] if phrase.does != "take" or not person else person
+            if items and self._is_another(clause, thing, items[0], whose):
+                return
             if not items and phrase.does in ("take", "give") and (made := self._new_prop(thing)):
                 yield made
                 items = [made.entity_id]
             other = person if phrase.does == "take" else person or place
-            yield from (Deed(phrase.does, actors[0], item, other) for item in items)
+            for item in filter(None, (self.ledger.world.find(Item, key) for key in items)):
+                yield Deed(phrase.does, actors[0], item.id, other, amount_in(clause, item))
             if items and phrase.does == "take" and place:
                 yield Deed("go", actors[0], other_id=place)
 
@@ -202,6 +207,19 @@ class RuleReader:
                 return []
         return items
 
+    def _is_another(self, clause: Clause, phrase: str, item_id: str, actor_id: str) -> bool:
+        """Whether a phrase means some of a thing, or another: "his cloak", if she has it."""
+        world, first = self.ledger.world, phrase.split()[0]
+        if re.search(r"\b(?:few|several|couple)\b", phrase):
+            return True
+        owners = {"his": actor_id, "her": actor_id, "your": world.player_id, "my": world.player_id}
+        owner = next(iter(_characters(clause, first)), owners.get(first))
+        item = world.find(Item, item_id)
+        holder = item and world.holder_of(item)
+        return bool(
+            item and owner and holder and not world.share_at(item, owner) and holder.id != actor_id
+        )
+
     def _new_prop(self, phrase: str) -> Create | None:
         article, noun = phrase.split()[0], phrase.split()[-1]
         # To grab "his coat" is seldom to come away with it.
@@ -213,12 +231,13 @@ class RuleReader:
         return Create(entity_id=self.ledger.new_id(), field="object", value=name)
 
 
-def _characters(clause: Clause) -> list[str]:
-    return clause.ids(" ".join(re.findall(r"@c\d+", clause.shape)))
+def _characters(clause: Clause, piece: str = "") -> list[str]:
+    return clause.ids(" ".join(re.findall(r"@c\d+", piece or clause.shape)))
 
 
 def _adjectives(phrase: str) -> list[str]:
-    return [word for word in phrase.split()[:-1] if word not in en.DETERMINERS and "@" not in word]
+    plain = re.sub(rf"\b(?:{NUMBER}|of\b)", "", phrase).split()[:-1]
+    return [word for word in plain if word not in en.DETERMINERS and "@" not in word]
 
 
 def _starts_with_verb(clause: Clause, subject: _Subject) -> bool:

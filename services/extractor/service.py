@@ -68,9 +68,14 @@ class ExtractorService:
                 scene, self._model, self._settings, partial(self._recall, turn_id)
             )
             worded = dict.fromkeys(text for fact in ledger.facts for text in own_words(fact))
+            worded |= {ledger.event: None} if ledger.event else {}
             if self._moderator and await self._moderator.flags("\n".join(worded)):
                 return self._skip(turn_id, "Moderation blocked what the model made of the scene.")
         except (ModelError, Unavailable) as error:
+            if isinstance(error, Unavailable) or error.is_outage:
+                log.warning("a turn's reading is put off", turn_id=turn_id, reason=str(error))
+                self._scenes.labels("put_off").inc()
+                return ApplyFacts(turn_id=turn_id, skipped=str(error), outage=True)
             return self._skip(turn_id, str(error), logging.ERROR)
         dropped = ledger.dropped.total()
         log.info("scene read", turn_id=turn_id, facts=len(ledger.facts), dropped=dropped)
@@ -84,6 +89,9 @@ class ExtractorService:
             facts=tuple(ledger.facts),
             findings=tuple(ledger.findings),
             dropped=dropped,
+            drops=tuple(ledger.drops),
+            restated=tuple(ledger.restated),
+            event=ledger.event,
         )
 
     def _skip(self, turn_id: str, reason: str, level: int = logging.WARNING) -> ApplyFacts:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Final
 
 from fablewire.extractor import english as en
@@ -19,6 +20,9 @@ Recall = Callable[[str, str | None], Awaitable[Sequence[Recollection]]]
 """What came before the scene and bears on a query; with a witness, only what they witnessed."""
 
 _MOST: Final = 0.6
+_RARE_WORDS: Final = 2
+_RARE_TURNS: Final = 2
+"""A word is rare if no more turns than this have it."""
 _FILLER: Final = "know think say tell yes well oh please thank good like thing really go get come"
 
 
@@ -85,23 +89,28 @@ async def unwitnessed(
     speaker = world.find(Character, utterance.speaker_id)
     cast = world.every(Character)
     common = stems(" ".join([_FILLER, *(each.name for each in cast)]))
-    said = stems(utterance.words) - common
-    if speaker is None or len(said) < 2:
+    if speaker is None or len(stems(utterance.words) - common) < 2:
         return None
     secrets = [secret.text for each in cast for secret in each.secrets if not secret.disclosed]
-    past = [
-        each.text for each in await recall(utterance.words, None) if each.kind in ("prose", "fact")
-    ]
+    past = [each for each in await recall(utterance.words, None) if each.kind in ("prose", "fact")]
+    # Whoever a turn names may have been there, whatever canon had of their whereabouts.
+    names = Names(world, ["character"])
+    there = {
+        each.turn_id
+        for each in past
+        if any(m.entity_id == speaker.id for m in names.mentions(each.text))
+    }
     echoes = [
         (source, shared)
-        for text in (*secrets, *past)
+        for text in (*secrets, *(each.text for each in past if each.turn_id not in there))
         for source in sentences(text)
-        if len(shared := said & (own := stems(source) - common)) >= 2
-        and len(shared) >= _MOST * min(len(said), len(own))
+        if (shared := _echo(utterance.words, source, common, is_secret=text in secrets))
     ]
     if not echoes:
         return None
     source, shared = max(echoes, key=lambda echo: len(echo[1]))
+    if source not in " ".join(secrets) and not await _is_telling(source, shared, recall):
+        return None
     known = (
         *heard,
         *(speaker.description, *speaker.goals, *speaker.beliefs, *speaker.claims),
@@ -112,3 +121,31 @@ async def unwitnessed(
         return None
     message = f"{speaker.name} knows of something that they did not witness."
     return Conflict("unwitnessed_knowledge", message, source, speaker.id)
+
+
+def _echo(spoken: str, source: str, common: frozenset[str], *, is_secret: bool) -> frozenset[str]:
+    """The words that a speech has of a source, if they are too many to be shared by chance."""
+
+    def has_as_a_phrase(text: str) -> bool:
+        return any(stems(" ".join(pair)) == shared for pair in pairwise(name_words(text)))
+
+    said, own = stems(spoken) - common, stems(source) - common
+    shared = said & own
+    if len(shared) == 2:
+        echoes = shared == said and (is_secret or has_as_a_phrase(source))
+    else:
+        echoes = len(shared) >= max(3, _MOST * min(len(said), len(own)))
+    return shared if echoes else frozenset()
+
+
+async def _is_telling(source: str, shared: frozenset[str], recall: Recall) -> bool:
+    """Whether enough of the shared words are rare in the story. The others are common talk."""
+    rare = 0
+    words = {own: word for word in name_words(source) if (own := stems(word)) and own <= shared}
+    for own, word in list(words.items())[:6]:
+        found = await recall(word, None)
+        turns = {each.turn_id for each in found if each.turn_id and own <= stems(each.text)}
+        rare += len(turns) <= _RARE_TURNS
+        if rare == _RARE_WORDS:
+            return True
+    return False

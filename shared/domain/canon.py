@@ -109,11 +109,15 @@ def fold(world: World, changes: Iterable[Change], scene_id: str | None = None) -
     return world
 
 
-def needs_version_2(change: Change, world: World) -> bool:
-    """Whether the first release would misread it. `world` has the objects that it may name."""
-    if isinstance(change, Move) and world.find(Item, change.value):
-        return True
-    return any(getattr(change, name, None) for name in ("count", "from_id", "seconds", "distinct"))
+def needs_version_2(changes: Iterable[Change], world: World) -> bool:
+    """Whether the first release would misread any of a story's changes, given its first world."""
+    changes, objects = list(changes), {item.id for item in world.every(Item)}
+    objects |= {each.entity_id for each in changes if each.field == "object"}
+    return any(
+        (isinstance(each, Move) and each.value in objects)
+        or any(getattr(each, name, None) for name in ("count", "from_id", "seconds", "distinct"))
+        for each in changes
+    )
 
 
 def _from_prose(change: Change) -> bool:

@@ -18,7 +18,7 @@ from typing import Literal, Self, TypeAlias
 
 import regex
 
-from fablewire.shared.domain.world import EntityKind, Item, World
+from fablewire.shared.domain.world import Entity, EntityKind, Item, World
 
 Words = tuple[str, ...]
 _Span: TypeAlias = "re.Match[str] | regex.Match[str]"
@@ -196,6 +196,13 @@ def _leading_titles(words: Words) -> Words:
     return tuple(takewhile(TITLES.__contains__, words[:-1]))
 
 
+def _singulars(entity: Entity) -> tuple[str, ...]:
+    """A coin is one of the silver coins, if they are a counted pile."""
+    if isinstance(entity, Item) and entity.count and entity.name.endswith("s"):
+        return entity.name[:-1], entity.name.split()[-1][:-1]
+    return ()
+
+
 def _uninflected(word: str) -> Iterator[str]:
     """What a word would be without its Korean particle or its Russian case ending."""
     if "가" <= word[:1] <= "힣":
@@ -211,7 +218,7 @@ class Names:
     def __init__(self, world: World, kinds: Collection[EntityKind] | None = None) -> None:
         self._index = _index(
             tuple(
-                (each.id, each.kind, each.name, each.aliases)
+                (each.id, each.kind, each.name, each.aliases + _singulars(each))
                 for each in world.entities.values()
                 # The name of a pile means the pile, and not each share that has been split from it.
                 if not (isinstance(each, Item) and each.pile_id in world.entities)

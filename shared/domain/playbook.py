@@ -270,7 +270,7 @@ class Playbook(Record):
         is_newer = (
             has_no_residue
             or self.world.needs_version_2
-            or any(needs_version_2(each, self.world) for one in holders for each in one.effects)
+            or needs_version_2((each for one in holders for each in one.effects), self.world)
         )
         return 2 if is_newer or _has_optional_fields(self) else 1
 

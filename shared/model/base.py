@@ -23,6 +23,8 @@ class ModelError(Exception):
     def __init__(self, fault: Fault, message: str) -> None:
         super().__init__(message)
         self.fault = fault
+        self.is_outage = fault in ("unreachable", "timeout", "cut_off")
+        """The same call may well succeed later."""
 
 
 @dataclass

@@ -116,7 +116,10 @@ class ModelServer:
                 # The caller will try again, and must not do so at once.
                 self._resting_until = max(self._resting_until, _in(pause))
             if call.written or next(failures) >= _tries_for(complaint) or _in(pause) > patience:
-                raise self._explain(complaint, call)
+                failure = self._explain(complaint, call)
+                # A request that was turned down would be turned down again.
+                failure.is_outage &= complaint.status not in (400, 404, 405, 422)
+                raise failure
             log.warning("the model call will be tried again", reason=self._quote(complaint.said))
             self._resting_until = max(self._resting_until, _in(complaint.retry_after))
             await asyncio.sleep(pause)

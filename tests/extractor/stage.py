@@ -84,16 +84,18 @@ STORY = {
 }
 
 
+_HANDLING = "character object other count"
 KEYS = {
     "new": "id type name",
     "move": "character to",
-    **dict.fromkeys(["take", "give", "drop", "use", "use_up"], "character object other"),
+    **dict.fromkeys(["take", "give", "drop", "lose", "use", "use_up"], _HANDLING),
     **dict.fromkeys(["die", "act"], "character"),
     **dict.fromkeys(["set", "add", "remove"], "entity field value"),
     **dict.fromkeys(["claim", "knows"], "character value"),
     "relate": "character other field value",
     "open_loop": "description",
     "resolve_loop": "loop summary",
+    "time": "amount unit",
 }
 
 
@@ -129,9 +131,11 @@ def told(ledger):
     def one(fact):
         match fact.op:
             case "move":
-                return f"{fact.entity_id}>{fact.value}"
+                return f"{fact.count or ''}{fact.entity_id}>{fact.value}"
             case "use_up":
-                return f"{fact.entity_id} gone"
+                return f"{fact.count or ''}{fact.entity_id} gone"
+            case "happen":
+                return f"{fact.seconds}s"
             case "create" | "open_loop":
                 return f"{fact.op} {fact.value}"
             case "resolve_loop":

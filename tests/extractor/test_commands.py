@@ -181,3 +181,28 @@ def test_a_folder_is_read_in_the_order_of_its_chapters(tmp_path):
     for name in ("ch10.md", "ch2.txt", "cover.png", "._ch2.txt"):
         (tmp_path / name).touch()
     assert [path.name for path in gather([tmp_path])] == ["ch2.txt", "ch10.md"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["CHAPTER II", "Chapter 2. The Yard", "CHAPTER TWO.\nTHE YARD", "II.", "第二章"]
+)
+def test_a_chapter_heading_in_plain_text_starts_a_scene(heading):
+    text = f"CHAPTER I\n\nHobb takes the lamp.\n\n\n{heading}\n\nHobb goes to the yard."
+    assert [prose for _, prose in scenes_of(text)] == [
+        "Hobb takes the lamp.",
+        "Hobb goes to the yard.",
+    ]
+
+
+def test_a_sentence_about_a_chapter_starts_no_scene():
+    assert len(scenes_of("Hobb reads.\n\nChapter two was dull.\n\nPart I took away.")) == 1
+
+
+def test_ingest_shows_each_drop_with_its_sentence_and_reason(run, tmp_path):
+    result = run("ingest story.json one.md -o out")
+    assert "Dropped, breaks_canon: Bram gives tonic to Ilse Varn." in result.stdout
+    (drop,) = written(tmp_path, "scenes")[1]["drops"]
+    assert (drop["sentence"], drop["message"]) == (
+        "Bram gives the tonic to Ilse.",
+        "Wren holds tonic.",
+    )

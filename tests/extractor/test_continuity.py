@@ -121,6 +121,39 @@ async def test_knowing_what_one_never_witnessed(prose, expected):
     assert codes(await read(prose, recall=private_word)) == ["unwitnessed_knowledge"] * expected
 
 
+async def test_common_words_are_no_sign_of_knowledge():
+    async def alone(query, witness):
+        return [Recollection(text="It is hard to believe.", kind="prose", score=1)] * (not witness)
+
+    prose = '"I believe the frost was hard on the barley this year," says Ilse.'
+    assert codes(await read(prose, recall=alone)) == []
+
+
+async def test_words_that_the_story_often_uses_are_no_sign_of_knowledge():
+    async def often(query, witness):
+        texts = ["You had better change it.", "Better change, and soon.", "Change for the better."]
+        found = (Recollection(text=t, kind="prose", turn_id=t, score=1) for t in texts)
+        return [] if witness else list(found)
+
+    assert codes(await read('"Better change," says Ilse.', recall=often)) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("Somehow the key finds its way to Bram.", []),
+        ("Bram does not take the key.", ["item_not_held"]),
+        ("The key is rusty.", ["item_not_held"]),
+    ],
+)
+async def test_who_has_a_thing_is_not_sure_after_prose_that_the_rules_cannot_read(before, expected):
+    async def past(query, witness):
+        return [Recollection(text=before, kind="prose", score=1)]
+
+    assert codes(await read(f"{before} Bram drops the key.")) == expected
+    assert codes(await read("Bram drops the key.", recall=past)) == expected
+
+
 async def test_what_the_player_has_just_said_is_known():
     action = Action(kind="text", text="The password is black heron.", to="ilse")
     assert codes(await read('"Black heron," says Ilse.', recall=private_word, action=action)) == []

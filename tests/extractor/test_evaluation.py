@@ -1,7 +1,7 @@
 from fablewire.shared.model.client import open_model
 from fablewire.shared.settings import Settings
 from tests.extractor.stage import reply
-from tests.support.scoring import extraction
+from tests.support.scoring import extraction, prose
 
 TWO_PASSAGES = """
 worlds:
@@ -36,3 +36,18 @@ async def test_a_models_wrong_and_missing_changes_are_scored(scripted_model, tmp
         ["item", "1", "2", "1", "0.50", "1.00"],
         ["all", "2", "2", "1", "0.50", "0.50"],
     ]
+
+
+async def test_natural_prose_is_scored_by_the_world_that_it_leaves(scripted_model, tmp_path):
+    async def score(*, right):
+        scripted_model.script = replay = prose.Replay(right=right)
+        own = {"data_dir": tmp_path, "embedding_model": "none", "second_look": "always"}
+        settings = scripted_model.settings(**own)
+        scored = prose.score_passages(prose.WEIR_HOUSE, settings, only=(2, 22), replay=replay)
+        return [each async for each in scored]
+
+    scores = await score(right=True)
+    assert (prose.recall(scores), prose.irreversible(scores)) == ((10, 11), [])
+    scores = await score(right=False)
+    assert (prose.recall(scores)[0], prose.irreversible(scores)) == (0, [])
+    assert {d["reason"] for each in scores for d in each.extraction["drops"]} == {"denied"}

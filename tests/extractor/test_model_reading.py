@@ -88,7 +88,7 @@ async def ask(scripted_model):
         (
             'Bram coughs. "The ferry sank."',
             "2 claim bram The ferry is sunk",
-            "bram.claims+The ferry sank.",
+            "bram.claims+The ferry is sunk",
         ),
         (
             "A tinker, Maud Pell, comes to the dock. She pockets a tin whistle.",
@@ -270,7 +270,7 @@ async def test_the_model_is_shown_numbered_sentences_and_held_to_the_worlds_ids(
         "ilse",
         "odo",
     }
-    assert ids["loop"]["enum"] == ["OL4"] and "At most 2." in ids["sentence"]["description"]
+    assert ids["loop"]["enum"] == ["OL4"] and ids["sentence"]["enum"] == [1, 2]
 
 
 async def test_a_turn_addressed_to_someone_shows_nobody_elses_mind(ask, scripted_model):

@@ -29,7 +29,7 @@ READ = {
     ),
     "Bram went to the inn. After that he journeyed to the mill.": "bram>inn, bram>mill",
     "At dawn Bram arrives at the mill.": "bram>mill",
-    "An hour later Bram is in the inn.": "bram>inn",
+    "Later Bram is in the inn.": "bram>inn",
     "Bram has gone to the inn.": "bram>inn",
     "Bram walks from the dock to the mill.": "bram>mill",
     "Bram leaves the dock for the inn.": "bram>inn",

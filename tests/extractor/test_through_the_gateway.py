@@ -4,8 +4,8 @@ import pytest
 
 from fablewire.shared.process import metrics
 from tests.extractor.stage import STORY, reply
-from tests.support.game import prose
-from tests.support.model import Reply
+from tests.support.game import Play, body, eventually, prose
+from tests.support.model import Reply, plain_script
 from tests.support.scoring import babi
 
 
@@ -120,7 +120,7 @@ async def test_a_relationship_is_one_record_whichever_way_round_it_is_named(
 
 
 async def test_loops_open_and_close_only_by_sentences_that_bear_on_them(with_model, scripted_model):
-    play = await with_model()
+    play = await with_model(second_look="never")
     await play.edit(*({"open_loop": f"Who owns barge {n}?", "id": f"barge{n}"} for n in range(40)))
     scripted_model.say(
         reply("1 open_loop Find the brother"),
@@ -192,3 +192,115 @@ async def test_a_story_that_names_only_its_people_and_rooms_still_tracks_things(
     await play.scene("Ben travelled to the porch. Ben left the kite. Ben went back to the pantry.")
     things = {each["name"]: each["location_id"] for each in (await play.world())["objects"]}
     assert things == {"jug": "pantry", "kite": "porch"}
+
+
+def places(world):
+    return {each["id"]: each["location_id"] for each in world["characters"]}
+
+
+@pytest.mark.parametrize(("later", "place"), [("mill", "mill"), ("yard", "yard")])
+async def test_a_late_reading_overrides_nothing_that_was_said_since(
+    with_model, scripted_model, later, place
+):
+    play = await with_model()
+    scripted_model.say(Reply(status=401), reply(f"1 move bram {later}"))
+    first = await play.scene("Bram walks to the dock. Al walks to the dock.")
+    await play.scene(f"Bram walks to the {later}.")
+    scripted_model.say(reply("1 move bram dock", "2 move al dock"))
+    await play.post(f"/turns/{first['id']}/extract")
+    (drop,) = (await play.settled())["extraction"]["drops"]
+    assert (drop["sentence"], drop["reason"]) == ("Bram walks to the dock.", "overtaken")
+    assert places(await play.world()).items() >= {("bram", place), ("al", "dock")}
+
+
+async def test_turns_that_are_read_late_in_their_order_end_as_the_last_one_says(
+    with_model, scripted_model
+):
+    play = await with_model()
+    scripted_model.say(
+        *[Reply(status=401)] * 2, reply("1 move bram dock"), reply("1 move bram mill")
+    )
+    turns = [await play.scene(f"Bram walks to the {place}.") for place in ("dock", "mill")]
+    for turn in turns:
+        await play.post(f"/turns/{turn['id']}/extract")
+        await play.settled()
+    assert places(await play.world())["bram"] == "mill"
+
+
+async def test_an_outage_is_waited_out(with_model, scripted_model):
+    play = await with_model()
+    scripted_model.script = lambda request: Reply(status=503)
+    turn = await play.post("/scenes", {"text": "Bram snatches the key."})
+
+    async def put_off():
+        extraction = (await play.get(f"/turns/{turn['id']}"))["extraction"]
+        return extraction["reason"] and extraction
+
+    waiting = await eventually(put_off)
+    assert waiting["status"] == "pending" and "503" in waiting["reason"]
+    scripted_model.script = lambda request: reply("1 take bram key")
+    extraction = (await play.settled())["extraction"]
+    assert (extraction["status"], extraction["reason"]) == ("applied", None)
+    assert (await play.entity("bram"))["inventory"] == ["key"]
+
+
+@pytest.mark.parametrize(("status", "seconds"), [(503, 0.1), (404, 300)])
+async def test_an_outage_that_lasts_or_a_mistake_is_not_waited_out(
+    with_model, scripted_model, status, seconds
+):
+    play = await with_model(outage_seconds=seconds)
+    scripted_model.script = lambda request: Reply(status=status)
+    assert (await play.scene("Bram snatches the key."))["extraction"]["status"] == "skipped"
+
+
+async def test_drops_are_shown_to_the_author_alone(play):
+    turn = await play.scene("Bram gives the key to Ilse.")
+    assert [each["message"] for each in turn["extraction"]["drops"]] == ["Wren holds key."]
+    assert "drops" not in (await play.as_player().get(f"/turns/{turn['id']}"))["extraction"]
+
+
+async def test_the_narrator_recalls_events_and_nobody_whom_the_player_has_yet_to_meet(
+    launch, scripted_model
+):
+    def script(request):
+        if request.shape != "SceneChanges":
+            return plain_script(request)
+        return reply() | {"event": "Bram sank the ferry." if "sinks" in request.text else None}
+
+    scripted_model.script = script
+    game = await launch(scripted_model.settings(prefetch=0))
+    cast = STORY["characters"] | {"al": {"name": "Al", "at": "mill", "about": "Builds a ferry."}}
+    play = await game.start(await game.upload(STORY | {"characters": cast}))
+    await play.scene("Bram sinks the ferry.")
+    texts = [each["text"] for each in (await play.get("/recall", q="ferry"))["results"]]
+    assert "Bram sank the ferry." in texts and any("Builds a ferry" in text for text in texts)
+    turn = await play.say("I ask about the ferry.")
+    prompts = str(await play.get(f"/turns/{turn['id']}/prompt"))
+    assert "Builds a ferry" not in prompts
+
+
+MARKET = """
+title: Market
+player: ada
+starts_at: 9:30 pm
+opening: The stalls are closing.
+characters: {ada: {at: square, carries: purse}, ben: {at: square}}
+locations: [square]
+objects: {purse: {}, coins: {name: silver coins, count: 20, at: purse}}
+schedule: [{text: The fair opens., after_seconds: 200000}]
+"""
+
+
+async def test_piles_and_the_clock_come_through_play_and_a_save(game):
+    play = await game.start(await game.upload(MARKET))
+    await play.scene("Ada pays Ben two silver coins. Three days pass.")
+    world = await play.as_player().world()
+    shares = {each["holder_id"]: each["count"] for each in world["objects"] if "count" in each}
+    assert (shares, world["time_of_day"]) == ({"ada": 18, "ben": 2}, "day 4, 21:35")
+    turn = await play.say("inventory")
+    assert "silver coins (18)" in prose(turn) and "The fair opens." in prose(turn)
+
+    save = (await play.request("GET", "/export")).json()
+    assert save["version"] == save["playbooks"][0]["version"] == 2
+    ticket = body(await game.http.post("/v1/playthroughs/import", json=save))
+    assert (await Play(game, ticket["id"]).world())["objects"] == (await play.world())["objects"]

@@ -10,6 +10,7 @@ import structlog
 from typer.testing import CliRunner
 
 from fablewire.cli.main import app
+from fablewire.extractor import second_look
 from tests.support.model import KEY, Reply, plain_script
 from tests.support.providers import PROVIDERS, storyteller
 
@@ -32,6 +33,13 @@ def test_with_nothing_set_there_is_nothing_to_mend_and_nothing_is_made(fablewire
     result = fablewire("doctor")
     assert result.exit_code == 0 and "Set FABLEWIRE_MODEL" in result.stdout
     assert not list(tmp_path.iterdir())
+
+
+def test_the_second_looks_test_is_shown(fablewire, scripted_model):
+    assert "failed the test for a second look" in fablewire("doctor", **scripted_model.env).stdout
+    right = {f"s{n}": answer for n, (*_, answer) in enumerate(second_look._TEST, 1)}
+    scripted_model.script = lambda r: right if r.shape == "SecondLook" else plain_script(r)
+    assert "passed the test for a second look" in fablewire("doctor", **scripted_model.env).stdout
 
 
 def test_a_misspelt_setting_is_pointed_out(fablewire):

@@ -1,5 +1,7 @@
 """The extractor's messages."""
 
+from typing import Final
+
 from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
 from fablewire.memory.rules import ahead
@@ -7,6 +9,7 @@ from fablewire.memory.store import playthroughs, tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
+from fablewire.shared.api.turns import Extraction
 from fablewire.shared.messages.extraction import (
     ApplyFacts,
     ClaimScene,
@@ -14,6 +17,8 @@ from fablewire.shared.messages.extraction import (
     RenewReading,
     Scene,
 )
+
+_LONGEST_PAUSE: Final = 30
 
 
 def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
@@ -48,8 +53,16 @@ def renew_reading(work: Work, query: RenewReading) -> bool:
 
 
 def apply_facts(work: Work, command: ApplyFacts) -> None:
-    if stored := awaiting_facts(work, command.turn_id):
+    if not (stored := awaiting_facts(work, command.turn_id)):
+        return
+    waited = work.now - stored.opened_at
+    if not command.outage or waited >= work.settings.outage_seconds:
         lifecycle.settle(work, stored, command)
+        return
+    # The sweep sends it again when it is due. The pause grows with the outage.
+    pause = min(max(waited / 4, 1), _LONGEST_PAUSE)
+    turn = stored.turn.but(extraction=Extraction(reason=command.skipped))
+    tree.change(work.connection, stored, turn=turn, claimant=None, due_at=work.now + pause)
 
 
 def recall_before(work: Work, query: RecallBefore) -> Search | None:

@@ -79,10 +79,11 @@ def read(data: bytes) -> Save:
 
 
 def _version_needed(save: Save) -> int:
-    is_newer = any(playbook.version > 1 for playbook in save.playbooks) or any(
-        needs_version_2(change, save.playbooks[saved.playbook].world)
-        for saved in save.turns
-        for change in saved.turn.changes
+    changes = [change for saved in save.turns for change in saved.turn.changes]
+    changes += (change for saved in save.injections for change in saved.injection.effects)
+    is_newer = any(
+        playbook.version > 1 or needs_version_2(changes, playbook.world)
+        for playbook in save.playbooks
     )
     return 2 if is_newer else 1
 

@@ -37,6 +37,7 @@ from fablewire.polish.story import (
     starting_world,
     within_limit,
 )
+from fablewire.shared.domain.clock import after_midnight
 from fablewire.shared.domain.expressions import Expression, Variable
 from fablewire.shared.domain.playbook import (
     BACK,
@@ -52,6 +53,7 @@ from fablewire.shared.domain.playbook import (
 from fablewire.shared.domain.world import Importance, World
 
 _STORY = (
+    "starts_at",
     *("title", "player", "voice", "genre", "tone", "themes", "opening", *SECTIONS, "lore"),
     *("dilemmas", "beats", "schedule", "splits", "input", "content", "public", "prompts"),
 )
@@ -146,7 +148,9 @@ def read_story_file(tree: Table, report: Report) -> Story:
         public=top.switch("public"),
         opening=rules.text(top, "opening"),
         lore=top.texts("lore"),
-        world=starting_world(effects.withholding(), player, read.values()),
+        world=starting_world(effects.withholding(), player, read.values()).but(
+            starts_at=_starts_at(top)
+        ),
         dilemmas=forks,
         overlays=_overlays(every_path, directory(entities.values())),
         schedule=injections,
@@ -167,6 +171,13 @@ def read_story_file(tree: Table, report: Report) -> Story:
         path_conditions=path_conditions,
         read_words=rules.read_words,
     )
+
+
+def _starts_at(top: Fields) -> int | None:
+    seconds = after_midnight(typed := top.text("starts_at"))
+    if typed and seconds is None:
+        top.wrong("starts_at", "a time of day, such as 21:30, 9:30 pm or dusk")
+    return seconds
 
 
 def _check_counts(top: Fields) -> None:
