@@ -64,10 +64,11 @@ format: install
 	$(BIN)/ruff check --fix --quiet .
 	$(BIN)/ruff format .
 
-# Records the versions now in .venv as the ones to install. Older Macs need an older onnxruntime.
+# Records the versions now in .venv as the ones to install. Two are left free where they have no wheel.
 pins:
 	$(BIN)/python -m pip freeze --exclude-editable | \
-		sed '/^onnxruntime==/s/$$/; sys_platform != "darwin"/' > constraints.txt
+		sed -e '/^onnxruntime==/s/$$/; sys_platform != "darwin"/' \
+		-e '/^numpy==/s/$$/; python_version < "3.15"/' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Fablewire needs Python 3.11 or later: run make PYTHON=/path/to/python")'
