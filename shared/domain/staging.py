@@ -47,7 +47,9 @@ def overlays(playbook: Playbook, flags: tuple[str, ...], granted: tuple[str, ...
 
 def canon_says(world: World, scene: Scene, test: str, entity_id: str) -> bool:
     entity, here = world.entities.get(entity_id), world.player.location_id
-    carried = isinstance(entity, Item) and entity.place_id == world.player_id
+    carried = isinstance(entity, Item) and any(
+        entity_id in (item.id, item.pile_id) for item in world.items_at(world.player_id)
+    )
     if test == "carrying":
         return carried
     if test == "alive":

@@ -9,6 +9,7 @@ from fablewire.polish.job import JobState, PolishJob
 from fablewire.polish.llm.asking import Asker
 from fablewire.polish.llm.reply_folder import ReplyFolder
 from fablewire.polish.passes.plan import Options
+from fablewire.shared.domain.game import Game
 from fablewire.shared.errors import Refusal
 from fablewire.shared.model.client import open_model
 from fablewire.shared.model.moderation import open_moderator
@@ -223,3 +224,53 @@ def test_an_arc_ends_in_a_beat_that_all_who_take_the_path_read():
     yes["with"] = aside["with"] = ["odo"]
     (arc,) = compiled(story).character_arcs
     assert arc.end_per_path == {"yes1": "It is yes1."}
+
+
+def ruled_story(**more):
+    """Long plain stretches, where a model has room, between beats that have rules."""
+    story = chain(40, kind="scene", **{"with": "mara"}) | {"characters": ["you", "mara"], **more}
+    story["state"] = {"x": {"max": 3}} | more.get("state", {})
+    beats = story["beats"]
+    beats[13] |= {"do": "x = 1"}
+    beats[14] |= {"if": "x == 1", "do": "x += 1", "summary": "SECRET happens."}
+    beats[15] |= {"summary": "It is {x == 2: SECRET | plain}, at {x}."}
+    beats[16] |= {"options": [{"id": "on", "choice": "On", "do": "x = 3", "go": "onward"}]}
+    beats[17] |= {"if": "x < 3"}
+    return story
+
+
+def read_through(playbook):
+    outcome, told = Game.new(playbook).turn().begin(), []
+    while True:
+        told += [b for each in outcome.told for b in each.beats if b.role == "beat"]
+        if outcome.game.ending:
+            return told, outcome.position.values
+        outcome = outcome.game.turn().take(outcome.game.choices()[-1].id)
+
+
+@pytest.mark.parametrize("script", [scripts.sensible, scripts.at_random])
+async def test_no_model_changes_what_a_rule_does_or_sees_its_words(scripted_model, polish, script):
+    scripted_model.script = script
+    playbook = await polish(ruled_story())
+    (told, values), (written, _) = read_through(playbook), read_through(compiled(ruled_story()))
+    assert values == {"x": 3} and told[13:17] == written[13:17] and len(told) == 39
+    assert "SECRET" in told[15].summary
+    assert not any("SECRET" in request.text for request in scripted_model.requests)
+    assert script is scripts.at_random or told != written
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{"options": [{"choice": "Rest", "do": "x = 0"}]}, {"state": {"boss": {"set_by": "game"}}}],
+)
+async def test_where_state_can_change_at_any_stop_no_stop_is_added(polish, more):
+    polished, plain = await polish(ruled_story(**more)), compiled(ruled_story(**more))
+    assert [each.beats for each in polished.passages] == [each.beats for each in plain.passages]
+
+
+async def test_a_dead_end_is_found_before_the_model_is_paid(scripted_model, polish):
+    story = ruled_story()
+    story["beats"][16]["options"][0]["if"] = "x == 0"
+    with pytest.raises(Refusal, match="stuck"):
+        await polish(story)
+    assert not scripted_model.requests

@@ -112,9 +112,11 @@ def _bar(edge: Edge, failing: list[Expression]) -> _Bar:
     if failing[0].op == "value" and not isinstance(way, Option):
         return _Bar(False, "The way on opens only by an option that says `go: onward`.")
     needs = " and ".join(f"`{each}`" for each in failing)
-    is_unsure = any(part.op in CANON_TESTS for each in failing for part in each.parts())
-    doubt = ", and free play can change canon" if is_unsure else ""
-    return _Bar(False, f"{name} needs {needs}{doubt}.", tuple(failing))
+    if any(part.op in CANON_TESTS for each in failing for part in each.parts()):
+        return _Bar(
+            False, f"{name} depends on {needs}, which free play can change.", tuple(failing)
+        )
+    return _Bar(False, f"{name} needs {needs}.", tuple(failing))
 
 
 def _not_empty(sets: Sets) -> Sets:

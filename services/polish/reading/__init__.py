@@ -17,7 +17,8 @@ _COMMENT_LINE = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
 _OUR_KEYS = re.compile(r'^(?:beats|nodes) *:|"(?:beats|nodes)" *:', re.MULTILINE)
 _OTHER_LANGUAGES = {
     "Twee": r"^:: ?\w",
-    "ink": r"^[ \t]*+(?:==++ *\w|VAR \w++ *=|INCLUDE |[*+][ \t*+]*+[\[{(])|-> *\w++[ \t]*$",
+    "ink": r"^[ \t]*+(?:==++ *\w|VAR \w++ *=|INCLUDE |[*+][ \t*+]*+[\[{(])"
+    r'|-> *\w++[ \t]*$|"inkVersion"',
 }
 
 
@@ -29,10 +30,13 @@ def read_story(source: bytes, report: Report) -> Story:
         return read_graph(load_graph_db(source), report)
     text = decode(source)
     try:
-        return _from_text(text, report)
+        story = _from_text(text, report)
     except Fatal:
         _refuse_other_languages(text)
         raise
+    if not story.frame.title:
+        _refuse_other_languages(text)
+    return story
 
 
 def _refuse_other_languages(text: str) -> None:

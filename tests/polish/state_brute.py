@@ -1,0 +1,101 @@
+"""The proof's question, answered by playing every state with the play rule."""
+
+from fablewire.polish.compiler import enter
+from fablewire.polish.llm.questions import Answers
+from fablewire.polish.passes.plan import Options
+from fablewire.polish.phases import PHASES
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import Move
+from fablewire.shared.domain.game import Game
+from tests.polish.stories import source
+
+
+def unchecked(story):
+    """The playbook, even of a story that the last phase would refuse."""
+    draft = enter(source(story), "story", Options(accept_splits=True))
+    for phase in PHASES[:-1]:
+        draft = phase.run(draft, Answers())
+    return draft.playbook
+
+
+def worlds(playbook):
+    """Without the oar and, if anything asks, with it."""
+    given = Move(entity_id="oar", value=playbook.world.player_id)
+    return [playbook.world, *[fold(playbook.world, [given])] * playbook.reads_canon]
+
+
+def bare(position):
+    return position.but(rolls=0, scene=None, beat_scene=None)
+
+
+class _Unrolled(Exception):
+    pass
+
+
+def every_fall(game, move, rolled=()):
+    """The outcome of a move for each way that the dice can fall."""
+    left = list(rolled)
+
+    def dice(sides):
+        if not left:
+            raise _Unrolled(sides)
+        return left.pop(0)
+
+    try:
+        return [move(game.turn(dice))]
+    except _Unrolled as die:
+        faces = range(1, die.args[0] + 1)
+        return [each for face in faces for each in every_fall(game, move, (*rolled, face))]
+
+
+def explore(playbook, most=4000):
+    """The positions from which no ending is sure, and the options taken. None if too large."""
+    taken, sure = set(), {}
+
+    def results(game, move):
+        outcomes = every_fall(game, move)
+        taken.update(key for each in outcomes for key in each.position.taken)
+        return {bare(each.position) for each in outcomes}
+
+    theirs = {name: each for name, each in playbook.state.items() if each.set_by == "game"}
+    settings = [{name: n} for name, each in theirs.items() for n in range(each.max + 1)]
+    pending = list(results(Game.new(playbook), lambda turn: turn.begin()))
+    for at in pending:
+        if at in sure:
+            continue
+        sure[at] = []
+        for game in (Game(playbook, at, world) for world in worlds(playbook)):
+            if game.ending:
+                continue
+            moves = [lambda turn, each=each: turn.take(each.id) for each in game.choices()]
+            moves += [lambda turn, each=each: turn.set(each) for each in settings]
+            sure[at].append({to for move in moves for to in results(game, move)})
+            pending += sure[at][-1]
+            for hidden in (each for each in game.open_options() if not each.label):
+                pending += results(game, lambda turn, hidden=hidden: turn.take(hidden.id))
+        if len(sure) > most:
+            return None
+    safe = set()
+    while more := {a for a in sure.keys() - safe if all(safe & ways for ways in sure[a])}:
+        safe |= more
+    return sure.keys() - safe, taken
+
+
+def replay(playbook, steps):
+    """Plays a diagnostic's route, which must be open at each step. Returns where it ends."""
+    game = Game.new(playbook)
+    for step in steps:
+        world = worlds(playbook)[-1 if "carrying(oar)" in step.canon else 0]
+        game, rolls = Game(playbook, game.position, world), list(step.rolls)
+        turn = game.turn(lambda _, rolls=rolls: rolls.pop(0))
+        if step.kind == "opening":
+            turn.begin()
+        elif step.kind == "set":
+            turn.set({step.id: int(step.label.rpartition(" ")[2])})
+        else:
+            open_now = game.choices() if step.kind == "choice" else game.open_options()
+            assert step.id in {each.id for each in open_now}
+            turn.take(step.id)
+        assert not rolls
+        game = turn.game
+    return game

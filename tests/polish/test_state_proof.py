@@ -1,0 +1,211 @@
+"""The proof of state, held against the playing of every state."""
+
+import pytest
+
+from fablewire.polish.proving import states
+from fablewire.shared.domain.game import Game
+from fablewire.shared.errors import Refusal
+from tests.polish.state_brute import bare, explore, replay, unchecked
+from tests.polish.state_stories import random_story, voyage
+from tests.polish.stories import compiled, faults
+
+
+def found(story, **options):
+    try:
+        return compiled(story, accept_splits=True, **options).warnings
+    except Refusal as refusal:
+        return refusal.problem.diagnostics
+
+
+def of(code, diagnostics):
+    return [each for each in diagnostics if each.code == code]
+
+
+def at_the_door(*options, state=None, until="open", **more):
+    door = {"id": "door", "text": "A door.", "until": until, "options": options}
+    beats = [door, {"id": "hall", "choice": "Go in", "text": "A hall."}]
+    state = {"open": False} | (state or {})
+    return {"title": "Door", "objects": ["key"], "state": state, "beats": beats, **more}
+
+
+def played(playbook, *labels):
+    outcome = Game.new(playbook).turn().begin()
+    for label in labels:
+        (choice,) = (each for each in outcome.game.choices() if each.label == label)
+        outcome = outcome.game.turn().take(choice.id)
+    return outcome
+
+
+def test_it_agrees_with_brute_force_and_its_routes_can_be_played():
+    verdicts = []
+    for seed in range(80):
+        story = random_story(seed)
+        playbook, diagnostics = unchecked(story), found(story)
+        if explored := explore(playbook, most=600):
+            stuck, taken = explored
+            assert {each.code for each in diagnostics if each.severity == "error"} <= {"FW501"}
+            assert bool(of("FW501", diagnostics)) == bool(stuck), seed
+            never = {each.node for each in of("FW502", diagnostics)}
+            assert never == {option.id for option in playbook.options} - taken, seed
+            for dead_end in of("FW501", diagnostics):
+                position = replay(playbook, dead_end.steps).position
+                assert bare(position) in stuck and position.values == dead_end.state, seed
+            verdicts.append(bool(stuck))
+    assert min(verdicts.count(True), verdicts.count(False)) >= 15
+
+
+@pytest.mark.parametrize(
+    ("way", "is_sound"),
+    [
+        ({"choice": "Push", "do": "open = true"}, True),
+        ({"choice": "Pick it", "do": "open = roll(20) == 20", "again": True}, True),
+        ({"choice": "Pick it", "do": "open = roll(20) > 1"}, False),
+        ({"says": "sesame", "do": "open = true"}, False),
+        ({"choice": "Unlock", "if": "carrying(key)", "do": "open = true"}, False),
+        ({"choice": "Force", "if": "not carrying(key)", "do": "open = true"}, False),
+        ({"auto": True, "if": "carrying(key)", "do": "open = true"}, False),
+        ({"choice": "Either", "if": "carrying(key) or not open", "do": "open = true"}, True),
+    ],
+)
+def test_only_offered_choices_and_dice_are_counted_on(way, is_sound):
+    assert bool(of("FW501", found(at_the_door(way)))) != is_sound
+
+
+def test_a_way_for_each_answer_of_canon_is_a_sure_way():
+    tests = ("carrying(key)", "not carrying(key)")
+    ways = ({"choice": test, "if": test, "do": "open = true"} for test in tests)
+    assert not of("FW501", found(at_the_door(*ways)))
+
+
+def test_a_hidden_option_or_canon_can_lead_into_a_trap():
+    push = {"choice": "Push", "if": "not jam", "do": "open = true"}
+    (fault,) = faults(at_the_door(push, {"id": "jam", "says": "kick"}))
+    assert fault.route == ("kick",) and '"Push" needs `not jam`' in fault.message
+    (fault,) = faults(at_the_door(push, {"id": "jam", "auto": True, "if": "carrying(key)"}))
+    assert '"jam" depends on `carrying(key)`' in fault.message
+
+
+def test_it_names_only_the_variables_that_the_game_must_set():
+    theirs = {name: {"set_by": "game"} for name in ("boss", "bonus")}
+    story = at_the_door({"choice": "Gloat", "if": "bonus"}, state=theirs, until="boss")
+    assert compiled(story).relies_on == ("boss",)
+
+
+def test_the_narrow_dead_end_of_a_long_story_is_found():
+    assert not compiled(voyage(3)).warnings
+    story = voyage(3, trap=True)
+    (fault,) = faults(story)
+    assert fault.state["friends"] == 3 and "`friends < 3`" in fault.message
+    assert replay(unchecked(story), fault.steps).choices() == []
+    assert len(fault.route) <= 25
+
+
+def test_a_dead_end_says_where_with_what_and_why():
+    story = at_the_door(
+        {"choice": "Buy a pie", "do": "coins -= 2", "text": "{coins} left."},
+        {"choice": "Pay", "if": "coins >= 2", "do": "open = true"},
+        state={"coins": {"start": 3, "max": 3}},
+    )
+    (fault,) = faults(story)
+    assert fault.line and fault.route == ("Buy a pie",)
+    assert fault.message.endswith('"Go in" needs `open`. "Pay" needs `coins >= 2`.')
+    assert [(s.text, s.changed) for s in fault.steps] == [
+        ("A door.", {}),
+        ("1 left.", {"coins": 1}),
+    ]
+
+
+def test_hubs_paths_endings_and_words_that_nobody_reaches_are_warned_of():
+    story = """
+      title: Unseen
+      state: {rich: false}
+      hubs: {vault: {text: Gold., options: [{id: out, choice: Out, go: back}]}}
+      dilemmas: {way: {paths: {coach: {if: rich}, walk: Walk}}}
+      beats:
+        - {id: bank, text: "{rich: Bows. | {not rich: Shrugs. | Never.}}"}
+        - {id: tip, text: You tip., if: rich}
+        - {id: ride, text: You ride., path: coach}
+        - {id: trudge, text: You walk., path: walk, after: tip}
+    """
+    warnings = compiled(story).warnings
+    assert sorted(w.node for w in of("FW503", warnings)) == sorted(
+        ["vault", "coach", "tip", "ride", "bank", "bank"]
+    )
+    assert all(each.line for each in warnings)
+
+
+def test_one_label_may_serve_options_that_are_never_open_together():
+    def twins(second):
+        push = {"choice": "Push", "if": "not open", "do": "open = true"}
+        return at_the_door(push, {"id": "other", "choice": "push", "if": second})
+
+    assert compiled(twins("open"))
+    assert [fault.code for fault in faults(twins("true"))] == ["FW109"]
+
+
+@pytest.mark.parametrize("shape", ["follow-ups", "farewells", "meters", "large numbers"])
+def test_ordinary_large_designs_stay_small(shape, monkeypatch):
+    monkeypatch.setattr(states, "MOST_WORK", 1_000_000)
+    each, state = range(40), {}
+    clues = [{"id": f"clue{n}", "choice": f"Clue {n}"} for n in each]
+    asks = [{"id": f"ask{n}", "choice": f"Ask {n}", "if": f"clue{n}"} for n in each]
+    stops = [[*clues, *asks]]
+    if shape == "farewells":
+        stops = [*([clue] for clue in clues), asks]
+    elif shape == "meters":
+        state = {f"trust{n}": {"max": 3} for n in each}
+        gifts = [{"choice": f"Gift {n}", "do": f"trust{n} += 1", "again": True} for n in each]
+        stops = [[*gifts, *(ask | {"if": f"trust{n} > 1"} for n, ask in enumerate(asks))]]
+    elif shape == "large numbers":
+        state = {"gold": {"start": 900_000, "max": 999_999}, "price": {"max": 999_999}}
+        haggle = {"choice": "Haggle", "do": "price += roll(1000)"}
+        stops = [[haggle, {"choice": "Buy", "if": "gold >= price", "do": "gold -= price"}]]
+    beats = [{"id": f"b{n}", "text": "A stop.", "options": own} for n, own in enumerate(stops)]
+    assert not compiled({"title": "Wide", "state": state, "beats": [*beats, "The end."]}).warnings
+
+
+@pytest.fixture
+def slow_count(monkeypatch):
+    monkeypatch.setattr(states, "MOST_WORK", 20_000)
+    work = {"choice": "Work", "do": "gold += 1", "again": True}
+    return lambda *more: at_the_door(
+        work, *more, state={"gold": {"max": 999_999}}, until="gold > 3 and not open"
+    )
+
+
+def test_past_the_budget_it_names_the_costly_variable(slow_count):
+    (fault,) = faults(slow_count())
+    assert fault.code == "FW504" and '"gold"' in fault.message and fault.line
+
+
+def test_an_unproved_story_is_accepted_on_random_play_and_marked(slow_count):
+    playbook = compiled(slow_count(), accept_unproved=True)
+    assert playbook.unproved and "200 ended" in of("FW505", playbook.warnings)[0].message
+    pit = slow_count({"choice": "Jump", "go": "pit"}) | {"hubs": {"pit": "Dark."}}
+    (fault,) = of("FW501", found(pit, accept_unproved=True))
+    assert fault.route[-1] == "Jump"
+
+
+def test_cloak_of_darkness(cases):
+    story = (cases / "state" / "cloak-of-darkness.yaml").read_text()
+    playbook = compiled(story)
+    assert len(story.splitlines()) <= 40 and not playbook.warnings
+    hang, grope = ["Go west", "Hang up the cloak"], ["Go south", *["Feel your way about"] * 2]
+    read = ["Go east", "Go south", "Read the message"]
+    assert played(playbook, *hang, *read).game.ending.title == "Won"
+    assert played(playbook, *grope, "Go north", *hang, *read).game.ending.title == "Lost"
+    retaken = played(playbook, *hang, "Take the cloak", "Go east", "Go south")
+    assert retaken.told[-1].beats[0].text == "It is too dark to see."
+
+
+def test_the_quest(cases):
+    story = (cases / "state" / "quest.yaml").read_text()
+    playbook = compiled(story)
+    assert len(story.splitlines()) <= 40 and not playbook.warnings
+    assert playbook.relies_on == ("ogre_dead",)
+    late = played(playbook, "Visit the shop", *["Sweep the floor"] * 6)
+    assert late.game.ending.title == "Too Late"
+    shop = ["Visit the shop", "Buy wine (6)", "Leave"]
+    bridge = played(playbook, "Ask about the lair", *shop, "Ask what it fears", "Set out").game
+    assert bridge.choices() == []
+    assert bridge.turn().set({"ogre_dead": True}).told[-1].beats[0].text.endswith("54 gold.")
