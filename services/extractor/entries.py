@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import Final, assert_never
 
 from fablewire.extractor import reply
@@ -12,7 +11,8 @@ from fablewire.extractor.doubts import Doubts
 from fablewire.extractor.english import stems
 from fablewire.extractor.grounding import Citation
 from fablewire.extractor.ledger import Ledger, Reason
-from fablewire.extractor.phrases import amount_in, is_one_of, seconds_passing
+from fablewire.extractor.newcomers import Identity, identify, own_name
+from fablewire.extractor.phrases import amount_in, seconds_passing
 from fablewire.extractor.second_look import Question
 from fablewire.extractor.speech import Utterance
 from fablewire.extractor.statements import statement
@@ -28,7 +28,7 @@ from fablewire.shared.domain.changes import (
     ResolveLoop,
     Set,
 )
-from fablewire.shared.domain.clock import NUMBER, number, seconds_in
+from fablewire.shared.domain.clock import seconds_in
 from fablewire.shared.domain.names import Names, name_words
 from fablewire.shared.domain.world import Character, Entity, EntityKind, Item
 
@@ -62,12 +62,7 @@ class EntryReader:
 
     ledger: Ledger
     doubts: Doubts = field(default_factory=Doubts, kw_only=True)
-    _newcomers: dict[str, str] = field(default_factory=dict)
-    _called: dict[str, str] = field(default_factory=dict)
-    """The name that the reply gave to each `new:` id."""
-    _made: set[str] = field(default_factory=set)
-    _parts: dict[str, int] = field(default_factory=dict)
-    """The `new:` ids that stand for so many of a known pile."""
+    _newcomers: dict[str, Identity] = field(default_factory=dict)
 
     def enter(self, entry: reply.Entry, citation: Citation, doubt: Reason | None = None) -> None:
         """Raises `Unfounded`, having changed nothing, if the entry must be dropped."""
@@ -81,7 +76,8 @@ class EntryReader:
             self.ledger.pass_time(citation.sentence, proposal.seconds)
             return
         if isinstance(entry, reply.Handling) and isinstance(proposal, Deed):
-            proposal, doubt = self._counted(proposal, self._parts.get(entry.object), citation)
+            thing = self._newcomers.get(entry.object)
+            proposal, doubt = self._counted(proposal, thing.part if thing else None, citation)
         if not self.ledger.is_settled(proposal):
             self._weigh(entry, proposal, citation, doubt or citation.fault(proposal))
             self._place_newcomers(proposal, citation)
@@ -98,15 +94,9 @@ class EntryReader:
             doubt = "no_bearing"
         elif not spoken and any(c.mood in ("supposed", "denied") for c in citation.clauses[:1]):
             doubt = "not_told"
+        said = Add(entity_id=speaker, field="claims", value=entry.value)
         self._weigh(
-            entry,
-            Add(
-                entity_id=speaker,
-                field="claims" if entry.kind == "claim" else "beliefs",
-                value=entry.value,
-            ),
-            citation,
-            doubt,
+            entry, said if entry.kind == "claim" else said.but(field="beliefs"), citation, doubt
         )
         return Utterance(sentence, speaker, entry.value, bool(spoken) or entry.kind == "claim")
 
@@ -116,8 +106,8 @@ class EntryReader:
         if not (doubt or (isinstance(proposal, Deed) and proposal.verb in ("die", "use_up"))):
             return
         # A newcomer is asked about by their own name, since they may turn out to be nobody known.
-        used = self._newcomers.keys() & dict(entry).values() - self._parts.keys()
-        called = {self._newcomers[key]: self._called[key] for key in used}
+        used = filter(None, (self._newcomers.get(value) for _, value in entry))
+        called = {each.entity_id: each.name for each in used if not each.part}
         said = statement(proposal, self.ledger.world, called)
         question = Question(citation.sentence.number, said)
         if fault := self.doubts.fault(entry, question, doubt, plain=proposal in citation.plain):
@@ -139,7 +129,8 @@ class EntryReader:
         """Someone new who handles a thing is where the thing is."""
         world = self.ledger.world
         if isinstance(proposal, Deed) and (place := world.location_of(proposal.item_id)):
-            for key in {proposal.actor_id, proposal.other_id} & set(self._newcomers.values()):
+            new = {each.entity_id for each in self._newcomers.values() if each.is_new}
+            for key in new & {proposal.actor_id, proposal.other_id}:
                 if (who := world.find(Character, key)) and who.alive and not who.location_id:
                     self.ledger.enter(citation.sentence, Move(entity_id=who.id, value=place))
 
@@ -156,7 +147,8 @@ class EntryReader:
         """A server that ignores the schema lets through "Ilse" and "ilse: the ferrywoman"."""
         names = Names(self.ledger.world, kinds)
         for name in (given, re.split(r": | \(| - ", given)[0]):
-            if key := names.resolve(self._newcomers.get(name, name)):
+            newcomer = self._newcomers.get(name)
+            if key := names.resolve(newcomer.entity_id if newcomer else name):
                 return key
         raise Unfounded("unknown_id")
 
@@ -174,73 +166,34 @@ class EntryReader:
 
     def _introduce(self, entry: reply.Newcomer, citation: Citation) -> None:
         # Taken whatever comes of the entry, so that both weighings of a reply give the same ids.
-        key, name = self.ledger.new_id(), " ".join(entry.name.split())
-        self._called[entry.id] = name
-        self._parts.pop(entry.id, None)
+        key = self.ledger.new_id()
         self._newcomers.pop(entry.id, None)
-        names = Names(self.ledger.world)
-        free = (
-            each for n in count(1) if not names.bearers(each := f"{name} ({n})" if n > 1 else name)
-        )
-        made = Create(entity_id=key, field=entry.type, value=name)
-        known = self._existing(entry, citation)
+        known = identify(entry, citation, self.doubts)
+        made = Create(entity_id=key, field=entry.type, value=entry.name)
         # Whoever is asked about may yet turn out to be new.
         if not known or (entry, "is") in self.doubts.questions:
             self._weigh(entry, made, citation, citation.fault(made))
         if known:
             self._newcomers[entry.id] = known
             return
+        name, distinct = own_name(entry, self.ledger.world)
         pile = entry.count if entry.type == "object" and entry.count != 1 else None
-        made = made.but(value=next(free), count=pile, distinct=bool(names.candidates(name)))
-        self.ledger.enter(citation.sentence, made)
-        if key not in self.ledger.world.entities:
-            return
-        self._newcomers[entry.id] = key
-        self._made.add(key)
-        if entry.description:
-            described = Set(entity_id=key, field="description", value=entry.description)
-            self.ledger.enter(citation.sentence, described)
+        self.ledger.enter(citation.sentence, made.but(value=name, count=pile, distinct=distinct))
+        if key in self.ledger.world.entities:
+            self._newcomers[entry.id] = Identity(key, entry.name, is_new=True)
+            if entry.description:
+                described = Set(entity_id=key, field="description", value=entry.description)
+                self.ledger.enter(citation.sentence, described)
 
     def place(self, entry: reply.Newcomer, citation: Citation) -> None:
         """Puts a newcomer where the entry says that they are. Raises `Unfounded`."""
-        key = self._newcomers.get(entry.id)
-        if not (entry.at and key and key in self._made and entry.type != "location"):
-            return
-        place = self._entity(entry.at, _KINDS["holder"])
-        move = Move(entity_id=key, value=place)
-        likely = place == self.ledger.world.player.location_id or citation.refers(place)
-        self._weigh(entry.but(name=""), move, citation, None if likely else "no_bearing")
-        self.ledger.enter(citation.sentence, move)
-
-    def _existing(self, entry: reply.Newcomer, citation: Citation) -> str | None:
-        """Who or what a newcomer really is. When in doubt, nobody: a duplicate can be mended."""
-        world, name = self.ledger.world, entry.name
-        names = Names(world, [entry.type])
-        if counted := re.match(rf"({NUMBER}) (?:of )?(.+)", name.lower()):
-            pile = world.find(Item, names.resolve(counted[2]))
-            if pile and pile.count and number(counted[1]):
-                self._parts[entry.id] = number(counted[1])
-                return pile.id
-            if not names.bearers(name):
-                return None
-        key, likeness = names.likeness(name) or (None, None)
-        if key is None:
-            return None
-        known = world.entities[key]
-        if isinstance(known, Item) and known.count and is_one_of(name, known):
-            self._parts[entry.id] = 1
-            return key
-        if _is_another(name, known, citation):
-            return None
-        if likeness == "same" and not (isinstance(known, Character) and _is_a_role(name, citation)):
-            return key
-        text = f"“{name}” is {known.name}, and not another of a like name or kind."
-        verdict = self.doubts.verdict((entry, "is"), Question(citation.sentence.number, text))
-        if verdict is None:
-            verdict = likeness == "same" or (
-                likeness == "likely" and self.doubts.stage != "answered"
-            )
-        return key if verdict else None
+        who = self._newcomers.get(entry.id)
+        if entry.at and who and who.is_new and entry.type != "location":
+            place = self._entity(entry.at, _KINDS["holder"])
+            move = Move(entity_id=who.entity_id, value=place)
+            likely = place == self.ledger.world.player.location_id or citation.refers(place)
+            self._weigh(entry.but(name=""), move, citation, None if likely else "no_bearing")
+            self.ledger.enter(citation.sentence, move)
 
     def _proposal(self, entry: reply.Entry, citation: Citation) -> Proposal:
         match entry:
@@ -288,29 +241,6 @@ class EntryReader:
                 raise Unfounded("unknown_id")
         kind = Add if entry.kind == "add" else Remove
         return kind(entity_id=entry.entity, field=entry.field, value=value)
-
-
-def _is_another(name: str, known: Entity, citation: Citation) -> bool:
-    """As are "an old lantern", "his own cloak", and "Hobb's cloak" if someone else has it."""
-    world, words = citation.world, name_words(name)
-    first, last = words[0], words[-1]
-    marked = (
-        rf"\b(?:(?:an?|another|other|second) (?:\w+ )?{re.escape(first)}"
-        rf"|(?:his|her|their) own (?:\w+ )?{re.escape(last)})\b"
-    )
-    owner = re.match(r"(.+?)['’]s? ", name)
-    owner_id = owner and Names(world, ["character"]).resolve(owner[1])
-    holder = world.holder_of(known) if isinstance(known, Item) else None
-    if owner_id and holder:
-        return holder.id != owner_id
-    # "A weary Hobb" is Hobb.
-    is_proper = known.kind == "character" and not _is_a_role(name, citation)
-    return not is_proper and bool(re.search(marked, citation.sentence.told.lower()))
-
-
-def _is_a_role(name: str, citation: Citation) -> bool:
-    """Whether the sentence writes it as no proper name is written: "a guard"."""
-    return bool(re.search(rf"\b{re.escape(name.lower().split()[-1])}\b", citation.sentence.told))
 
 
 def _likeness(one: str, other: str) -> float:

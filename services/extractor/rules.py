@@ -7,6 +7,7 @@ rules do not understand they leave alone. They prefer missing a fact to making o
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 from fablewire.extractor import english as en
@@ -228,7 +229,9 @@ class RuleReader:
         if self.ledger.names.candidates(noun):
             return None
         name = " ".join((*_adjectives(phrase), noun))
-        return Create(entity_id=self.ledger.new_id(), field="object", value=name)
+        # Not the ledger's next id: with a model, the rules must not disturb those of its newcomers.
+        key = next(k for n in count(1) if (k := f"found:{n}") not in self.ledger.world.entities)
+        return Create(entity_id=key, field="object", value=name)
 
 
 def _characters(clause: Clause, piece: str = "") -> list[str]:

@@ -178,7 +178,7 @@ def _index(namings: tuple[_Naming, ...]) -> _Index:
     fits = {words: keys for words, keys in {**partial, **whole}.items() if words}
     return _Index(
         kinds={key: kind for key, kind, _, _ in namings},
-        whole=dict(whole),
+        whole={words: keys for words, keys in whole.items() if words},
         fits=fits,
         by_id=dict(by_id),
         longest={words[0]: len(words) for words in sorted(fits, key=len)},
@@ -196,11 +196,16 @@ def _leading_titles(words: Words) -> Words:
     return tuple(takewhile(TITLES.__contains__, words[:-1]))
 
 
-def _singulars(entity: Entity) -> tuple[str, ...]:
-    """A coin is one of the silver coins, if they are a counted pile."""
-    if isinstance(entity, Item) and entity.count and entity.name.endswith("s"):
-        return entity.name[:-1], entity.name.split()[-1][:-1]
-    return ()
+def _naming(entity: Entity, world: World) -> _Naming:
+    aliases = entity.aliases
+    if isinstance(entity, Item):
+        # The name of a pile means the pile. A share that was split from it goes by its id.
+        if entity.pile_id in world.entities:
+            return entity.id, entity.kind, "", ()
+        # A coin is one of the silver coins.
+        if entity.count and entity.name.endswith("s"):
+            aliases += entity.name[:-1], entity.name.split()[-1][:-1]
+    return entity.id, entity.kind, entity.name, aliases
 
 
 def _uninflected(word: str) -> Iterator[str]:
@@ -218,10 +223,8 @@ class Names:
     def __init__(self, world: World, kinds: Collection[EntityKind] | None = None) -> None:
         self._index = _index(
             tuple(
-                (each.id, each.kind, each.name, each.aliases + _singulars(each))
+                _naming(each, world)
                 for each in world.entities.values()
-                # The name of a pile means the pile, and not each share that has been split from it.
-                if not (isinstance(each, Item) and each.pile_id in world.entities)
                 if not kinds or each.kind in kinds
             )
         )

@@ -7,6 +7,8 @@ import pytest
 from fablewire.extractor import second_look
 from fablewire.polish.compiler import compile_story
 from fablewire.shared.api.turns import Action
+from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.world import Character
 from fablewire.shared.model.client import open_model
 from tests.extractor.stage import codes, entry, read, reply, told
@@ -178,6 +180,11 @@ async def test_time_that_the_action_took_does_not_pass_twice():
             "stranger.claims+I am Corvina.|stranger.aliases+Corvina|lamp>stranger",
         ),
         ("Anna Pike looks up. Anna takes the lamp.", "2 take pike lamp", "lamp>pike"),
+        (
+            "Anna Pike nods. Anna runs to the yard.",
+            "2 new new:1 character Anna|2 move new:1 yard",
+            "pike>yard",
+        ),
         ("Two days go by.", "1 time 2 days", "172800s"),
         ("The key slips from your hand and is lost.", "1 lose tamsin key", "key>None"),
     ],
@@ -201,6 +208,17 @@ async def test_a_newcomer_is_someone_known_only_if_the_second_look_says_so(look,
     entries = "1 new new:1 character Innkeeper Hobb", "1 move new:1 yard"
     ledger = await look("Innkeeper Hobb walks to the yard.", *entries, verdict=verdict)
     assert told(ledger)[-1] == f"{who}>yard"
+
+
+async def test_a_newcomer_with_the_name_of_another_kind_of_thing_is_dropped(look):
+    ledger = await look("Hobb waits.", "1 new new:1 object Hobb")
+    assert (told(ledger), ledger.dropped) == ([], {"breaks_canon": 1})
+
+
+async def test_a_share_of_a_pile_may_be_named_by_its_own_id(look):
+    world = fold(WORLD, [Move(entity_id="arrows", value="hobb", count=3)])
+    ledger = await look("Hobb gives Pell his arrows.", "1 give hobb arrows~2 pell", world=world)
+    assert ledger.world.share_at(world.entities["arrows"], "pell").count == 3
 
 
 THEFT = "When you wake, the purse is gone. So is Pell, and there is no one left inside Hobb's coat."
