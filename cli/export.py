@@ -28,12 +28,16 @@ def export(
     ] = None,
 ) -> None:
     """Write a playbook as ink, Twee 3 (SugarCube) or a Mermaid chart."""
+    from fablewire.cli.exporters._omissions import omissions
     from fablewire.cli.exporters.ink import to_ink
     from fablewire.cli.exporters.mermaid import to_mermaid
     from fablewire.cli.exporters.twee import to_twee
 
     exporter = {Format.INK: to_ink, Format.TWEE: to_twee, Format.MERMAID: to_mermaid}[to]
-    exported = exporter(_read(playbook)).encode()
+    story = _read(playbook)
+    exported = exporter(story).encode()
+    for omission in omissions(story, to):
+        note(f"warning: {omission}")
     if output is None:
         typer.echo(exported, nl=False)
         return

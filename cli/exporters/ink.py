@@ -1,35 +1,40 @@
-"""ink: a knot for each passage, a variable for each flag, and tunnels to residue and variants."""
+"""ink: a knot for each passage, a variable for each flag, and tunnels to residue and variants.
 
-import re
+A story with state is lowered to a program, which `_ink_program.py` spells.
+"""
+
 from collections.abc import Iterator, Sequence
-from typing import Final
 
-from fablewire.cli.exporters.script import Script, is_entered, lines, one_line
+from fablewire.cli.exporters._ink_program import ink_blocks, ink_tag, ink_text
+from fablewire.cli.exporters._lowering import lowered
+from fablewire.cli.exporters.script import Script, is_entered, lines
 from fablewire.shared.domain.playbook import Choice, Passage, Playbook
-
-_SYNTAX: Final = re.compile(
-    r"""
-    [\\{}\[\]|\#<>/*~=+]
-    | -(?=>)
-    | ^[-(]
-    | ^(?=VAR|CONST|LIST|INCLUDE|EXTERNAL|TODO|else).
-    """,
-    re.VERBOSE,
-)
 
 
 def to_ink(playbook: Playbook) -> str:
     script = Script(playbook)
-    blocks = [
-        [_tag(f"title: {playbook.title}")],
+    tags = [f"title: {playbook.title}", script.caution]
+    if playbook.has_state:
+        program = lowered(playbook)
+        shown = ((name, each.show) for name, each in program.variables.items() if each.show)
+        tags += (f"show: {name} {label}" for name, label in shown)
+        body = ink_blocks(program)
+    else:
+        body = _blocks(script)
+    blocks = [[ink_tag(tag) for tag in tags if tag], *body]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _blocks(script: Script) -> list[Sequence[str]]:
+    playbook = script.playbook
+    return [
         [f"VAR {variable} = false" for variable in script.flags.values()],
         [
-            *map(_text, lines(playbook.opening)),
+            *map(ink_text, lines(playbook.opening)),
             f"-> {script.passages[playbook.start] if playbook.start else 'END'}",
         ],
         *(list(_knot(script, passage)) for passage in playbook.passages),
     ]
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
 def _knot(script: Script, passage: Passage) -> Iterator[str]:
@@ -51,30 +56,22 @@ def _knot(script: Script, passage: Passage) -> Iterator[str]:
     for choice in choices:
         yield from _choice(script, choice)
     if ending := script.ending(passage):
-        yield f"{_text(ending.title)} {_tag(f'ending: {ending.id}')}"
+        yield f"{ink_text(ending.title)} {ink_tag(f'ending: {ending.id}')}"
     if not choices:
         yield "-> END"
 
 
 def _prose(script: Script, passage: Passage) -> Iterator[str]:
-    yield from map(_tag, script.tags(passage))
-    yield from map(_text, script.prose(passage))
+    yield from map(ink_tag, script.tags(passage))
+    yield from map(ink_text, script.prose(passage))
 
 
 def _choice(script: Script, choice: Choice) -> Iterator[str]:
     gate = f"{{{_held(script, choice.requires)}}} " if choice.requires else ""
-    yield f"+ {gate}[{_text(choice.label)}]"
+    yield f"+ {gate}[{ink_text(choice.label)}]"
     yield from (f"    ~ {script.flags[flag]} = true" for flag in choice.grants)
     yield f"    -> {script.passages[choice.to]}"
 
 
 def _held(script: Script, flags: Sequence[str]) -> str:
     return " and ".join(script.flags[flag] for flag in flags) or "true"
-
-
-def _tag(text: str) -> str:
-    return f"# {_text(text)}"
-
-
-def _text(text: str) -> str:
-    return _SYNTAX.sub(r"\\\g<0>", one_line(text))

@@ -2,22 +2,39 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from itertools import count
+from typing import Final
 
 from fablewire.shared.domain.playbook import Ending, Passage, Playbook
+
+_UNPROVED: Final = "Unproved: this story was too large to prove, so a player may get stuck."
 
 
 class Script:
     def __init__(self, playbook: Playbook) -> None:
         self.playbook = playbook
-        self.passages = _identifiers("passage", (passage.id for passage in playbook.passages))
+        self.caution = _UNPROVED if playbook.unproved else ""
+        self._taken: set[str] = set()
+        self._clashes = Counter[str]()
+        self.passages = self._names("passage", (passage.id for passage in playbook.passages))
         """Each passage's name in an export, by its id."""
         granted = (flag for choice in playbook.choices for flag in choice.grants)
         required = (flag for p in playbook.passages for flag in p.requires)
         gating = (flag for choice in playbook.choices for flag in choice.requires)
-        self.flags = _identifiers("flag", (*granted, *required, *gating))
+        self.flags = self._names("flag", (*granted, *required, *gating))
         """Each flag's variable, by its id."""
+
+    def name(self, prefix: str, key: str) -> str:
+        """A new identifier. The prefix keeps it clear of keywords and of special passages."""
+        plain = unicodedata.normalize("NFKD", key).encode("ascii", "ignore").decode().lower()
+        words = re.findall("[a-z0-9]+", plain)
+        name = stem = "_".join(words if words[:1] == [prefix] else [prefix, *words])
+        while name in self._taken:
+            self._clashes[stem] += 1
+            name = f"{stem}_{self._clashes[stem] + 1}"
+        self._taken.add(name)
+        return name
 
     def prose(self, passage: Passage) -> list[str]:
         """The lines that a player with no model reads."""
@@ -34,6 +51,9 @@ class Script:
         endings = (self.playbook.beat(beat).ending for beat in reversed(passage.beats))
         return next(filter(None, endings), None) if passage.ending else None
 
+    def _names(self, prefix: str, keys: Iterable[str]) -> dict[str, str]:
+        return {key: self.name(prefix, key) for key in dict.fromkeys(keys)}
+
 
 def is_entered(passage: Passage) -> bool:
     """Choices lead here. Residue and variants are only read on the way in."""
@@ -45,20 +65,13 @@ def lines(*texts: str) -> list[str]:
 
 
 def one_line(text: str) -> str:
-    return re.sub("[ \x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text).strip()
+    return spaced(text).strip()
 
 
-def _identifiers(prefix: str, ids: Iterable[str]) -> dict[str, str]:
-    """The prefix keeps a name clear of keywords, of special passages and of the other kind."""
-    names: dict[str, str] = {}
-    taken: set[str] = set()
-    for each in dict.fromkeys(ids):
-        plain = unicodedata.normalize("NFKD", each).encode("ascii", "ignore").decode().lower()
-        words = re.findall("[a-z0-9]+", plain)
-        name = stem = "_".join(words if words[:1] == [prefix] else [prefix, *words])
-        numbers = count(2)
-        while name in taken:
-            name = f"{stem}_{next(numbers)}"
-        names[each] = name
-        taken.add(name)
-    return names
+def spaced(text: str) -> str:
+    return re.sub("[ \x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+
+
+def spaced_lines(text: str) -> list[str]:
+    """For a part of a line, whose ends matter: a break at its end leaves an empty line there."""
+    return [spaced(line) for line in re.split("\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]", text)]

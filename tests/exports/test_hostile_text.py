@@ -1,6 +1,7 @@
 """Whatever an author types comes out as typed."""
 
 import html
+import json
 import random
 import re
 import string
@@ -10,9 +11,12 @@ import pytest
 from fablewire.cli.exporters.ink import to_ink
 from fablewire.cli.exporters.mermaid import to_mermaid
 from fablewire.cli.exporters.twee import to_twee
-from fablewire.shared.domain.playbook import Beat, Choice, Ending, Passage, Playbook
+from fablewire.polish.compiler import compile_story
+from fablewire.shared.domain.expressions import Expression, Slot, Statement, Variable
+from fablewire.shared.domain.playbook import Beat, Choice, Ending, Option, Passage, Playbook
 from fablewire.shared.domain.world import Character, World
 from tests.exports import expected, sugarcube
+from tests.exports.replay import EXPORTERS, check_random_play, replayed
 
 HOSTILE = [
     *("<script>alert(1)</script>", "{x}", "[[a]]", "<<set $gold to 1>>", "-> END", "a -> b <- c"),
@@ -95,6 +99,100 @@ def test_mermaid_labels_hold_nothing_but_words_and_entity_codes(playbook):
     assert [html.unescape(row.replace("#", "&#")) for row in rows] == [
         expected.tidy(choice.label) for choice in playbook.choices
     ]
+
+
+def stateful(texts):
+    """Each text is used as the id of a variable, an option and a hub, as a label, a word of an
+    `of`, a `show`, a tag and an ending, and on each side of a value and of a condition."""
+    state, options, hubs, words = {}, [], [], {}
+    for n, text in enumerate(texts):
+        key, word = f"{text} {n}", expected.tidy(text)
+        value = Expression(op="var", value=key)
+        is_set = Expression(op="==", args=(value, Expression(op="value", value=word)))
+        either = Slot(value=is_set, either=((text, Slot(value=value)), (text,)))
+        words[f"label {n}"] = (text, either, f" {n}")
+        words[f"prose {n}"] = (either, text, Slot(value=value), text, "\n", either, "\n", text)
+        state[key] = Variable(start="plain", of=("plain", word), show=text)
+        do = (Statement(name=key, value=is_set.args[1]),)
+        hubs.append(Beat(id=key, summary="", text=f"prose {n}", do=do, tags=(text,)))
+        options += [
+            Option(id=key, beat="start", label=f"label {n}", text=f"prose {n}", go=key),
+            Option(id=f"end {key}", hub=key, label=f"label {n}", ending=Ending(id=key, title=word)),
+        ]
+    return Playbook(
+        title=":: <b>{x}</b>",
+        world=WORLD,
+        start="start",
+        beats=[Beat(id="start", summary="Begin.")],
+        passages=[Passage(id="start", beats=("start",), summary="")],
+        state=state,
+        options=options,
+        hubs=hubs,
+        words=words,
+        version=2,
+    )
+
+
+@pytest.mark.parametrize("language", EXPORTERS)
+@pytest.mark.parametrize("texts", [HOSTILE, noise()[:60]], ids=["known", "random"])
+def test_a_story_with_state_reads_as_typed(node, language, texts):
+    playbook, plays = stateful(texts), []
+    for n, text in enumerate(texts):
+        labels = [f"{text}{text} {n}", f"{text}{text}{expected.tidy(text)} {n}"]
+        plays.append([{"dice": []}, *({"choose": label, "dice": []} for label in labels)])
+    [seen] = replayed(node, language, [(playbook, plays)])
+    for n, (text, (_, inside, end)) in enumerate(zip(texts, seen, strict=True)):
+        word = expected.tidy(text)
+        before = f"{text}{text}plain{text}\n{text}\n{text}"
+        after = f"{text}{word}{text}{word}{text}\n{text}{word}\n{text}"
+        assert inside["prose"] == [expected.tidy(x) for x in f"{before}\n{after}".splitlines()]
+        assert (inside["values"][f"{text} {n}"], end["ending"]) == (word, word)
+
+
+@pytest.mark.parametrize("language", EXPORTERS)
+def test_spaces_and_line_breaks_around_conditions_are_kept(node, language):
+    chance = random.Random(3)
+
+    def words(depth):
+        parts = chance.choices(["a", "b.", "-", " ", " ", "\n", "{n}", "?", "?"], k=4)
+        if not depth:
+            return "".join(parts)
+        slots = (f"{{{chance.choice('xy')}:{words(depth - 1)}|{words(depth - 1)}}}" for _ in parts)
+        halves = (slot if chance.random() < 0.5 else f"{{x:{words(0)}}}" for slot in slots)
+        return "".join(next(halves) if part == "?" else part for part in parts)
+
+    told = [{"text": f"{words(2)}{chance.choice(['', '.'])}"} for _ in range(40)]
+    flips = [{"do": "x = not x"}, {"do": "y = not y"}] * 20
+    options = [
+        {"choice": f"Go {n}", "again": True, **text, **flip}
+        for n, (text, flip) in enumerate(zip(told, flips, strict=True))
+    ]
+    story = {
+        "title": "Gaps",
+        "state": {"x": False, "y": False, "n": {"min": -1, "max": 1, "start": -1}},
+        "beats": [{"text": "Here.", "options": options}, "The end."],
+    }
+    playbook = compile_story(json.dumps(story).encode())
+    assert check_random_play(node, language, [playbook], games=10) > 150
+
+
+def test_shown_labels_read_as_typed(node):
+    playbook = stateful(HOSTILE)
+    labels = [expected.tidy(text) for text in HOSTILE]
+    story = node("parse-twee.js", to_twee(playbook))
+    caption = next(p["text"] for p in story["passages"] if p["name"] == "StoryCaption")
+    rows = re.findall(r"<p>(.*) <<print", caption)
+    assert not any(sugarcube.MARKUP.search(re.sub(r"&#\d+;", " .", row)) for row in rows)
+    assert [html.unescape(row) for row in rows] == [f"{label}:" for label in labels]
+    tags = re.findall(r"^# show: \w+ (.*)", to_ink(playbook), re.MULTILINE)
+    assert [re.sub(r"\\(.)", r"\1", tag) for tag in tags] == labels
+
+
+def test_a_chart_with_state_holds_nothing_but_words_and_entity_codes():
+    label = r'"([^\W_]|[ .,\'🙂…-]|#\d+;|<br>)*"'
+    statement = rf"    \w+( --[->] \w+|[(\[{{>]+{label}[)\]}}]+)"
+    rows = to_mermaid(stateful(HOSTILE + noise())).splitlines()[1:]
+    assert [row for row in rows if not re.fullmatch(statement, row)] == []
 
 
 def test_an_open_world_exports_its_opening(node):

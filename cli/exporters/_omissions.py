@@ -1,0 +1,58 @@
+"""What an export leaves out of one playbook, so that its author is not the last to find out."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from fablewire.cli.exporters.script import Script, one_line
+from fablewire.shared.domain.expressions import CANON_TESTS
+from fablewire.shared.domain.playbook import Manner, Playbook
+
+_MOST_NAMED: Final = 5
+
+
+def omissions(playbook: Playbook, language: str) -> Iterator[str]:
+    """A sentence for each. `language` is ink, twee or mermaid."""
+    if caution := Script(playbook).caution:
+        yield caution
+    told = (*playbook.beats, *playbook.hubs, *playbook.options)
+    world, options = playbook.world, playbook.options
+    others = [key for key in world.entities if key != world.player_id]
+    left_out = {
+        "The world, and free play in it": others,
+        "Effects and disclosures": [each.id for each in told if each.effects],
+        "Overlays": [overlay.entity_id for overlay in playbook.overlays],
+        "The schedule": [injection.id for injection in playbook.schedule],
+        "Tags": [tag for each in told for tag in each.tags if language != "ink"],
+        "What a player may type for an option": [
+            option.id for option in options if option.label and (option.says or option.when_player)
+        ],
+        "What guides a model": [
+            *(key for key, value in playbook.manner if value != getattr(Manner(), key)),
+            *["lore"] * bool(playbook.lore),
+        ],
+    }
+    yield from (f"{what}: left out ({_named(ids)})." for what, ids in left_out.items() if ids)
+    if playbook.start is None:
+        yield "This is an open world, so only its opening is exported."
+    if language != "mermaid":
+        yield from _left_to_the_game(playbook)
+
+
+def _left_to_the_game(playbook: Playbook) -> Iterator[str]:
+    if hidden := [option.id for option in playbook.options if not (option.label or option.auto)]:
+        yield f"Hidden options: only your game can set them off ({_named(hidden)})."
+    if tests := [str(test) for test in playbook.expressions if test.op in CANON_TESTS]:
+        yield (
+            "Tests of canon: only your game, or an effect on `carrying` or `alive`, "
+            f"changes their answers ({_named(tests)})."
+        )
+    if names := [name for name, each in playbook.state.items() if each.set_by == "game"]:
+        yield f"The game's variables: nothing in the export sets them ({_named(names)})."
+    if playbook.relies_on:
+        yield f"Some players cannot finish until your game sets {_named(playbook.relies_on)}."
+
+
+def _named(ids: Iterable[str]) -> str:
+    names = [one_line(each) for each in dict.fromkeys(ids)]
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
