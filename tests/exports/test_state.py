@@ -2,6 +2,7 @@
 
 import html
 import json
+from contextlib import suppress
 
 import pytest
 from typer.testing import CliRunner
@@ -11,8 +12,10 @@ from fablewire.cli.exporters.mermaid import to_mermaid
 from fablewire.cli.exporters.twee import to_twee
 from fablewire.cli.main import app
 from fablewire.polish.compiler import compile_story
+from fablewire.shared.errors import Refusal
 from tests.conformance.loader import plays
 from tests.exports.replay import EXPORTERS, check_random_play, replayed
+from tests.polish.state_stories import random_story
 
 
 def polished(story):
@@ -46,6 +49,16 @@ def test_the_conformance_cases(node, language):
 def test_random_play_of_the_cases(node, language):
     playbooks = {play.case: play.playbook for play in plays() if is_exported(play)}
     assert check_random_play(node, language, list(playbooks.values())) > 300
+
+
+@pytest.mark.parametrize("language", EXPORTERS)
+def test_random_play_of_random_stories(node, language):
+    playbooks = []
+    for seed in range(40):
+        with suppress(Refusal):  # It has a dead end.
+            playbooks.append(polished(random_story(seed)))
+    assert len(playbooks) >= 10
+    assert check_random_play(node, language, playbooks) > 300
 
 
 def case(name):
