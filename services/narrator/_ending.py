@@ -126,7 +126,7 @@ def _menu_at(text: str) -> int:
             return lead_at
         # A list that a colon leads to is a notice or a recipe, and dashes may be dialogue.
         several = "\n" in items[0].strip()
-        if items["numbered"] and several and _ends_it(after) and not before.endswith((":", "：")):
+        if items["numbered"] and several and not before.endswith((":", "：")):
             return items.start()
     sign_off = _SIGN_OFF.search(text)
     return sign_off.start() if sign_off else len(text)

@@ -11,6 +11,7 @@ only what may yet be a label or the rest of a speech, and white space until a wo
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations, product
 from typing import Final
 
@@ -235,16 +236,21 @@ class ScriptParser:
 
 
 def without_echoes(chunks: Sequence[DialogueChunk], prompt: str) -> tuple[DialogueChunk, ...]:
-    """Less any line that only repeats one of the prompt's, unless that would leave nothing."""
+    """Less any line that only repeats lines of the prompt, unless that would leave nothing."""
     lines = re.findall(r"[^\n]+\n*", text_of(chunks))
     given = {line.strip() for line in prompt.splitlines() if len(line) > _SHORTEST_ECHO}
-    echoes = [line.strip() in given for line in lines]
+    longest_first = sorted(given, key=len, reverse=True)
+    echoes = [not reduce(_without, longest_first, line).strip() for line in lines]
     if all(echoes) or not any(echoes):
         return tuple(chunks)
     is_own = (not echo for line, echo in zip(lines, echoes, strict=True) for _ in line)
     own = (chunk.but(text="".join(c for c in chunk.text if next(is_own))) for chunk in chunks)
     *earlier, last = merged(own)
     return merged([*earlier, last.but(text=last.text.rstrip())])
+
+
+def _without(line: str, echo: str) -> str:
+    return line.replace(echo, "")
 
 
 def as_script(chunks: Iterable[DialogueChunk], cast: Mapping[str, Entity]) -> str:

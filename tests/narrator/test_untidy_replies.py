@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from fablewire.narrator._reply import ReplyReader
 from fablewire.narrator.budget import Window
 from fablewire.narrator.screen import Screen
+from fablewire.narrator.script import without_echoes
 from fablewire.narrator.teller import Teller
 from fablewire.narrator.telling import merged, text_of
+from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.domain.playbook import Content
 from fablewire.shared.domain.world import Character, World
 from fablewire.shared.model import ModelError, Piece
@@ -78,6 +80,7 @@ async def tell(scripted_model):
         "Hobb waits. What will you do next?\n\nA) Order ale.\nB) Leave.\n\nWhich will it be?",
         "Hobb waits.\n\n**Options:**\n* Order ale\n* Leave",
         "Hobb waits.\n\n1. Order ale\n2. Leave",
+        "Hobb waits.\n2. The player pays.\n3. The player leaves.\n\nThe story ends.",
         "Hobb waits.\n\n1 Order ale.\n2 Leave.",
         "Hobb waits.\n\nWhat do you do?\n1. Order ale\n2. Leave\n\nYou order ale.",
         "Hobb waits.\n\nWhat do you do?",
@@ -108,6 +111,14 @@ async def test_reasoning_with_no_opening_tag_is_taken_back_and_then_never_shown(
     assert text_of(chunks) == "Hobb waits." != sent
     assert await tell(reply, again=True) == (chunks, "Hobb waits.")
     assert text_of((await tell("Hobb nods.", again=True))[0]) == "Hobb nods."
+
+
+def test_lines_of_the_prompt_are_dropped_even_when_run_together():
+    told = [
+        DialogueChunk(text="Hobb waits.\n\nLet it be a quiet scene. Bring the story to a close.")
+    ]
+    prompt = "Let it be a quiet scene.\nBring the story to a close."
+    assert text_of(without_echoes(told, prompt)) == "Hobb waits."
 
 
 async def test_reasoning_that_the_limit_cut_before_its_tag_is_no_prose(tell):
