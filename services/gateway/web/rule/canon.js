@@ -1,0 +1,173 @@
+// Canon as the story's own scenes and effects leave it, for playing with no server.
+//
+// It follows `fablewire.shared.domain.staging`, and keeps only what a test of canon can read: where
+// each entity is, and who is alive.
+
+/** @import { Beat, Effect, Entity, Option, Playbook } from "./playbook.js" */
+
+import { BACK, ONWARD } from "../rule.js";
+
+/** @typedef {{place: string | null, cast: string[]}} Scene */
+
+/** It never changes: each method gives a new one. */
+export class StoryCanon {
+  /** @type {Scene} */
+  scene = { place: null, cast: [] };
+  /** In a hub, the scene that `back` returns to. @type {Scene | null} */
+  behind = null;
+  /** Answers that free play is supposed to have brought about, by `TEST(ID)`.
+   * @type {ReadonlyMap<string, boolean>} */
+  supposed = new Map();
+
+  /** @param {string} player @param {ReadonlyMap<string, Entity>} entities */
+  constructor(player, entities) {
+    this.player = player;
+    this.entities = entities;
+  }
+
+  /** @param {Playbook} playbook */
+  static of({ world }) {
+    return new StoryCanon(world.player_id, new Map(Object.entries(world.entities)));
+  }
+
+  /** @param {string} test @param {string} id */
+  says(test, id) {
+    return this.supposed.get(`${test}(${id})`) ?? this.#finds(test, id);
+  }
+
+  /** Fixes the answer to one test, until it is supposed to be what the story has made it.
+   * @param {string} test @param {string} id @param {boolean} answer */
+  supposing(test, id, answer) {
+    const supposed = new Map(this.supposed).set(`${test}(${id})`, answer);
+    if (answer === this.#finds(test, id)) supposed.delete(`${test}(${id})`);
+    return Object.assign(this.#copy(), { supposed });
+  }
+
+  /** @param {Beat[]} beats */
+  entering(beats) {
+    const place = beats.find((beat) => !beat.if && beat.location)?.location ?? this.scene.place;
+    return Object.assign(this.#copy(), { scene: { place, cast: [] }, behind: null });
+  }
+
+  /** @param {Beat & Partial<Option>} beat */
+  telling({ role, go, location, entities, effects }) {
+    const [next, { place, cast }] = [this.#copy(), this.scene];
+    if (go && go !== BACK && go !== ONWARD) next.behind ??= this.scene;
+    const leavesCast = (role === "option" || role === "hub") && location && location !== place;
+    next.scene = {
+      place: location ?? place ?? this.#placeOf(this.player),
+      cast: [...new Set([...(leavesCast ? [] : cast), ...entities])],
+    };
+    next.#gather();
+    for (const effect of effects) next.#apply(effect);
+    return next;
+  }
+
+  /** @param {string} go */
+  going(go) {
+    const next = Object.assign(this.#copy(), { behind: null });
+    if (go === BACK) {
+      next.scene = this.behind ?? this.scene;
+      next.#gather();
+    }
+    return next;
+  }
+
+  /** @returns {StoryCanon} */
+  #copy() {
+    return Object.assign(new StoryCanon(this.player, this.entities), this);
+  }
+
+  /** @param {string} test @param {string} id */
+  #finds(test, id) {
+    const [entity, here] = [this.entities.get(id), this.#placeOf(this.player)];
+    if (test === "alive") return Boolean(entity?.alive);
+    const around = this.#around(id);
+    const isCarried = entity?.kind === "object" && Boolean(this.#shareAt(id, this.player));
+    if (test === "carrying" || isCarried) return isCarried;
+    // In a story with no places, the scene says who is here.
+    return here ? id === here || around.includes(here) : this.scene.cast.includes(id);
+  }
+
+  /** @param {string} id */
+  #placeOf(id) {
+    const entity = this.entities.get(id);
+    return entity?.location_id ?? entity?.place_id ?? null;
+  }
+
+  /** What holds an entity, what holds that, and so on. @param {string} id */
+  #around(id) {
+    const around = [];
+    for (let at = this.#placeOf(id); at; at = this.#placeOf(at)) around.push(at);
+    return around;
+  }
+
+  /** The object, or the share of its pile, that someone or somewhere has.
+   * @param {string} id @param {string} holder */
+  #shareAt(id, holder) {
+    return [...this.entities.values()].find(
+      (each) => (each.id === id || each.pile_id === id) && this.#around(each.id).includes(holder),
+    );
+  }
+
+  #gather() {
+    const { place, cast } = this.scene;
+    for (const id of place ? [this.player, ...cast] : []) {
+      if (this.entities.get(id)?.alive) this.#put(id, place);
+    }
+  }
+
+  /** @param {Effect} effect */
+  #apply({ op, entity_id: named, from_id: from, field, value, count }) {
+    const entity = from ? this.#shareAt(named, from) : this.entities.get(named);
+    const id = entity?.id ?? named;
+    if (!entity) {
+      if (op === "create") this.#change(id, { kind: field, alive: field === "character", count });
+    } else if (op === "set" && field === "alive" && typeof value === "boolean") {
+      this.#change(id, { alive: value });
+    } else if (count && count < (entity.count ?? Infinity)) {
+      if (entity.count) this.#change(id, { count: entity.count - count });
+      if (op === "move") this.#addShare(named, count, /** @type {string | null} */ (value));
+    } else if (op === "use_up") {
+      const inside = [...this.entities.keys()].filter((each) => this.#placeOf(each) === id);
+      for (const each of inside) this.#put(each, this.#placeOf(id));
+      this.#put(id, null);
+    } else if (op === "move") {
+      this.#move(id, /** @type {string | null} */ (value));
+    }
+  }
+
+  /** @param {string} pile @param {number} count @param {string | null} place */
+  #addShare(pile, count, place) {
+    const there = [...this.entities.values()].find(
+      (each) => (each.id === pile || each.pile_id === pile) && each.place_id === place,
+    );
+    const share = { kind: "object", pile_id: pile, place_id: place, count };
+    if (there) this.#change(there.id, { count: there.count && there.count + count });
+    else this.#change(`${pile}~${this.entities.size}`, share);
+  }
+
+  /** The scene follows the player, and loses whoever leaves it.
+   * @param {string} id @param {string | null} to */
+  #move(id, to) {
+    if (to === id || (to && this.#around(to).includes(id))) return;
+    this.#put(id, to);
+    const left = (/** @type {Scene} */ scene) =>
+      scene.place === to ? scene : { ...scene, cast: scene.cast.filter((each) => each !== id) };
+    if (id !== this.player)
+      [this.scene, this.behind] = [left(this.scene), this.behind && left(this.behind)];
+    else if (this.scene.place !== to) this.scene = { place: to, cast: [] };
+  }
+
+  /** @param {string} id @param {string | null} place */
+  #put(id, place) {
+    const field = this.entities.get(id)?.kind === "character" ? "location_id" : "place_id";
+    if (this.#placeOf(id) !== place) this.#change(id, { [field]: place });
+  }
+
+  /** @param {string} id @param {Partial<Entity>} fields */
+  #change(id, fields) {
+    const entity = { id, kind: "", ...this.entities.get(id), ...fields };
+    this.entities = new Map(this.entities).set(id, entity);
+  }
+}

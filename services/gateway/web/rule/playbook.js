@@ -1,0 +1,118 @@
+// The parts of a playbook's JSON that the play rule reads. This file has only types.
+// A field that may be missing is left out while it has its default.
+
+/** @typedef {boolean | number | string} Value */
+
+/**
+ * @typedef {object} Expression An operator with its `args`, or a leaf with its `value`.
+ * @property {string} op
+ * @property {Value} [value]
+ * @property {Expression[]} [args]
+ */
+
+/** @typedef {{name: string, value: Expression}} Statement */
+
+/** @typedef {{value: Expression, either?: [Words, Words]}} Slot */
+/** @typedef {(string | Slot)[]} Words */
+
+/**
+ * @typedef {object} Variable
+ * @property {Value} start
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {string[]} [of]
+ * @property {string} [show]
+ * @property {"game"} [set_by]
+ */
+
+/**
+ * @typedef {object} Effect
+ * @property {string} op
+ * @property {string} entity_id
+ * @property {string} field
+ * @property {Value | null} value
+ * @property {string} [from_id]
+ * @property {number} [count]
+ */
+
+/** @typedef {{id: string, title: string}} Ending */
+
+/**
+ * @typedef {object} Beat A hub is one too.
+ * @property {string} id
+ * @property {string} role
+ * @property {string} summary
+ * @property {string | null} text
+ * @property {string[]} entities
+ * @property {string | null} location
+ * @property {Effect[]} effects
+ * @property {Ending | null} ending
+ * @property {Expression} [if]
+ * @property {Statement[]} [do]
+ * @property {Expression} [until]
+ */
+
+/**
+ * @typedef {object} OptionFields
+ * @property {string} label
+ * @property {string} [beat]
+ * @property {string} [hub]
+ * @property {boolean} [again]
+ * @property {boolean} [auto]
+ * @property {string} [go]
+ * @property {string[]} [says]
+ * @property {string} [when_player]
+ */
+/** @typedef {Beat & OptionFields} Option */
+
+/**
+ * @typedef {object} Passage
+ * @property {string} id
+ * @property {string} kind
+ * @property {string[]} beats
+ * @property {boolean} ending
+ * @property {string[]} requires
+ * @property {string | null} variant_of
+ * @property {string | null} precedes
+ * @property {string} colour
+ */
+
+/**
+ * @typedef {object} Choice A way on from one passage to another.
+ * @property {string} id
+ * @property {string} from
+ * @property {string} to
+ * @property {string} label
+ * @property {string[]} requires
+ * @property {string[]} grants
+ * @property {Expression} [if]
+ * @property {boolean} [auto]
+ */
+
+/**
+ * @typedef {object} Entity
+ * @property {string} id
+ * @property {string} kind
+ * @property {boolean} [alive]
+ * @property {string | null} [location_id]
+ * @property {string | null} [place_id]
+ * @property {string} [pile_id]
+ * @property {number} [count]
+ */
+
+/**
+ * @typedef {object} Playbook
+ * @property {string} title
+ * @property {string} opening
+ * @property {string | null} start
+ * @property {{player_id: string, entities: Record<string, Entity>}} world
+ * @property {Passage[]} passages
+ * @property {Choice[]} choices
+ * @property {Beat[]} beats
+ * @property {Record<string, Variable>} [state]
+ * @property {Beat[]} [hubs]
+ * @property {Option[]} [options]
+ * @property {Record<string, Words>} [words]
+ */
+
+export {};

@@ -1,0 +1,87 @@
+"""The JavaScript rule against the conformance cases, and against the Python rule in random play."""
+
+import json
+from importlib.resources import files
+from random import Random
+
+from fablewire.polish.compiler import compile_story
+from fablewire.shared.domain.game import Game
+from fablewire.shared.errors import Refusal
+from tests.conformance import rule
+from tests.conformance.loader import plays
+from tests.polish.state_stories import random_story
+
+LONGEST_PLAY = 60
+
+
+def played(node, stories):
+    given = [{"playbook": json.loads(p.to_bytes()), "plays": own} for p, own in stories]
+    return node("play-rule.js", given)
+
+
+def test_it_plays_each_case(node):
+    cases = plays()
+    seen = played(node, [(play.playbook, [play.moves]) for play in cases])
+    for play, (met,) in zip(cases, seen, strict=True):
+        assert met == play.expected, play
+
+
+def possible_moves(game, chance, *, free_play):
+    playbook = game.playbook
+    moves = [{"choose": game.fill(choice.label)} for choice in game.choices()] * 2
+    moves += [{"hidden": o.id} for o in game.open_options() if not (o.label or o.auto)]
+    for name, variable in playbook.state.items():
+        if variable.set_by == "game":
+            numbers = range(variable.min, variable.max + 1) if variable.is_number else ()
+            moves.append({"set": {name: chance.choice(numbers or variable.of or (True, False))}})
+    if free_play:
+        moves.append({"canon": {"carrying(oar)": chance.random() < 0.5}})
+    return moves
+
+
+def random_play(playbook, chance, *, free_play):
+    """Its moves, and what the Python rule says that a player meets."""
+    game, moves, seen = Game.new(playbook), [], []
+    while not seen or (not game.ending and len(moves) < LONGEST_PLAY):
+        possible = possible_moves(game, chance, free_play=free_play) if seen else [{}]
+        if not possible:
+            break
+        moves.append(chance.choice(possible) | {"dice": []})
+
+        def roll(sides):
+            moves[-1]["dice"].append(chance.randint(1, sides))
+            return moves[-1]["dice"][-1]
+
+        game, met = rule.step(game, moves[-1], roll, opening=not seen)
+        seen.append(met)
+    return moves, seen
+
+
+def assert_agrees(node, playbooks, games, *, free_play=False):
+    chance = Random(0)
+    wanted = [
+        [random_play(playbook, chance, free_play=free_play) for _ in range(games)]
+        for playbook in playbooks
+    ]
+    given = [(p, [moves for moves, _ in own]) for p, own in zip(playbooks, wanted, strict=True)]
+    for playbook, own, seen in zip(playbooks, wanted, played(node, given), strict=True):
+        assert seen == [met for _, met in own], playbook.title
+
+
+def sound_stories(seeds):
+    for seed in seeds:
+        try:
+            yield compile_story(json.dumps(random_story(seed)).encode())
+        except Refusal:
+            continue
+
+
+def test_it_agrees_with_the_python_rule_on_random_stories(node):
+    playbooks = list(sound_stories(range(80)))
+    assert len(playbooks) > 20
+    assert_agrees(node, playbooks, 6, free_play=True)
+
+
+def test_and_on_the_examples(node):
+    sources = [each for each in files("fablewire.examples").iterdir() if each.name.endswith("yaml")]
+    assert_agrees(node, [compile_story(each.read_bytes()) for each in sources], 20)
