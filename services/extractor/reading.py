@@ -41,7 +41,7 @@ LOOPS_CLOSED_BY_A_SENTENCE: Final = 3
 _PRONOUN_REACH: Final = 4
 """In sentences."""
 _LONGEST_EVENT: Final = 300
-_DOUBTS: Final = {"not_told", "no_bearing"}
+_UNSURE: Final = {"not_told", "no_bearing", "unconfirmed"}
 
 
 async def read_scene(
@@ -239,12 +239,13 @@ class Reading:
         if self.ledger.avoids(event, prose):
             fault = "avoided"
         elif self._doubts.stage == "no second look":
-            fault = doubt or ("no_bearing" if self.ledger.dropped.keys() & _DOUBTS else None)
+            fault = doubt or ("no_bearing" if self.ledger.dropped.keys() & _UNSURE else None)
         elif doubt or self._doubts.questions or self._doubts.stage == "answered":
             question = Question(part[-1].number, f"This is a fair summary: {event}")
             fault = self._doubts.fault(key, question, doubt, plain=False)
         if fault:
-            self.ledger.drop(None, f"The event: {event}", fault)
+            why = "It may tell of more than the prose does." if fault in _UNSURE else ""
+            self.ledger.drop(None, f"The event: {event}", fault, why)
         else:
             self.ledger.event = f"{self.ledger.event} {event}".strip()
 
