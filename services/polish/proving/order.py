@@ -11,7 +11,7 @@ No order changes a verdict. These three rules decide whether there is time to re
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import chain, combinations, pairwise
 from typing import Final
 
 import networkx as nx
@@ -38,7 +38,12 @@ def variable_order(
     ties.add_nodes_from(sorted(rank, key=rank.__getitem__))
     ties.add_edges_from(_ties(edges, rank))
     # A variable that bears on everything, such as money, can be near none of it.
-    ties.remove_edges_from([*ties.edges(key for key in ties if len(ties[key]) > 2 * _FEW)])
+    busy = {key for key in ties if len(ties[key]) > 2 * _FEW}
+    ties.remove_edges_from([*ties.edges(busy)])
+    # If only one passage changes it, such as a clock that every question winds down, it goes first.
+    changes = Counter(key for own in edges.values() for key in _written(own))
+    rank |= {key: (False, 0, key) for key in busy if changes[key] == 1}
+    ties.add_edges_from([*_ties_within_hubs(edges, ties)])
     clusters = sorted(
         nx.connected_components(ties), key=lambda keys: max(map(rank.__getitem__, keys))
     )
@@ -53,7 +58,7 @@ def _ranks(edges: _Edges, carried: Mapping[str, frozenset[Key]]) -> dict[Key, _R
     """Each starts with whether the variable is mostly only remembered."""
     span, changes, last_written = Counter[Key](), Counter[Key](), dict[Key, int]()
     for number, (passage, own) in enumerate(edges.items()):
-        written = {key for edge in own for key, _ in writes(edge)}
+        written = _written(own)
         last_written |= dict.fromkeys(written, number)
         if any(edge.kind != "forced" and not edge.leaves for edge in own):
             span.update(carried[passage])
@@ -64,6 +69,10 @@ def _ranks(edges: _Edges, carried: Mapping[str, frozenset[Key]]) -> dict[Key, _R
         else (False, span[key], key)
         for key in frozenset[Key]().union(*carried.values())
     }
+
+
+def _written(edges: list[Edge]) -> set[Key]:
+    return {key for edge in edges for key, _ in writes(edge)}
 
 
 def _ties(edges: _Edges, rank: Mapping[Key, _Rank]) -> Iterator[tuple[Key, Key]]:
@@ -79,6 +88,20 @@ def _ties(edges: _Edges, rank: Mapping[Key, _Rank]) -> Iterator[tuple[Key, Key]]
         apart = {pair for pair in pairs if rank[pair[0]][0] != rank[pair[1]][0]}
         remembered = {key for pair in apart for key in pair if rank[key][0]}
         yield from (pair for pair in pairs if len(remembered) > _FEW or pair not in apart)
+
+
+def _ties_within_hubs(edges: _Edges, ties: "nx.Graph[Key]") -> Iterator[tuple[Key, Key]]:
+    """What is done in a hub depends on its having been visited, though no condition says so."""
+    homes: dict[Key, set[str | None]] = defaultdict(set)
+    for edge in chain(*edges.values()):
+        for key, _ in writes(edge):
+            homes[key].add(edge.source.hub)
+    by_hub = defaultdict(list)
+    for key, (hub, *others) in homes.items():
+        if hub and not others and key in ties:
+            by_hub[hub].append(key)
+    for keys in by_hub.values():
+        yield from pairwise(keys)
 
 
 def _compared_together(playbook: Playbook) -> "UnionFind[Key]":

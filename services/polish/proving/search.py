@@ -88,18 +88,29 @@ class Search:
         return states
 
     def spread(self, graph: Graph, start: Mapping[Node, States]) -> Sets:
-        """All that can be reached within a passage."""
-        reached, pending = dict(start), dict.fromkeys(start)
+        """All that can be reached within a passage.
+
+        It goes depth first, and exhausts one hub before it tries the next. Breadth first, each set
+        on the way would also have to count how many hubs had been visited, and be far larger.
+        """
+        reached = dict(start)
         seen_by: dict[Edge, States] = {}
-        while pending:
-            node = next(iter(pending))
-            del pending[node]
-            for edge in graph[node]:
-                if edge.leaves or not edge.target or seen_by.get(edge) == reached[node]:
-                    continue
-                seen_by[edge], known = reached[node], reached.get(edge.target, self.space.none)
-                if (more := known | self.after(edge, reached[node])) != known:
-                    reached[edge.target], pending[edge.target] = more, None
+
+        def unexplored(node: Node) -> Iterator[Edge]:
+            within = [edge for edge in graph[node] if not edge.leaves]
+            while any(seen_by.get(edge) != reached[node] for edge in within):
+                yield from (edge for edge in within if seen_by.get(edge) != reached[node])
+
+        stack = {node: unexplored(node) for node in start}
+        while stack:
+            node = next(reversed(stack))
+            if (edge := next(stack[node], None)) is None or edge.target is None:
+                del stack[node]
+                continue
+            seen_by[edge], known = reached[node], reached.get(edge.target, self.space.none)
+            if (more := known | self.after(edge, reached[node])) != known:
+                reached[edge.target] = more
+                stack.setdefault(edge.target, unexplored(edge.target))
         return reached
 
     def start_value(self, key: Key) -> Value:
