@@ -34,6 +34,10 @@ locations:
 objects:
   umbrella: {name: red umbrella}
 
+# State is what the story counts and remembers. docs/state.md has the rest.
+state:
+  mints: {start: 2, max: 2, show: Mints}
+
 # A dilemma is a question that the player answers by taking one of its paths.
 dilemmas:
   company:
@@ -63,6 +67,16 @@ beats:
     summary: The only other passenger is an old man. He is wearing slippers.
     with: [emil]
     at: tram
+    # Options are things to do here, in any order, before the story goes on.
+    options:
+      - id: asked
+        choice: Call down the tram: "Cold night, isn't it?"
+        summary: Not far now, he says. Linden Street, the green door.
+      - choice: Offer him a mint
+        if: mints > 0
+        do: mints -= 1
+        again: true            # otherwise an option is offered only once
+        summary: He thanks you, and puts it in his pocket {mints == 0: with the other | for later}.
 
   - id: photograph
     path: sit
@@ -78,7 +92,7 @@ beats:
 
   - id: end-of-the-line
     after: [photograph, reflection]
-    summary: At the terminus he points out his house. It has been a pharmacy for years.
+    summary: At the terminus he points out {asked: the green door | his house}. It has been a pharmacy for years.
     with: [emil]
     at: terminus
     discloses: [sold-house]

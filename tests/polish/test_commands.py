@@ -41,7 +41,7 @@ def test_a_new_story_is_sound_and_is_never_overwritten(run):
     run("new tale")
     result = run("check tale/story.yaml")
     assert result.stderr == ""
-    assert "2 endings. Every route can be played" in result.stdout
+    assert "2 endings. No player can be stranded" in result.stdout
     assert "costs about 8 calls" in result.stdout
     assert (
         "is a folder. Name the story's file, such as tale/story.yaml" in run("check tale", 1).stderr

@@ -75,7 +75,7 @@ def test_a_flood_of_faults_is_cut_short():
 def test_each_step_of_the_tutorial_compiles():
     tutorial = REFERENCE.partition("## Tutorial")[2].partition("\n## ")[0]
     steps = [compiled(story) for story in re.findall(r"```yaml\n(.*?)```", tutorial, re.S)]
-    assert [sum(p.ending for p in step.passages) for step in steps] == [1, 2, 2]
+    assert [sum(p.ending for p in step.passages) for step in steps] == [1, 1, 2, 2]
     assert not any(step.warnings for step in steps)
 
 
