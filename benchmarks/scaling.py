@@ -25,7 +25,6 @@ from sqlalchemy import Connection, text
 from benchmarks import databases
 from benchmarks.table import row
 from fablewire.cli.wiring import DATABASE_FILE, open_database
-from fablewire.examples import bundled_stories
 from fablewire.memory.service import MemoryService
 from fablewire.memory.store.database import Database
 from fablewire.polish.service import PolishService
@@ -50,6 +49,7 @@ from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream.local import LocalStream
+from tests.examples.released import PLAIN_STORY
 
 Result = TypeVar("Result")
 
@@ -72,11 +72,10 @@ STORY = {
 
 
 class Author:
-    """Makes up turns from the words of the bundled stories, at the rates at which they occur."""
+    """Makes up turns from the words of a story, at the rates at which they occur."""
 
     def __init__(self) -> None:
-        stories = " ".join(path.read_text() for path in bundled_stories().values())
-        self._words = re.findall(r"(?<= )[a-z]+(?=[ ,.])", stories)
+        self._words = re.findall(r"(?<= )[a-z]+(?=[ ,.])", PLAIN_STORY.read_text())
         self.chance = random.Random(4)
 
     def phrase(self, length: int) -> str:

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from fablewire.examples import bundled_stories
 from fablewire.shared.settings import Settings
+from tests.examples.released import PLAIN_STORY
 from tests.support.commands import up
 from tests.support.game import Game
 from tests.support.model import NAME
@@ -72,8 +72,8 @@ def wiring(name: str):
 
 
 def example_story(*, with_plot: bool = True) -> dict:
-    """The bundled example, with something to click in the stand-in's prose."""
-    story = yaml.safe_load(next(iter(bundled_stories().values())).read_text())
+    """The first example as first released, with something to click in the stand-in's prose."""
+    story = yaml.safe_load(PLAIN_STORY.read_text())
     story["objects"]["reeds"] = {"name": "reeds", "about": "Brown and tall.", "at": "station"}
     plot = () if with_plot else ("beats", "dilemmas", "schedule")
     return {key: value for key, value in story.items() if key not in plot}
