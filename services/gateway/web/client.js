@@ -49,7 +49,10 @@ export class Client {
     return this.#wire.json("GET", route`v1/stories/${id}`, { query: { version }, signal });
   }
 
-  /** Takes text or a file, as a new story or as a new version of the one that it is `replacing`. */
+  /**
+   * Takes text or a file, as a new story or as a new version of the one that it is `replacing`.
+   * The other options are `review`, `accept_splits` and `accept_unproved`.
+   */
   upload(body, { replacing, ...query } = {}) {
     const [method, path] = replacing
       ? ["PUT", route`v1/stories/${replacing}`]
@@ -98,8 +101,8 @@ class Playthrough {
   }
 
   /**
-   * Calls `onChange({info, head, telling, failed, online})` now and after every change, until
-   * `signal` aborts. `telling` is `{turn, leadIn, chunks}` while a turn is open, and else null.
+   * Calls `onChange({info, head, choices, telling, failed, online})` now and after every change,
+   * until `signal` aborts. `telling` is `{turn, leadIn, chunks}` while a turn is open, or null.
    */
   async watch(onChange, { signal } = {}) {
     const watch = new Watch(this, onChange);
@@ -130,6 +133,11 @@ class Playthrough {
     return this.#act("/turns", { kind: "text", text, ...options });
   }
 
+  /** Sets variables that say `set_by: game`, as `{NAME: VALUE}`. */
+  set(values, options) {
+    return this.#act("/turns", { kind: "set", values, ...options });
+  }
+
   retry(options = {}) {
     return this.#act("/retry", options);
   }
@@ -155,6 +163,11 @@ class Playthrough {
 
   info({ signal } = {}) {
     return this.#ask("GET", "", { signal });
+  }
+
+  /** What is on offer now. Canon can open or shut a choice after the head was told. */
+  async choices() {
+    return (await this.info()).choices;
   }
 
   world(query = {}) {

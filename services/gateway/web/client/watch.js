@@ -12,12 +12,15 @@ const QUIET_MS = 3000;
 export class Watch {
   #play;
   #onChange;
-  #state = { info: null, head: null, telling: null, failed: null, online: true };
+  #until;
+  #state = { info: null, head: null, choices: [], telling: null, failed: null, online: true };
   #ended = new Set();
   /** The attempt being shown, and whether none of its chunks was missed. */
   #attempt = 0;
   #whole = false;
   #heardAt = 0;
+  /** Counts the changes to `choices`, so that a slow reply cannot put back older ones. */
+  #offers = 0;
 
   constructor(play, onChange) {
     [this.#play, this.#onChange] = [play, onChange];
@@ -25,7 +28,7 @@ export class Watch {
 
   async run(signal) {
     const done = new AbortController();
-    const until = AbortSignal.any([signal, done.signal].filter(Boolean));
+    const until = (this.#until = AbortSignal.any([signal, done.signal].filter(Boolean)));
     try {
       await Promise.all([this.#listen(until), this.#askWhenQuiet(until)]);
     } catch (error) {
@@ -41,7 +44,14 @@ export class Watch {
   }
 
   moveTo(head) {
-    if (this.#state.info) this.#change({ head, failed: null });
+    if (!this.#state.info) return;
+    this.#change({ head, choices: head.choices, failed: null });
+    // An earlier turn has the choices that it was told with, and canon has settled since.
+    const asked = this.#offers;
+    const update = (info) =>
+      asked === this.#offers && info.head_id === head.id && this.#change({ choices: info.choices });
+    // Those are still accepted, so they can stand if the question goes unanswered.
+    this.#play.info({ signal: this.#until }).then(update, () => {});
   }
 
   #take(turn) {
@@ -49,7 +59,9 @@ export class Watch {
     const isBeingTold = telling?.turn.id === turn.id;
     if (turn.status !== "open") {
       this.#ended.add(turn.id);
-      const outcome = turn.status === "failed" ? { failed: turn } : { head: turn, failed: null };
+      const offered = turn.id === this.#state.head?.id ? {} : { choices: turn.choices };
+      const outcome =
+        turn.status === "failed" ? { failed: turn } : { head: turn, ...offered, failed: null };
       this.#change({ ...outcome, telling: isBeingTold ? null : telling });
     } else if (!isBeingTold && !this.#ended.has(turn.id)) {
       [this.#attempt, this.#whole, this.#heardAt] = [0, false, Date.now()];
@@ -65,7 +77,7 @@ export class Watch {
       if (head) this.#ended.add(head.id);
       [this.#attempt, this.#whole, this.#heardAt] = [0, false, Date.now()];
       const telling = open && { turn: open, leadIn: "", chunks: [] };
-      this.#change({ info, head, telling, online: true });
+      this.#change({ info, head, choices: info.choices, telling, online: true });
       // The start of an open turn lies behind the end of the log, so replay up to it.
       let awaited = open?.id;
       const after = open ? null : lastId;
@@ -95,7 +107,9 @@ export class Watch {
     if (type === "head.moved") this.moveTo(data);
     const { head, telling } = this.#state;
     if (type === "world.updated") {
-      this.#change(head?.id === id ? { head: { ...head, extraction: data.extraction } } : {});
+      const settled = { head: { ...head, extraction: data.extraction } };
+      const offered = data.choices && { choices: data.choices };
+      this.#change(head?.id === id ? { ...settled, ...offered } : {});
     }
     if (telling?.turn.id !== id) return;
     this.#heardAt = Date.now();
@@ -133,6 +147,7 @@ export class Watch {
   }
 
   #change(fields) {
+    if (fields.choices) this.#offers++;
     this.#state = { ...this.#state, ...fields };
     this.#onChange(this.#state);
   }

@@ -45,7 +45,10 @@ export const ONWARD = "Continue";
 export const ENGINE_TURNS = {
   opening: "The opening",
   scene: "A scene written elsewhere",
+  set: "The game moved on",
   edit: "The author changed the world",
   reread: "An earlier turn was read again",
   upgrade: "The story moved to its newer version",
 };
+
+export const UNPROVED = "It was too large to prove, so a player may be left with no way on.";

@@ -1,12 +1,17 @@
 // What follows the prose: the choices or the ending, the line to type in, and undo, retry and fork.
 
-import { button, check, fill, form, h } from "../common/dom.js";
+import { button, check, fill, form, h, refill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
+import { announce, notify } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
 import { company } from "./news.js";
+import { valueList } from "./values.js";
 
 const ACTION_CHARS = 4000;
 const RETRYABLE = ["opening", "choice", "click", "text"];
+const UNDO = /^\s*undo[\s.!]*$/i;
+/** More choices than this are set closer together. */
+const FEW_CHOICES = 5;
 
 export class Controls {
   #deeds;
@@ -70,10 +75,12 @@ export class Controls {
   }
 
   draw(state, world) {
-    const { head, telling, failed, info } = (this.#state = state);
+    const before = this.#state;
+    const { head, choices, telling, failed, info } = (this.#state = state);
     const people = this.#hasModel ? company(world).filter((person) => person.alive) : [];
     const looks = JSON.stringify([
       head?.id,
+      choices,
       Boolean(telling),
       failed?.id,
       people.map(({ id }) => id),
@@ -82,10 +89,21 @@ export class Controls {
     this.#looks = looks;
     this.element.hidden = false;
     this.element.classList.toggle("waiting", Boolean(telling));
-    fill(
+    refill(
       this.#outcome,
-      !telling && [this.#failure(), head?.ending ? this.#ending(head.ending) : this.#choices()],
+      !telling && [
+        this.#failure(),
+        valueList(head?.shown ?? []),
+        head?.ending ? this.#ending(head.ending) : this.#choices(),
+      ],
     );
+    const labels = (some) => some.map(({ label }) => label).join("; ");
+    if (
+      !telling &&
+      before?.head?.id === head?.id &&
+      labels(before?.choices ?? []) !== labels(choices)
+    )
+      announce(`The choices are now: ${labels(choices) || "none"}`);
     this.#speak.hidden =
       !head || (!telling && Boolean(head.ending)) || !info.input.includes("text");
     this.#offer(people);
@@ -98,6 +116,17 @@ export class Controls {
     for (const [name, tool] of Object.entries(this.#tools)) {
       tool.setAttribute("aria-disabled", Boolean(telling || !possible[name]));
     }
+  }
+
+  /** For a screen reader, after the turn's own words. */
+  get suggestion() {
+    return this.#suggested ? ` Press Enter to choose: ${this.#suggested.label}` : "";
+  }
+
+  /** The choice that the player's last words seemed to mean, while it is on offer. */
+  get #suggested() {
+    const { head, choices = [] } = this.#state ?? {};
+    return choices.find(({ id }) => id === head?.suggested?.id);
   }
 
   set sending(isSending) {
@@ -117,6 +146,10 @@ export class Controls {
   async #send({ text, to, private: privately }) {
     if (!text.trim() || this.#state.telling) return;
     this.#type("");
+    if (UNDO.test(text)) {
+      const { parent_id: parentId } = this.#state.head;
+      return parentId ? this.#deeds.rewind(parentId) : notify("There is nothing to undo.");
+    }
     const accepted = await this.#deeds.say(text, to ? { to, private: Boolean(privately) } : {});
     if (!accepted) this.restore({ kind: "text", text });
   }
@@ -134,19 +167,22 @@ export class Controls {
   }
 
   #choices() {
-    const choices = this.#state.head?.choices ?? [];
+    const [{ choices }, suggested] = [this.#state, this.#suggested];
+    const keys = (choice, n) => [n < 9 && n + 1, choice === suggested && "Enter"].filter(Boolean);
     const item = (choice, n) =>
       h(
         "li",
         button(
-          ".choice",
+          choice === suggested ? ".choice.suggested" : ".choice",
           () => this.#deeds.choose(choice),
-          { "aria-keyshortcuts": n < 9 && `${n + 1}` },
-          h("span.number", { "aria-hidden": true }, n + 1),
+          { "aria-keyshortcuts": keys(choice, n).join(" ") || null, "data-key": choice.id },
+          h("span.number", { "aria-hidden": true }, n < 9 && n + 1),
           h("span", { dir: "auto" }, choice.label),
+          choice === suggested && h("span.hint", "Did you mean this? ", h("kbd", "Enter")),
         ),
       );
-    return choices.length > 0 && h("ol.choices", { "aria-label": "Choices" }, choices.map(item));
+    const list = choices.length > FEW_CHOICES ? "ol.choices.many" : "ol.choices";
+    return choices.length > 0 && h(list, { "aria-label": "Choices" }, choices.map(item));
   }
 
   #ending({ title }) {
@@ -179,9 +215,12 @@ export class Controls {
   }
 
   #shortcut(event) {
-    const typing = event.target.closest("input, select, dialog");
-    if (typing || event.repeat || event.altKey || event.ctrlKey || event.metaKey) return;
-    const choice = /^[1-9]$/.test(event.key) && this.#state?.head?.choices[event.key - 1];
+    if (event.repeat || event.isComposing || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isIdle =
+      event.target === this.#words ? !this.#words.value : event.target.matches("body, h1, .turn");
+    if (event.key === "Enter" && isIdle && this.#suggested) this.#deeds.choose(this.#suggested);
+    if (event.target.closest("input, select, dialog")) return;
+    const choice = /^[1-9]$/.test(event.key) && this.#state?.choices[event.key - 1];
     if (choice) this.#deeds.choose(choice);
     if (event.key === "/" && !this.#speak.hidden) {
       event.preventDefault();

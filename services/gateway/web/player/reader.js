@@ -15,7 +15,7 @@ import {
   themeButton,
   watchWhileVisible,
 } from "../common/shell.js";
-import { entitiesOf, namesIn } from "../common/words.js";
+import { UNPROVED, entitiesOf, namesIn } from "../common/words.js";
 import { Branch } from "./branch.js";
 import { Controls } from "./controls.js";
 import { Panel } from "./panel.js";
@@ -72,7 +72,7 @@ class Reader {
     await watchWhileVisible(this.#play, onChange, this.#context.signal);
   }
 
-  #open({ title }) {
+  #open({ title, unproved }) {
     const { show, about } = this.#context;
     const studio =
       !about.needs_key &&
@@ -96,6 +96,7 @@ class Reader {
         h(
           "main.book",
           h("h1", { dir: "auto" }, title),
+          unproved && h("p.unproved", h("span.badge", "Unproved"), " ", UNPROVED),
           this.#transcript.element,
           this.#controls.element,
         ),
@@ -126,12 +127,17 @@ class Reader {
     const turns = telling ? this.#branch.through(telling.turn.parent_id) : this.#branch.turns;
     const canClick = !telling && !head?.ending && info.input.includes("click");
     const nameOf = namesIn(entitiesOf(this.#world));
-    this.#transcript.draw({ turns, telling, nameOf, clickables: canClick ? head?.clickables : [] });
+    this.#transcript.draw({
+      turns,
+      telling,
+      nameOf,
+      clickables: (canClick && head?.clickables) || [],
+    });
     this.#controls.draw(this.#state, this.#world);
     this.#drawBanner();
     // Read aloud once it is whole: word by word, a screen reader would stammer.
     if (!telling && this.#lastTold !== null && this.#lastTold !== head?.id)
-      announce(this.#transcript.lastWords);
+      announce(this.#transcript.lastWords + this.#controls.suggestion);
     this.#lastTold = telling ? "" : head?.id;
   }
 

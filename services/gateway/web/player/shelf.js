@@ -5,7 +5,7 @@ import { bookmarks, forget, remember } from "../common/bookmarks.js";
 import { button, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { action, confirmed, go, href, reopen, themeButton } from "../common/shell.js";
-import { ago, capital } from "../common/words.js";
+import { UNPROVED, ago, capital } from "../common/words.js";
 
 const CLOTH_HUES = [28, 60, 150, 195, 250, 340];
 
@@ -68,6 +68,7 @@ function cover(story, begin) {
     h("span.begin", "Begin "),
     h("span.title", { dir: "auto" }, story.title),
     h("span.ornament"),
+    story.unproved && h("span.badge", { title: UNPROVED }, " Unproved"),
   ];
   return h(
     "li",

@@ -4,6 +4,8 @@ import { button, fill, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { paragraphs } from "../common/prose.js";
 import { ENGINE_TURNS, ONWARD } from "../common/words.js";
+import { phrasesByTurn } from "./phrases.js";
+import { changeNote } from "./values.js";
 
 /** A shorter paragraph would not have the lines to go round a large initial. */
 const DROP_CAP_CHARS = 130;
@@ -28,12 +30,11 @@ export class Transcript {
   }
 
   draw({ turns, telling, nameOf, clickables }) {
-    // An author's edit has no prose, and leaves the phrases of the turn before it open.
-    const clickable = turns.findLast((turn) => turn.dialogue_chunks.length);
+    const phrases = phrasesByTurn(turns, clickables);
     const shown = turns.map((turn) => ({
       turn,
       chunks: turn.dialogue_chunks,
-      clickables: turn === clickable ? clickables : [],
+      clickables: phrases.get(turn.id) ?? [],
     }));
     if (telling) shown.push({ ...telling, clickables: [] });
 
@@ -74,6 +75,7 @@ export class Transcript {
       entry.prose,
       paragraphs(chunks, { nameOf, clickables, onClick: this.#deeds.click }),
       open && !length && h("p.lead-in", leadIn),
+      !open && changeNote(turn.shown),
       turn.degraded &&
         h("p.aside", "The narrator could not be reached, so this is told in the author’s words."),
     );

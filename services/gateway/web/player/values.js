@@ -1,0 +1,40 @@
+// The variables that a story shows its player, and what a turn did to them.
+
+import { h } from "../common/dom.js";
+
+/** @import { Value } from "../rule/playbook.js" */
+/** @typedef {{name: string, label: string, value: Value, was: Value | null}} Shown */
+
+/** @param {Value} value */
+function spelt(value) {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return typeof value === "number" ? value.toLocaleString("en") : value.replaceAll("_", " ");
+}
+
+/** @param {Value} value @param {Value} was */
+function difference(value, was) {
+  if (typeof value !== "number") return `was ${spelt(was)}`;
+  return `${value > Number(was) ? "+" : "−"}${spelt(Math.abs(value - Number(was)))}`;
+}
+
+/** All of them as they now stand. @param {Shown[]} shown */
+export function valueList(shown) {
+  const item = (/** @type {Shown} */ { label, value, was }) =>
+    h(
+      "li",
+      { "data-changed": was !== null },
+      h("bdi.label", label),
+      " ",
+      h("bdi.value", spelt(value)),
+      was !== null && [" ", h("bdi.badge", difference(value, was))],
+    );
+  return shown.length > 0 && h("ul.values", { "aria-label": "Where you stand" }, shown.map(item));
+}
+
+/** A line for the transcript, in words that read well aloud. @param {Shown[]} shown */
+export function changeNote(shown) {
+  const changes = shown.flatMap(({ label, value, was }) =>
+    was === null ? [] : [[h("bdi", label), `: ${spelt(was)} to ${spelt(value)}. `]],
+  );
+  return changes.length > 0 && h("p.aside.changed", changes);
+}
