@@ -20,7 +20,7 @@ _CHARACTER: Final = (*_ENTITY, "alive", "location_id", "emotional_state", "physi
 _SELF: Final = (*_CHARACTER, "goals", "beliefs")
 _TURN: Final = (
     *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "offstage", "usage"),
-    *("dialogue_chunks", "scene", "metadata", "choices", "clickables"),
+    *("dialogue_chunks", "scene", "metadata", "choices", "suggested", "clickables"),
     *("beats", "tags", "granted", "ending", "options", "hub", "shown"),
 )
 _OUTWARD_OPS: Final = {
@@ -52,19 +52,26 @@ def world(known: KnownWorld) -> WorldView:
     """Only what the player has come across, and nobody's mind but their own."""
     full = known.world
     player_id = full.player_id
-    carried = {item.id for item in full.objects if item.holder_id == player_id}
+    hidden = {each.id for each in (*full.locations, *full.objects) if each.hidden}
+    carried = {item.id for item in full.objects if item.holder_id == player_id} - hidden
     # A share of a pile is known to whoever knows the pile and the place where it is.
     shares = {i.id for i in full.objects if i.pile_id in known.met and i.place_id in known.met}
     here = {each.location_id for each in full.characters if each.id == player_id}
     met = {*known.met, player_id, *carried, *shares, *filter(None, here)}
+    # A place that the player has only seen the way to is known by its name.
+    ways = (
+        met | {key for place in full.locations if place.id in met for key in place.exits} - hidden
+    )
     return _only(
         full,
         ("turn_id", "tick", "clock_seconds", "time_of_day", "player_id", "flags", "happenings"),
         characters=tuple(_character(c, player_id, met) for c in full.characters if c.id in met),
         locations=tuple(
-            _only(place, (*_ENTITY, "atmosphere", "features"), exits=_among(place.exits, met))
-            for place in full.locations
+            _only(place, (*_ENTITY, "atmosphere", "features"), exits=_among(place.exits, ways))
             if place.id in met
+            else _only(place, ("id", "kind", "name"))
+            for place in full.locations
+            if place.id in ways
         ),
         objects=tuple(
             _only(

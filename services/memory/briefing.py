@@ -5,12 +5,12 @@ from itertools import islice, tee
 from typing import Final, NamedTuple
 
 from fablewire.memory import lifecycle
-from fablewire.memory.rules import ahead, confidences, plot, plot_brief, schedule
+from fablewire.memory.rules import confidences, plot, plot_brief, schedule
 from fablewire.memory.store import tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
-from fablewire.shared.api.context import PastTurn, Thread, TurnContext
+from fablewire.shared.api.context import PastTurn, Recollection, Thread, TurnContext
 from fablewire.shared.api.turns import Finding
 from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Playbook
@@ -38,6 +38,12 @@ class Briefing(NamedTuple):
     search: Search | None
     unheard: frozenset[str] = frozenset()
     """Turns that must not be recalled in this scene."""
+    hidden: tuple[str, ...] = ()
+    """The names of what is hidden. The author's effects on it are among the index's facts."""
+
+    def may_recall(self, found: Recollection) -> bool:
+        is_kept_back = found.kind == "fact" and any(name in found.text for name in self.hidden)
+        return not is_kept_back and found.turn_id not in self.unheard
 
 
 def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Wanted) -> Briefing:
@@ -47,13 +53,12 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     taken = plot.step(playbook, stored.standing, known.world, action)
     present, flags = plot.present(taken, taken.world), taken.standing.position.flags
     unheard = confidences.unheard(known, action, present)
-    world = confidences.without(taken.world, known, unheard)
+    world = confidences.without(taken.world, known, unheard).visible()
 
     def heard(past: StoredTurn) -> bool:
         return past.id not in unheard and action.to in (None, *past.standing.witnesses)
 
     lineage, lately = tee(tree.lineage(work.connection, parent, page=_USUAL_THREAD_TURNS))
-    needed = (world.find(Character, key) for key in ahead.needed(playbook, taken.standing))
     clock = stored.standing.clock(taken.world)
     timed = lifecycle.timed_injections(work, stored)
     context = TurnContext(
@@ -66,9 +71,8 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         world=world,
         clock_seconds=clock,
         present=present,
-        plot=plot_brief.brief(
-            playbook, taken, tuple(sorted(c.id for c in needed if c and c.alive))
-        ),
+        met=tuple(sorted(known.met & world.entities.keys())),
+        plot=plot_brief.of_turn(playbook, stored.standing, known.world, action, taken),
         thread=thread(lineage, wanted.thread_chars, heard, summarised=action.to is None),
         findings=_fresh_findings(lately, heard) if wanted.thread_chars else (),
         injections=schedule.due(timed, world, flags, clock + wanted.elapsed_seconds),
@@ -79,9 +83,12 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     if parent is None or not wanted.recollections:
         return Briefing(context, None)
     query = " ".join([action.text, *(beat.summary for beat in taken.beats_told)])
-    before = _as_met(confidences.without(known.world, known, unheard), {*known.met, *present})
+    before = _as_met(
+        confidences.without(known.world, known, unheard).visible(), {*known.met, *present}
+    )
     search = Search(parent, before, playbook, query, wanted.recollections, action.to)
-    return Briefing(context, search, unheard)
+    hidden = tuple(each.name for each in taken.world.entities.values() if each.hidden)
+    return Briefing(context, search, unheard, hidden)
 
 
 def _as_met(world: World, met: set[str]) -> World:

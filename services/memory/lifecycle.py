@@ -165,7 +165,14 @@ def commit(
     timed = timed_injections(work, stored) if take.injections_told else []
     told = [injection for injection, _ in timed if injection.id in take.injections_told]
     turn, standing = telling.complete(
-        work.playbook(stored), before, stored.standing, stored.turn, take, told, audience
+        work.playbook(stored),
+        before,
+        stored.standing,
+        stored.turn,
+        take,
+        told,
+        audience,
+        parent.turn if parent else None,
     )
     readable = standing.needs_reading and (parent is None or parent.settled_at is not None)
     stored = tree.change(
@@ -245,7 +252,8 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
     stamp = {"source": "extracted", "firm": False, "witnesses": stored.standing.witnesses}
     proposed = (fact.but(**stamp) for fact in facts.facts)
     newer = said_since(work, stored) if facts.facts else None
-    accepted = accept(before.world, proposed, stored.id, stored.turn.changes, newer)
+    held = [*stored.turn.changes, *telling.pinned(work.playbook(stored), stored.standing)]
+    accepted = accept(before.world, proposed, stored.id, held, newer)
     refused = (
         Drop(
             change=statement(change, accepted.world) or str(change.value),
@@ -267,7 +275,7 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
     turn = stored.turn.but(extraction=extraction)
     standing = stored.standing.but(restated=tuple(sorted(lateness.spoken_of(facts.restated))))
     if not turn.offstage:
-        named = telling.entities_named(accepted.changes) & accepted.world.entities.keys()
+        named = telling.met_by_reading(accepted.world, standing, accepted.changes)
         standing = standing.but(met=(*standing.met, *sorted(named - before.met)))
     known = before.after(turn, standing, accepted.world)
     since = parent.standing.since_snapshot + 1 if parent else 1

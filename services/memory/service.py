@@ -37,7 +37,7 @@ from fablewire.shared.api.views import Recalled
 from fablewire.shared.bus import Bus, Handler
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
-from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn
+from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn, TakeMeaning
 from fablewire.shared.messages.playing import (
     Begun,
     OpenTurn,
@@ -146,6 +146,7 @@ class MemoryService:
                 self._retry_turn,
                 self._upgrade,
                 self._claim_turn,
+                self._take_meaning,
                 self._preview_turn,
                 self._recall,
                 self._recall_before,
@@ -198,6 +199,11 @@ class MemoryService:
             await self._outbox.write(partial(narration.claim_turn, query=query))
         )
 
+    async def _take_meaning(self, query: TakeMeaning) -> TurnContext | None:
+        return await self._recalling(
+            await self._outbox.write(partial(narration.take_meaning, query=query))
+        )
+
     async def _preview_turn(self, query: PreviewTurn) -> TurnContext | None:
         if self._door.is_busy:
             return None
@@ -217,7 +223,7 @@ class MemoryService:
         if briefing is None:
             return None
         recalled = await self._search(briefing.search, patient=False)
-        heard = (each for each in recalled.results if each.turn_id not in briefing.unheard)
+        heard = (each for each in recalled.results if briefing.may_recall(each))
         return briefing.context.but(recalled=tuple(heard))
 
     async def _search(self, search: Search | None, *, patient: bool) -> Recalled:

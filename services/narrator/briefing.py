@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, get_args
 
 from fablewire.narrator.budget import pick
-from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
+from fablewire.narrator.surroundings import company, here, is_seen, lying_about, target_of, ways_out
 from fablewire.narrator.wording import key_words, listed, sentence, the
 from fablewire.shared.api.context import Recollection, TurnContext
 from fablewire.shared.api.turns import Finding, Shown
@@ -37,6 +37,7 @@ def scene_facts(context: TurnContext, subject: str, room: int) -> list[str]:
     for key, rank in ranks.items():
         if key in world.entities:
             lines += _record(world.entities[key], rank, context)
+    lines += _bounds(context, set(ranks))
     lines += _bonds(world, set(ranks))
     lines += _loose_ends(context)
     return pick(lines, room)
@@ -58,6 +59,27 @@ def _whereabouts(context: TurnContext) -> Iterator[Line]:
         yield USEFUL, f"The ways out lead to {listed(exits)}."
 
 
+def _bounds(context: TurnContext, in_play: set[str]) -> Iterator[Line]:
+    """What this turn must not do."""
+    world, plot, place = context.world, context.plot, here(context)
+    if plot.entering:
+        if back := world.entities.get(plot.returns_to or ""):
+            yield VITAL, f"The player has wandered off, and first comes back to {the(back)}."
+        if known := [each for each in company(context) if each.id in (context.met or ())]:
+            yield CLOSE, f"The player has met {listed(known)} already, so needs no introduction."
+        return
+    if plot.stay and place:
+        yield VITAL, f"Whatever is tried, the player does not leave {the(place)} now."
+    if fixed := [item for item in lying_about(context) if item.fixed]:
+        yield CLOSE, f"Not to be moved or carried off: {listed(fixed)}."
+    in_play |= {item.id for item in lying_about(context)}
+    if kept := [world.entities[key] for key in plot.reserved if key in in_play]:
+        yield (
+            CLOSE,
+            f"Leave unexplored, with nothing new found and nothing ruled out: {listed(kept)}.",
+        )
+
+
 def _value(shown: Shown) -> str:
     change = "" if shown.was is None else f" (it was {spell(shown.was)} before this turn)"
     return f"{shown.label} is {spell(shown.value)}{change}"
@@ -73,7 +95,10 @@ def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
             away = entity.id != world.player_id and entity not in company(context)
             held = [] if away else world.items_at(entity.id)
             traits += [entity.physical_state, entity.emotional_state, "not here" if away else ""]
-            traits.append(f"carries {listed(held)}" if held else "")
+            seen = [item for item in held if is_seen(item, context)]
+            unseen = [item for item in held if item not in seen]
+            traits.append(f"carries {listed(seen)}" if seen else "")
+            traits.append(f"has {listed(unseen)} out of sight" if unseen else "")
         case Location():
             traits += [entity.atmosphere, *entity.features[-2 * _LATEST :]]
         case Item():
@@ -92,6 +117,9 @@ def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
         yield rank, f"About {name}: {entity.description}"
     if isinstance(entity, Character) and entity.alive and (entity.id == listener or not away):
         yield from _mind(entity, rank)
+    elif isinstance(entity, Character):
+        learnt = (secret.text for secret in entity.secrets if secret.disclosed)
+        yield from ((rank, f"{name}'s secret, which the player has learnt: {x}") for x in learnt)
 
 
 def _mind(character: Character, rank: int) -> Iterator[Line]:

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Final
 
-from fablewire.narrator.intent import bare_command, intent_of
+from fablewire.narrator.intent import intent_of
 from fablewire.narrator.surroundings import target_of
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Action, Mode
 from fablewire.shared.domain.clock import DURATION, HOUR, LONGEST, MINUTE, seconds_of
 from fablewire.shared.domain.world import Character, Entity, Location, World
+from fablewire.shared.typed.words import bare_command
 
 SIGNIFICANT_SECONDS: Final = 300
 _GLANCE: Final = 10
@@ -88,11 +89,11 @@ def classify_turn(context: TurnContext) -> ActionClassification:
 
 
 def _duration(action: Action) -> int:
-    if action.kind in ("choice", "opening"):
+    if action.kind in ("choice", "opening") or action.choice_id:
         return SIGNIFICANT_SECONDS
     if action.duration_seconds is not None:
         return action.duration_seconds
-    if action.kind != "text" or action.to or _SPOKEN.fullmatch(action.text.strip()):
+    if action.kind != "text" or action.to or action.means or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
     command = bare_command(_QUOTED.sub(" ", action.text.strip())).lower()
     first, *others = _THEN.split(command)

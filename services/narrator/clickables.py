@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from fablewire.narrator.surroundings import in_sight, named_outright
+from fablewire.narrator.surroundings import company, has_met, in_sight, named_outright
 from fablewire.narrator.wording import the
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Clickable
 from fablewire.shared.domain.names import Names, name_words
-from fablewire.shared.domain.world import Entity
+from fablewire.shared.domain.world import Character, Entity
 
 MAX_CLICKABLES: Final = 6
 _POSSESSIVE: Final = re.compile(r"['’]s$")
@@ -31,9 +31,15 @@ def find_clickables(
 ) -> tuple[Clickable, ...]:
     """The marked phrases that the prose still holds, then the known entities that it names."""
     clickables: dict[object, Clickable] = {}
+    near = {entity.id for entity in in_sight(context)}
     for mark, entity in _offered(prose, marks, context):
         meaning = entity.id if entity else name_words(mark.phrase)
         if meaning and meaning not in clickables and meaning != context.world.player_id:
+            # Of someone who has only been named, the player gets no more than that name.
+            if isinstance(entity, Character) and not (
+                entity.id in near or has_met(entity, context)
+            ):
+                entity = None
             clickables[meaning] = Clickable(
                 # Made from the meaning, so that a stale click can never land on something else.
                 id="click_" + hashlib.sha256(repr(meaning).encode()).hexdigest()[:10],
@@ -50,6 +56,7 @@ def _offered(
     """A common word stands only for what is at hand: a watch in a window is not the one ahead."""
     world, names = context.world, Names(context.world)
     near = {entity.id for entity in in_sight(context)}
+    near |= {item.id for person in company(context) for item in world.items_at(person.id)}
     near |= {key for reading in context.plot.readings for key in reading.passage.entities}
     for mark in marks:
         if mark.phrase in prose:

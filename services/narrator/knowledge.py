@@ -1,9 +1,11 @@
 """What a prompt may hold. Memory leaves out the turns that were not heard; this hides the rest.
 
 - A secret that a beat has yet to disclose is known only by its cover.
+- Any other that the player has yet to learn is known only while its keeper is in the scene.
 - A turn addressed to a character knows no one else's mind, and nothing of the plot.
 """
 
+from fablewire.narrator.surroundings import company
 from fablewire.shared.api.context import Plot, TurnContext
 from fablewire.shared.api.turns import Finding
 from fablewire.shared.domain.world import Character, Relationship, Secret, World
@@ -11,13 +13,14 @@ from fablewire.shared.domain.world import Character, Relationship, Secret, World
 
 def knowable(context: TurnContext) -> TurnContext:
     listener = context.action.to
-    world = _as_known(context.world, listener)
+    world = _as_known(_among(context), listener)
     hidden = _secrets(context.world) - _secrets(world)
 
     def is_safe(*texts: str) -> bool:
         return not any(secret in text.casefold() for secret in hidden for text in texts)
 
     plot = context.plot
+    plot = plot.but(triggers=tuple(each for each in plot.triggers if is_safe(each.words)))
     choices = tuple(offer for offer in plot.choices if is_safe(offer.label))
     arcs = tuple(arc for arc in plot.arcs if is_safe(arc.start, *arc.pivots, arc.end))
     return context.but(
@@ -30,6 +33,16 @@ def knowable(context: TurnContext) -> TurnContext:
             if is_safe(finding.sentence, finding.fact)
         ),
     )
+
+
+def _among(context: TurnContext) -> World:
+    world, near = context.world, {context.action.to, *(each.id for each in company(context))}
+    away = {
+        each.id: each.but(secrets=tuple(secret for secret in each.secrets if secret.disclosed))
+        for each in world.every(Character)
+        if each.secrets and each.id not in near and each.id != world.player_id
+    }
+    return world.but(entities=world.entities | away)
 
 
 def _secrets(world: World) -> set[str]:

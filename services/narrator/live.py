@@ -2,7 +2,7 @@
 
 - A claimed turn ends in a commit or a failure, unless memory says that it is over.
 - The chunks of the attempt that is committed, joined, are its prose.
-- Only free text can fail: a choice falls back on the author's words, and a click on canon.
+- Only improvising can fail: a choice falls back on the author's words, and a look on canon.
 """
 
 import asyncio
@@ -13,14 +13,15 @@ from typing import Final, TypeVar
 
 import structlog
 
+from fablewire.narrator.judging import Meant
 from fablewire.narrator.lead_in import lead_in
 from fablewire.narrator.outlet import Outlet
 from fablewire.narrator.outline import outline
-from fablewire.narrator.plain import tell_plainly
+from fablewire.narrator.plain import needs_a_model, tell_plainly
 from fablewire.narrator.screen import Blocked, Chunks
 from fablewire.narrator.teller import Teller, needs_writing
 from fablewire.narrator.telling import Telling, merged, take_of, text_of
-from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.context import Trigger, TurnContext
 from fablewire.shared.api.turns import Failure
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.leases import while_held
@@ -34,6 +35,7 @@ from fablewire.shared.messages.narration import (
     NarrateTurn,
     RenewClaim,
     RestartTurn,
+    TakeMeaning,
     Wanted,
 )
 from fablewire.shared.model import Bill, ModelError
@@ -66,6 +68,7 @@ class LiveTurn:
         self._claimant = new_id("narrator")
         self._outlet = Outlet(stream, command.attempt)
         self._lead_in = lead_in(command)
+        self._wanted = Wanted()
         self._silent_since: float | None = time.monotonic()
 
     @property
@@ -73,6 +76,7 @@ class LiveTurn:
         return self._outlet.attempt
 
     async def begin(self, wanted: Wanted) -> TurnContext:
+        self._wanted = wanted
         await self._outlet.lead_in(self._lead_in)
         claim = ClaimTurn(attempt=self._attempt, claimant=self._claimant, wanted=wanted)
         context = await self._through_outage(partial(self._bus.ask, claim))
@@ -86,6 +90,23 @@ class LiveTurn:
 
     async def tell(self, context: TurnContext, teller: Teller) -> bool:
         """With the model, or else as well as can be done without. True if the model served."""
+        try:
+            return await self._tell(context, teller)
+        except Meant as meant:
+            context = await self._take(meant.trigger)
+        teller.follow(context)
+        return await self._tell(context, teller)
+
+    async def _take(self, trigger: Trigger) -> TurnContext:
+        if self._outlet.said:
+            await self._restart("The action turned out to be one of the story's own.")
+        query = TakeMeaning(attempt=self._attempt, trigger=trigger, wanted=self._wanted)
+        context = await self._through_outage(partial(self._bus.ask, query))
+        if context is None:
+            raise TurnOver
+        return context
+
+    async def _tell(self, context: TurnContext, teller: Teller) -> bool:
         outcome: Telling | Failure = _OUT_OF_TOKENS
         if context.may_spend or not needs_writing(outline(context)):
             outcome = await self._try(teller)
@@ -96,7 +117,7 @@ class LiveTurn:
                 outcome = await self._try(teller)
         if isinstance(outcome, Telling):
             await self._commit(outcome, context, teller.bill)
-        elif context.action.kind == "text":
+        elif needs_a_model(context):
             await self._finish(FailTurn(attempt=self._attempt, failure=outcome), "failed")
         else:
             if self._outlet.said:

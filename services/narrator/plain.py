@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, assert_never
 
+from fablewire.narrator.describing import describe, inventory, survey, ways_on
 from fablewire.narrator.intent import Intent, intent_of
 from fablewire.narrator.outline import follows_the_plot, outline
 from fablewire.narrator.surroundings import (
     company,
+    has_met,
     here,
     in_sight,
     looked_at,
@@ -20,18 +22,25 @@ from fablewire.narrator.surroundings import (
     ways_out,
 )
 from fablewire.narrator.telling import PARAGRAPH, Telling
+from fablewire.narrator.understanding import is_scenery, understood
 from fablewire.narrator.wording import listed, sentence, the
 from fablewire.shared.api.context import TurnContext
-from fablewire.shared.api.turns import DialogueChunk
+from fablewire.shared.api.turns import Action, DialogueChunk
 from fablewire.shared.domain import canon
 from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.world import Character, Entity, Item, Location
 
 NEEDS_A_MODEL: Final = (
-    "Improvising needs a model, and none is set. "
-    "You can still look, go, take, drop, give, wait and check your inventory."
+    "Improvising needs a model, and none is set. Type HELP to see what you can still do."
 )
+_HELP: Final = (
+    "Take a choice by its number, or say it in your own words. You can also LOOK, EXAMINE (X) or "
+    "READ something, TALK TO someone, GO TO a place, TAKE, DROP or GIVE a thing, WAIT, and list "
+    "your INVENTORY (I) or the EXITS."
+)
+_UNDO: Final = "Nothing happens. To take back a turn, use your game's own undo."
+_NOTHING_MORE: Final = "You notice nothing more about it."
 _NOT_HERE: Final = "You see no such thing here."
 _NOT_HELD: Final = "You are not carrying that."
 _EVERYTHING: Final = ("all", "everything")
@@ -47,23 +56,42 @@ class _Cannot(Exception):
     """The action is not carried out. The message tells the player why."""
 
 
+def needs_a_model(context: TurnContext) -> bool:
+    """Whether the turn should fail, rather than be told plainly, when a model is set and down."""
+    action = context.action
+    if action.kind != "text" or action.choice_id or action.means:
+        return False
+    return intent_of(action).verb not in ("look", "inventory", "exits", "help", "undo")
+
+
 def tell_plainly(context: TurnContext) -> Telling:
-    intent = intent_of(context.action)
-    answer = _Answer("") if follows_the_plot(context) else _answer(intent, context)
+    is_plot = follows_the_plot(context)
+    intent = Intent("other") if is_plot else understood(context)
+    answer = _Answer("") if is_plot else _answer(intent, context)
     paragraphs = [answer.text if cue.kind == "action" else cue.text for cue in outline(context)]
+    if back := context.world.entities.get(context.plot.returns_to or ""):
+        paragraphs.insert(0, f"You make your way back to {the(back)}.")
     return Telling(
         chunks=(DialogueChunk(text=PARAGRAPH.join(paragraphs)),),
         changes=answer.moves,
         audit_tags=(f"reason:{intent.verb}", "action:text") if answer.moves else (),
-        needs_reading=follows_the_plot(context),
+        needs_reading=is_plot,
     )
 
 
 def _answer(intent: Intent, context: TurnContext) -> _Answer:
+    for offer in (each for each in context.plot.choices if each.id == context.action.means):
+        return _Answer(f"To do that, choose “{offer.label}”.")
     try:
         match intent.verb:
             case "look":
                 return _look(intent.thing, context)
+            case "read":
+                return _look(intent.thing, context) if intent.thing else _Answer("Which thing?")
+            case "sense":
+                return _sense(intent.thing, context)
+            case "talk":
+                return _talk(intent, context)
             case "go":
                 return _go(intent.thing, context)
             case "take":
@@ -75,9 +103,15 @@ def _answer(intent: Intent, context: TurnContext) -> _Answer:
             case "wait":
                 return _Answer("Time passes.")
             case "inventory":
-                return _Answer(_inventory(context))
-            case "other":
-                return _Answer(NEEDS_A_MODEL)
+                return _Answer(inventory(context))
+            case "exits":
+                return _Answer(ways_on(_exits(context)))
+            case "help":
+                return _Answer(_HELP)
+            case "undo":
+                return _Answer(_UNDO)
+            case "again" | "other":
+                return _other(context)
         assert_never(intent.verb)
     except _Cannot as refusal:
         return _Answer(str(refusal))
@@ -86,15 +120,54 @@ def _answer(intent: Intent, context: TurnContext) -> _Answer:
 def _look(phrase: str, context: TurnContext) -> _Answer:
     found, place = looked_at(phrase, context), here(context)
     if (place and found == [place]) or not (phrase or found):
-        return _Answer(_survey(context))
-    if not found and (context.action.kind == "click" or _is_a_feature(phrase, place)):
-        return _Answer("You notice nothing more about it.")
-    return _Answer(_describe(_one(found, _NOT_HERE), context))
+        return _Answer(survey(context))
+    if not found and (context.action.kind == "click" or is_scenery(phrase, context)):
+        return _Answer(_NOTHING_MORE)
+    thing = _one(found, _NOT_HERE)
+    if isinstance(thing, Character) and not (has_met(thing, context) or thing in in_sight(context)):
+        return _Answer("You know only the name.")
+    return _Answer(describe(thing, context))
 
 
-def _is_a_feature(phrase: str, place: Location | None) -> bool:
-    noun = phrase.casefold().split()[-1]
-    return bool(place and any(noun in feature.casefold().split() for feature in place.features))
+def _sense(phrase: str, context: TurnContext) -> _Answer:
+    if phrase and not (looked_at(phrase, context) or is_scenery(phrase, context)):
+        raise _Cannot(_NOT_HERE)
+    place = None if phrase else here(context)
+    return _Answer(
+        sentence(place.atmosphere) if place and place.atmosphere else "Nothing stands out."
+    )
+
+
+def _talk(intent: Intent, context: TurnContext) -> _Answer:
+    people: list[Entity] = [person for person in company(context) if person.alive]
+    found = meant_by(intent.thing, people, context) if intent.thing else people
+    if not found and is_scenery(intent.thing, context):
+        raise _Cannot("You get no answer.")
+    person = _one(found, "They are not here." if intent.thing else "There is nobody to talk to.")
+    names = Names(context.world)
+    topics = [
+        f"“{offer.label}”"
+        for offer in context.plot.choices
+        if person.id in (each.entity_id for each in names.mentions(offer.label))
+        or (len(people) == 1 and intent_of(Action(kind="text", text=offer.label)).verb == "talk")
+    ]
+    if topics:
+        return _Answer(f"You could choose {' or '.join(topics)}.")
+    return _Answer(sentence(f"{the(person)} has nothing more to say just now"))
+
+
+def _other(context: TurnContext) -> _Answer:
+    """Words said to someone are talk, whatever they are."""
+    listener = context.world.entities.get(context.action.to or "")
+    return _talk(Intent("talk", listener.name), context) if listener else _Answer(NEEDS_A_MODEL)
+
+
+def _exits(context: TurnContext) -> list[Location]:
+    if context.plot.stay:
+        raise _Cannot("You cannot leave just now.")
+    if not (exits := ways_out(context)):
+        raise _Cannot("There is nowhere to go from here.")
+    return exits
 
 
 def _go(phrase: str, context: TurnContext) -> _Answer:
@@ -102,11 +175,11 @@ def _go(phrase: str, context: TurnContext) -> _Answer:
     found = meant_by(phrase, [*exits], context)
     if place and not found and meant_by(phrase, [place], context):
         raise _Cannot(f"You are at {the(place)} already.")
-    lost = _exits(exits) if exits else "There is nowhere to go from here."
-    there = _one(found, f"You know no way there. {lost}" if phrase and exits else lost)
+    lost = ways_on(_exits(context))
+    there = _one(found, f"You know no way there. {lost}" if phrase else lost)
     move = _move(context.world.player, there.id, f"You go to {the(there)}.", context)
     arrived = context.but(world=canon.apply(context.world, move), present=())
-    return _Answer(f"{move.evidence}{PARAGRAPH}{_survey(arrived, named=False)}", (move,))
+    return _Answer(f"{move.evidence}{PARAGRAPH}{survey(arrived, named=False)}", (move,))
 
 
 def _take(phrase: str, context: TurnContext) -> _Answer:
@@ -114,9 +187,10 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
     if not phrase:
         raise _Cannot("Take what?")
     if phrase.casefold() in _EVERYTHING:
-        things: list[Entity] = [*loose]
+        things: list[Entity] = [item for item in loose if not item.fixed]
     else:
-        things = _each(phrase, _NOT_HERE, context, [*loose], in_sight(context))
+        missing = "You have no need of that." if is_scenery(phrase, context) else _NOT_HERE
+        things = _each(phrase, missing, context, [*loose], in_sight(context))
     if not things:
         raise _Cannot("There is nothing here to take.")
     for thing in things:
@@ -129,6 +203,8 @@ def _must_be_free(thing: Entity, context: TurnContext) -> None:
     if not isinstance(thing, Item):
         raise _Cannot(f"You cannot take {the(thing)}.")
     holder = context.world.find(Character, thing.place_id)
+    if thing.fixed and not holder:
+        raise _Cannot(sentence(f"{the(thing)} is not going anywhere"))
     if holder and holder.id == context.world.player_id:
         raise _Cannot(f"You have {the(thing)} already.")
     if holder and holder.alive:
@@ -193,50 +269,3 @@ def _move(entity: Entity, place_id: str | None, told: str, context: TurnContext)
         needed = f"You had better keep {the(entity)}."
         raise _Cannot(needed if breach.rule == "essential" else str(breach)) from None
     return move
-
-
-def _inventory(context: TurnContext) -> str:
-    held = context.world.items_at(context.world.player_id)
-    return f"You are carrying {listed(held) if held else 'nothing'}."
-
-
-def _exits(exits: list[Location]) -> str:
-    return f"From here you can go to {listed(exits, 'or')}."
-
-
-def _survey(context: TurnContext, *, named: bool = True) -> str:
-    place, people, exits = here(context), company(context), ways_out(context)
-    said = [sentence(place.name)] if place and named else []
-    said += _traits(place) if place else []
-    if living := [person for person in people if person.alive]:
-        said.append(sentence(f"{listed(living)} {'is' if len(living) == 1 else 'are'} here"))
-    said += [sentence(f"{the(person)} lies dead") for person in people if not person.alive]
-    if place and (loose := lying_about(context)):
-        said.append(f"You can see {listed(loose)}.")
-    if exits:
-        said.append(_exits(exits))
-    return " ".join(said) or "You see nothing of note."
-
-
-def _describe(entity: Entity, context: TurnContext) -> str:
-    said = _traits(entity)
-    if entity.id == context.world.player_id:
-        said.append(_inventory(context))
-    elif entity in company(context) and (held := context.world.items_at(entity.id)):
-        said.append(sentence(f"{the(entity)} has {listed(held)}"))
-    return " ".join(said) or f"You notice nothing more about {the(entity)}."
-
-
-def _traits(entity: Entity) -> list[str]:
-    """What anyone could see. Secrets, goals and beliefs are not among it."""
-    said = [entity.description]
-    if isinstance(entity, Character) and not entity.alive:
-        said.append(f"{the(entity)} is dead")
-    elif isinstance(entity, Character):
-        states = ", ".join(filter(None, (entity.physical_state, entity.emotional_state)))
-        said.append(states and f"{the(entity)} seems {states}")
-    elif isinstance(entity, Location):
-        said += [entity.atmosphere, *entity.features]
-    traits = entity.facts | entity.details
-    said += [f"{key.replace('_', ' ')}: {value}" for key, value in traits.items() if value]
-    return [sentence(each) for each in said if each.strip()]

@@ -78,7 +78,7 @@ class Prompter:
         if follows_the_plot(context):
             direction = self._passage(cues, before, after)
         else:
-            direction = self._free_play(cues, absent)
+            direction = "\n".join(filter(None, (self._free_play(cues, absent), self._judge())))
         subject = " ".join([context.action.text, *(cue.text for cue in cues)])
         # The latest turn comes before any of canon's share.
         spare = window.prompt - cost([self._system]) - estimate_tokens(direction)
@@ -170,6 +170,7 @@ class Prompter:
             context.manner,
             "passage",
             **self._direction(cues),
+            typed=context.action.kind == "text",
             before=before,
             after=after,
             arcs=self._notes(arcs),
@@ -195,15 +196,23 @@ class Prompter:
             private=context.action.private,
             looking=intent_of(spoken).verb == "look",
             absent=absent,
+            brink=next((c.label for c in context.plot.choices if c.id == context.action.means), ""),
             takes=span(elapsed) if elapsed else "",
             must_keep=self._notes([the(item) for item in needed]),
         )
+
+    def _judge(self) -> str:
+        triggers = self._context.plot.triggers
+        longest = self._window.share(_SCENE) // max(1, len(triggers))
+        shown = [each.but(words=clip(each.words, max(longest, 12))) for each in triggers]
+        return _fill(self._context.manner, "judge", triggers=shown) if shown else ""
 
     def _direction(self, cues: Sequence[Cue]) -> dict[str, object]:
         context, world = self._context, self._context.world
         survivors = [key for key in context.plot.must_survive if key in world.entities]
         survivors.sort(key=lambda key: key not in context.present)
-        choices = context.plot.choices
+        # The judge's own list says what must not happen unless the player does it.
+        choices = () if any(not t.is_deed for t in context.plot.triggers) else context.plot.choices
         # A beat may be pages long, but every one of them has to be there.
         longest = self._window.share(0.5) // len(cues)
         return {

@@ -37,6 +37,8 @@ from fablewire.shared.stream import EventStream
 
 _HEAD_START_SECONDS: Final = 0.02
 """For a live turn's request to leave, before the replies that it made useless are cleared away."""
+_LATELY_CHARS: Final = 6_000
+"""With no model, the prose in which "it" and the scenery are looked for."""
 
 log = structlog.get_logger()
 
@@ -123,7 +125,9 @@ class NarratorService:
     def _wanted(self, action: Action) -> Wanted:
         elapsed = classify_action(action).time_elapsed or 0
         if self._model is None:
-            return Wanted(elapsed_seconds=elapsed)
+            return Wanted(
+                elapsed_seconds=elapsed, thread_chars=_LATELY_CHARS * (action.kind == "text")
+            )
         return wanted(self._window, action, elapsed)
 
     async def _tend_thread(self, playthrough_id: str, context: TurnContext) -> None:

@@ -50,10 +50,24 @@ def ways_out(context: TurnContext) -> list[Location]:
     return [location for location in found if location]
 
 
+def has_met(entity: Entity, context: TurnContext) -> bool:
+    """Before this turn, or in a beat of it."""
+    told = context.plot.readings if context.plot.entering else ()
+    is_cast = any(entity.id in reading.passage.entities for reading in told)
+    return context.met is None or entity.id in context.met or is_cast
+
+
+def is_seen(item: Item, context: TurnContext) -> bool:
+    """What someone living carries is not, until the prose has shown it."""
+    holder = context.world.holder_of(item)
+    is_kept = holder is not None and holder.alive and holder.id != context.world.player_id
+    return not is_kept or has_met(item, context) or item.pile_id in (context.met or ())
+
+
 def in_sight(context: TurnContext) -> list[Entity]:
     people = [context.world.player, *company(context)]
     held = [item for person in people for item in context.world.items_at(person.id)]
-    place = here(context)
+    held, place = [item for item in held if is_seen(item, context)], here(context)
     return [*([place] if place else []), *people, *held, *lying_about(context), *ways_out(context)]
 
 
@@ -76,8 +90,25 @@ def named_outright(phrase: str, entity: Entity) -> bool:
     return spelt and (not phrase.islower() or len(name_words(phrase)) > 1)
 
 
+def lately(context: TurnContext) -> list[str]:
+    """The prose since the plot last moved, the newest first."""
+    told = []
+    for turn in reversed(context.thread.turns):
+        told.append("".join(chunk.text for chunk in turn.dialogue_chunks))
+        if turn.action.choice_id or turn.action.kind == "opening":
+            break
+    return told
+
+
+def lately_named(context: TurnContext) -> list[Entity]:
+    world, names = context.world, Names(context.world)
+    found = ((m, text) for text in lately(context) for m in names.mentions(text))
+    named = ((world.entities[m.entity_id], text[m.start : m.end]) for m, text in found)
+    return [entity for entity, phrase in named if named_outright(phrase, entity)]
+
+
 def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
-    """What a look may mean. A click can be on something far off, since the prose named it."""
+    """What a look may mean. It can be at something far off, if the prose has just named it."""
     world, action = context.world, context.action
     if action.kind == "click" and action.target_id in world.entities:
         return [world.entities[action.target_id]]
@@ -85,6 +116,8 @@ def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
         return found
     if action.kind == "click":
         return [entity for entity in world.entities.values() if named_outright(phrase, entity)]
+    if found := meant_by(phrase, lately_named(context), context):
+        return found
     if name_words(phrase) in _ONESELF:
         return [world.player]
     place = here(context)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Final
 
@@ -11,8 +11,11 @@ import structlog
 from fablewire.narrator._reply import ReplyReader
 from fablewire.narrator.budget import Window
 from fablewire.narrator.clickables import Mark
+from fablewire.narrator.intent import is_about_the_game
 from fablewire.narrator.invention import Invention, gap_in_canon, invention_of
+from fablewire.narrator.judging import Judge
 from fablewire.narrator.outline import Cue, outline
+from fablewire.narrator.plain import tell_plainly
 from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
 from fablewire.narrator.screen import Chunks, Screen
 from fablewire.narrator.script import without_echoes
@@ -25,7 +28,7 @@ from fablewire.shared.domain import canon
 from fablewire.shared.domain.prose import sentence_ends
 from fablewire.shared.messages.narration import ThreadToSummarise
 from fablewire.shared.model import Bill, Model, ModelError
-from fablewire.shared.model.base import whole_reply
+from fablewire.shared.model.base import Piece, whole_reply
 from fablewire.shared.model.moderation import Moderator
 
 _INVENTION_TOKENS: Final = 250
@@ -73,12 +76,19 @@ class Teller:
         self._ahead = ahead
         self._invention: Invention | None = None
 
+    def follow(self, context: TurnContext) -> None:
+        """Goes on with the turn as it now stands, having judged its action once."""
+        self._context, self._invention = context.but(plot=context.plot.but(triggers=())), None
+
     async def tell(self, listener: Callable[[Chunks], None]) -> Telling:
-        """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down.
+        """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down, and `Meant`
+        if the model finds that the action does something that the author left open.
 
         The listener is given the telling's text, and may be given more: a sentence that the token
         limit cut, a line of the prompt, or reasoning that had no opening tag.
         """
+        if is_about_the_game(self._context.action):
+            return tell_plainly(self._context)
         if self._invention is None:
             self._invention = await self._invent()
         invention, context = self._invention, self._context
@@ -136,14 +146,17 @@ class Teller:
             prompt, purpose=self._purpose("narration"), bill=self.bill, max_tokens=limit
         )
         reader = ReplyReader(self._context.world, self._screen(), limit, at_once=self._ahead)
+        judge = Judge(self._context.plot.triggers)
         async with aclosing(reply) as pieces:
             async for piece in pieces:
                 if piece.retracts:
                     # The listener's text is spoilt, so it will be sent the whole turn afresh.
                     reader = ReplyReader(self._context.world, self._screen(), limit, at_once=True)
-                draft.listener(await reader.read(piece))
+                draft.listener(await reader.read(replace(piece, text=judge.feed(piece.text))))
                 if reader.looping:
                     break
+        if held := judge.finish():
+            draft.listener(await reader.read(Piece(held, piece.truncated)))
         rest, whole = await reader.finish()
         draft.listener(rest)
         # A weak model may recite its directions. That is known only once a line is whole.

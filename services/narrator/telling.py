@@ -8,7 +8,15 @@ from typing import Final
 
 from fablewire.narrator.classify import ActionClassification, classify_turn
 from fablewire.narrator.clickables import Mark, find_clickables
-from fablewire.narrator.surroundings import company, here, lying_about, target_of, ways_out
+from fablewire.narrator.surroundings import (
+    company,
+    has_met,
+    here,
+    is_seen,
+    lying_about,
+    target_of,
+    ways_out,
+)
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import (
     Clickable,
@@ -107,6 +115,7 @@ def build_scene_tree(
     world, place = context.world, here(context)
     people = [world.player, *company(context)]
     held = [(person, item) for person in people for item in world.items_at(person.id)]
+    held = [(person, item) for person, item in held if is_seen(item, context)]
     loose, exits = lying_about(context) if place else [], ways_out(context)
     nodes: list[Entity] = [*people, *(item for _, item in held), *loose, *exits]
     edges = [(person.id, item.id, "holds") for person, item in held]
@@ -114,7 +123,7 @@ def build_scene_tree(
         nodes.insert(0, place)
         edges += [(each.id, place.id, "at") for each in (*people, *loose)]
         edges += [(place.id, beyond.id, "exit") for beyond in exits]
-    if target := target_of(context):
+    if (target := target_of(context)) and has_met(target, context):
         nodes.append(target)
         edges.append((world.player_id, target.id, "action"))
     ids = {node.id: node for node in nodes}

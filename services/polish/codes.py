@@ -44,6 +44,12 @@ class Code(Enum):
     NOT_A_SUM = "FW116", "warning", "To count, declare a variable under `state` and use `do`."
     IDLE_REQUIRES = "FW117", "warning", "Give the path a rival, or set a variable and test that."
     NEVER_HELD = "FW118", "warning", "Give it to the player in an earlier beat, or with `carries`."
+    LOOSE_PROP = (
+        "FW119",
+        "warning",
+        "Give it `essential: true`, or `fixed: true` if it never moves.",
+    )
+    NEVER_SHOWN = "FW120", "warning", "Put it in a beat's `with` or `at`, or `reveal` it."
 
     # Its routes
     CYCLE = "FW201", "error", "Remove one of these links from `after`."

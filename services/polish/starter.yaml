@@ -32,7 +32,7 @@ locations:
   terminus: {name: the terminus, about: A loop of track around one bench.}
 
 objects:
-  umbrella: {name: red umbrella}
+  umbrella: {name: red umbrella, essential: true}   # free play cannot lose it
 
 # State is what the story counts and remembers. docs/state.md has the rest.
 state:

@@ -49,6 +49,7 @@ class StoryBeat:
     do: tuple[Statement, ...] = ()
     until: Expression | None = None
     has_options: bool = False
+    stay: bool = False
 
     @property
     def lingers(self) -> bool:
@@ -120,7 +121,9 @@ def starting_world(
     entities: Mapping[str, Entity], player_id: str | None, beats: Iterable[StoryBeat]
 ) -> World:
     """The player is the one named, or the character in most beats, or else a nameless "You"."""
-    characters = [key for key, entity in entities.items() if entity.kind == "character"]
+    characters = [
+        key for key, entity in entities.items() if entity.kind == "character" and not entity.hidden
+    ]
     if player_id is None and characters:
         appearances = Counter(entity for beat in beats for entity in beat.entities)
         player_id = max(characters, key=appearances.__getitem__)

@@ -39,6 +39,16 @@ class Decision(Record):
     """False if polish found that this passage should leave it alone."""
 
 
+class Trigger(Record):
+    """Something open that the player's words may turn out to do."""
+
+    number: int
+    id: str
+    words: str
+    """A choice's label, or an option's `when_player`."""
+    is_deed: bool = False
+
+
 class Plot(Record):
     """The passage that this turn enters, or else the one that it plays out in."""
 
@@ -53,6 +63,12 @@ class Plot(Record):
     ending: Ending | None = None
     must_survive: tuple[str, ...] = ()
     shown: tuple[Shown, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
+    reserved: tuple[str, ...] = ()
+    """The entities that the plot has yet to use, which free play should leave unexplored."""
+    stay: bool = False
+    returns_to: str | None = None
+    """The scene's place, if the player had wandered from it and this turn brings them back."""
 
 
 class PastTurn(Record):
@@ -90,6 +106,8 @@ class TurnContext(Record):
     clock_seconds: int = 0
     present: tuple[str, ...] = ()
     """The living characters in the scene, the player among them."""
+    met: tuple[str, ...] | None = None
+    """What the player had come across before this turn. None: all of it."""
     plot: Plot = Plot()
     thread: Thread = Thread()
     """For a turn addressed to a character: no summary, and only the turns that they witnessed."""

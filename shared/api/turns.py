@@ -44,6 +44,7 @@ class Action(Record):
     text: str = ""
     """The typed words, the choice's label, or the line that the clickable speaks."""
     choice_id: str | None = None
+    """The choice or option that it takes. Typed words may take one."""
     clickable_id: str | None = None
     phrase: str | None = None
     """The words that were clicked."""
@@ -54,6 +55,8 @@ class Action(Record):
     duration_seconds: int | None = None
     values: dict[str, Value] = optional({})
     """What the game set."""
+    means: str | None = optional(None)
+    """The offered choice that the typed words mean, and do not take."""
 
 
 class DialogueChunk(Record):
@@ -83,7 +86,7 @@ class Shown(Record):
 class Clickable(Record):
     id: str
     text: str
-    """A phrase that occurs in the turn's prose."""
+    """A phrase of the turn's prose, or of an earlier turn's in the same scene."""
     speaks: str
     entity_id: str | None = None
 
@@ -218,6 +221,8 @@ class Turn(NarratorOutput):
     status: TurnStatus = "open"
     action: Action
     choices: tuple[Offer, ...] = ()
+    suggested: Offer | None = None
+    """The one of them that the player's words meant."""
     beats: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     granted: tuple[str, ...] = ()

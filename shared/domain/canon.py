@@ -46,6 +46,9 @@ GLEANED_KEPT: Final = 12
 LOOPS_PER_TURN: Final = 4
 FIXED: Final = "facts."
 """The prefix by which the author sets a fixed fact."""
+HIDDEN: Final = "plot.hidden"
+FIXED_IN_PLACE: Final = "plot.fixed"
+"""These two set what the plot keeps back. Plain "hidden" and "fixed" are traits like any other."""
 COUNTED: Final = "pile.count"
 """The field that sets an object's count even if it had none, for an upgrade."""
 
@@ -73,6 +76,8 @@ class Breach(Exception):
 
 
 def apply(world: World, change: Change, scene_id: str | None = None) -> World:
+    if _from_prose(change) and is_kept_back(world, change):
+        raise Breach("unknown", "It concerns something that the plot has yet to show.")
     match change:
         case Create():
             return _create(world, change)
@@ -115,6 +120,7 @@ def needs_version_2(changes: Iterable[Change], world: World) -> bool:
     objects |= {each.entity_id for each in changes if each.field == "object"}
     return any(
         (isinstance(each, Move) and each.value in objects)
+        or each.field in (HIDDEN, FIXED_IN_PLACE)
         or any(getattr(each, name, None) for name in ("count", "from_id", "seconds", "distinct"))
         for each in changes
     )
@@ -122,6 +128,22 @@ def needs_version_2(changes: Iterable[Change], world: World) -> bool:
 
 def _from_prose(change: Change) -> bool:
     return change.source in ("extracted", "invented")
+
+
+def reveal(entity_id: str) -> Set:
+    return Set(entity_id=entity_id, field=HIDDEN, value=False, firm=True)
+
+
+def named_in(change: Change) -> list[str]:
+    """The ids that a change refers to."""
+    others = [change.other_id] if isinstance(change, Relate) else []
+    is_reference = change.field in ("place", "exits") and isinstance(change.value, str)
+    return [change.entity_id, *others, *[str(change.value)] * is_reference]
+
+
+def is_kept_back(world: World, change: Change) -> bool:
+    """Whether it names anything that is hidden."""
+    return any(world.entities[key].hidden for key in named_in(change) if key in world.entities)
 
 
 def _entity(world: World, entity_id: str) -> Entity:
@@ -155,7 +177,7 @@ def _create(world: World, change: Create) -> World:
     if change.entity_id in world.entities:
         raise Breach("duplicate", f'"{change.entity_id}" exists already.')
     if _from_prose(change):
-        names = Names(world)
+        names = Names(world.visible())
         if (names.bearers if change.distinct else names.candidates)(change.value):
             raise Breach("duplicate", f'"{change.value}" names something that exists already.')
     if change.count and change.field != "object":
@@ -174,17 +196,20 @@ def _set(world: World, change: Set) -> World:
             return world
         if fixed:
             raise Breach("fixed", f"{entity.name}'s {fixed} is {entity.facts[fixed]}.")
-        if field != change.field or field in ("name", "essential"):
+        if field != change.field or field in ("name", "essential", HIDDEN, FIXED_IN_PLACE):
             raise Breach("fixed", f"Only the author can set {entity.name}'s {field}.")
         if field == "emotional_state" or (field == "alive" and value is True):
             _must_be_alive(entity, change)
     elif fixed or field != change.field:
         return _with(world, entity.but(facts=_noted(entity.facts, fixed or field, text)))
+    if field == HIDDEN or (field == FIXED_IN_PLACE and isinstance(entity, Item)):
+        return _with(world, entity.but(**{field.removeprefix("plot."): value is True}))
     counted = isinstance(entity, Item) and field == "count" and entity.count is not None
     if isinstance(entity, Item) and (counted or field == COUNTED):
         return _recount(world, entity, text, change)
     # Of anything but a counted pile, "count" is a trait like any other.
-    if field == "count" or (field not in type(entity).model_fields and field not in _SWITCHES):
+    is_own = field in type(entity).model_fields or field in _SWITCHES
+    if field in ("count", "hidden", "fixed") or not is_own:
         return _with(world, entity.but(details=_noted(entity.details, field, text)))
     if field in _TRAITS and (text.strip() or field != "name"):
         return _with(world, entity.but(**{field: text}))
@@ -271,6 +296,8 @@ def _shift(world: World, change: Move | UseUp) -> World:
         after = things.moved(world, item, change.value, change.count)
     if after is world:
         return world
+    if item.hidden and isinstance(change, Move) and change.value == world.player_id:
+        return _shift(apply(world, reveal(item.id)), change)
     if isinstance(change, Move) and change.value is not None:
         _must_fit(world, item, _entity(world, change.value), change)
     if _from_prose(change):
@@ -279,6 +306,8 @@ def _shift(world: World, change: Move | UseUp) -> World:
         if item.count and (change.count or 0) > item.count:
             raise Breach("gone", f"There are only {item.count} of {item.name}.")
         for each in (item, *world.items_at(item.id)):
+            if each.fixed and not world.holder_of(each):
+                raise Breach("fixed", f"{each.name} cannot be moved.")
             if each.essential and _is_lost(each, world, after):
                 raise Breach("essential", f"The story needs {each.name} to stay where it is.")
     return after

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
-from fablewire.shared.domain.canon import Breach
+from fablewire.shared.domain.canon import Breach, reveal
 from fablewire.shared.domain.changes import (
     Add,
     Change,
@@ -40,8 +40,9 @@ VERBS = (
     "lose",
     "pass",
     "event",
+    "reveal",
 )
-_ALSO_TRAITS = ("lose", "pass", "event")
+_ALSO_TRAITS = ("lose", "pass", "event", "reveal")
 """Beside `set` these are the author's own traits, as they were before they were verbs."""
 _PLACES: tuple[EntityKind, ...] = ("character", "location", "object")
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
@@ -73,6 +74,7 @@ _FORMS = {
     "lose": f"{{lose: OBJECT}}{_PART}",
     "pass": "{pass: TIME}, such as 3 days or 90 minutes, up to 10 years",
     "event": "{event: TEXT}",
+    "reveal": "{reveal: ENTITY}",
     "set": "{set: ENTITY, TRAIT: VALUE}, where alive and essential are true or false",
     "add": f"{{add: ENTITY, LIST: TEXT}}, for {_LISTS}",
     "remove": f"{{remove: ENTITY, LIST: TEXT}}, for {_LISTS}",
@@ -116,6 +118,8 @@ def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change
     if verb == "event" and not keys and subject.strip():
         key = hashlib.sha256(subject.encode()).hexdigest()[:12]
         return [Happen(entity_id=f"event:{key}", value=subject)]
+    if verb == "reveal" and not keys:
+        return [reveal(find(subject))]
     if verb == "set":
         return [_set(find(subject), field, value) for field, value in rest.items()]
     if verb in ("add", "remove"):

@@ -243,6 +243,7 @@ class Outcome:
     def _tell(self, beat: Beat, company: tuple[str, ...]) -> Beat:
         place = beat.location or self._scene.place or self._stage.world.player.location_id
         self._move(scene=Scene(place=place, cast=tuple(dict.fromkeys((*company, *beat.entities)))))
+        self._stage.show((beat.location, *beat.entities))
         self._stage.gather(self._scene, beat.id)
         for statement in beat.do:
             self._assign(statement.name, evaluate(statement.value, self._leaf))

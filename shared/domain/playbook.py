@@ -33,6 +33,7 @@ BACK: Final = "back"
 ONWARD: Final = "onward"
 
 InputKind = Literal["choice", "click", "text"]
+TypedChoices = Literal["suggest", "take", "never"]
 Awareness = Literal["witnessed", "heard", "will_hear", "interruption"]
 Feasibility = Literal["clean", "annotated", "residue", "variant", "structural_split"]
 
@@ -61,6 +62,8 @@ class Beat(Record):
     do: tuple[Statement, ...] = optional(())
     until: Expression | None = optional(None)
     """While it is false, the ways on from this beat are not offered."""
+    stay: bool = optional(False)
+    """The player cannot walk out of its place."""
 
 
 class Option(Beat):
@@ -227,6 +230,8 @@ class Playbook(Record):
     character_arcs: tuple[CharacterArc, ...] = ()
     schedule: tuple[Injection, ...] = ()
     warnings: tuple[Diagnostic, ...] = ()
+    typed_choices: TypedChoices = optional("suggest")
+    """What comes of text that means an offered choice."""
     state: dict[str, Variable] = optional({})
     hubs: tuple[Beat, ...] = optional(())
     options: tuple[Option, ...] = optional(())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain.canon import fold, reveal
 from fablewire.shared.domain.changes import Change, Move, Set
 from fablewire.shared.domain.play import Position, Scene
 from fablewire.shared.domain.playbook import Playbook
@@ -15,6 +15,13 @@ def scene_at(playbook: Playbook, position: Position) -> Scene:
         return position.scene or Scene()
     passage = playbook.passage(position.passage)
     return Scene(place=passage.location, cast=passage.entities)
+
+
+def must_stay(playbook: Playbook, position: Position) -> bool:
+    if position.hub:
+        return playbook.hub(position.hub).stay
+    beats = playbook.passage(position.passage).beats if position.passage else ()
+    return any(playbook.beat(key).stay for key in beats)
 
 
 def restaged(position: Position, changes: Iterable[Change], player_id: str) -> Position:
@@ -70,6 +77,10 @@ class Stage:
         changes = list(changes)
         self.world = fold(self.world, changes)
         self.changes += changes
+
+    def show(self, entity_ids: Iterable[str | None]) -> None:
+        entities = (self.world.entities.get(key or "") for key in entity_ids)
+        self.apply(reveal(each.id) for each in entities if each and each.hidden)
 
     def gather(self, scene: Scene, evidence: str) -> None:
         """Even someone who is there already is moved: the turn before may yet be read as their

@@ -9,7 +9,7 @@ from typing import Annotated, Final, Literal, TypeVar
 
 from pydantic import Field
 
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 
 EntityKind = Literal["character", "location", "object", "faction"]
 Importance = Literal["low", "medium", "high", "critical"]
@@ -36,6 +36,8 @@ class _Entity(Record):
     """Fixed by the author: prose cannot change them."""
     details: dict[str, str] = Field(default_factory=dict)
     """Traits that may change, set by overlays and by play."""
+    hidden: bool = optional(False)
+    """The plot has yet to show it. Until then it is in no prompt, command or player's view."""
 
 
 class Character(_Entity):
@@ -64,6 +66,8 @@ class Item(_Entity):
     """Who holds it, where it lies or the object that it is in. None if nobody knows."""
     gone: bool = False
     essential: bool = False
+    fixed: bool = optional(False)
+    """Only an effect can move it from its place."""
     count: int | None = Field(default=None, exclude_if=lambda count: count is None)
     """How many there are, if it is a pile that has been counted."""
     pile_id: str | None = Field(default=None, exclude_if=lambda key: key is None)
@@ -121,6 +125,27 @@ class World(Record):
         items = self.every(Item)
         nested = any(self.find(Item, item.place_id) for item in items)
         return nested or self.starts_at is not None or any(i.count is not None for i in items)
+
+    def visible(self) -> "World":
+        """Without what is hidden, what that holds, or any reference to either."""
+        gone = {key for key, entity in self.entities.items() if entity.hidden}
+        if not gone:
+            return self
+        gone |= {i.id for i in self.every(Item) if any(at.hidden for at in self.around(i))}
+        gone.discard(self.player_id)
+
+        def unlinked(entity: Entity) -> Entity:
+            if isinstance(entity, Location):
+                return entity.but(exits=tuple(key for key in entity.exits if key not in gone))
+            is_lost = isinstance(entity, Character) and entity.location_id in gone
+            return entity.but(location_id=None) if is_lost else entity
+
+        return self.but(
+            entities={key: unlinked(e) for key, e in self.entities.items() if key not in gone},
+            relationships=tuple(
+                r for r in self.relationships if gone.isdisjoint((r.character_a, r.character_b))
+            ),
+        )
 
     def find(self, kind: type[_Kind], entity_id: str | None) -> _Kind | None:
         entity = self.entities.get(entity_id or "")

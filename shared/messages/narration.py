@@ -7,7 +7,7 @@ current one.
 
 from typing import ClassVar
 
-from fablewire.shared.api.context import Thread, TurnContext
+from fablewire.shared.api.context import Thread, Trigger, TurnContext
 from fablewire.shared.api.turns import Action, Clickable, Failure, Offer, Take
 from fablewire.shared.api.usage import Account, Spend
 from fablewire.shared.domain.playbook import Manner
@@ -54,6 +54,19 @@ class ClaimTurn(Query[TurnContext | None]):
     priority: ClassVar[Priority] = "first"
     attempt: Attempt
     claimant: str
+    wanted: Wanted
+
+
+class TakeMeaning(Query[TurnContext | None]):
+    """The model has found that a typed action does this. Gives the turn's context afresh.
+
+    None if the attempt is over. It changes nothing if the trigger is not open, or if the action has
+    a meaning already.
+    """
+
+    priority: ClassVar[Priority] = "first"
+    attempt: Attempt
+    trigger: Trigger
     wanted: Wanted
 
 

@@ -121,7 +121,7 @@ def test_a_click_shows_what_anyone_could_see_and_no_more():
         "details": {"manner": "warm"},
     }
     take = told(click("Ilse", "ilse"), world=world(ilse=ilse))
-    assert take.prose == "Tar on her cuffs. Manner: warm. Ilse Varn has the pole."
+    assert take.prose == "Tar on her cuffs. Ilse Varn's manner is warm. Ilse Varn has the pole."
 
 
 def test_an_interruption_cuts_in_and_an_ending_keeps_the_last_word():

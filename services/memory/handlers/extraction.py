@@ -10,6 +10,7 @@ from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared.api.turns import Extraction
+from fablewire.shared.domain.canon import is_kept_back
 from fablewire.shared.messages.extraction import (
     ApplyFacts,
     ClaimScene,
@@ -29,13 +30,15 @@ def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
     action = stored.turn.action
     told = work.stored(action.target_id) if action.kind == "reread" else stored
     playbook, playthrough = work.playbook(stored), maker or _heir_of(work, stored)
+    world = work.canon(stored).world
+    seen, needed = world.visible(), ahead.needed(playbook, stored.standing)
     return Scene(
         action=told.turn.action,
         prose=told.turn.dialogue_chunks,
-        world=work.canon(stored).world,
-        committed=told.turn.changes,
+        world=seen,
+        committed=tuple(each for each in told.turn.changes if not is_kept_back(world, each)),
         witnesses=stored.standing.witnesses,
-        needed=ahead.needed(playbook, stored.standing),
+        needed={key: beat for key, beat in needed.items() if key in seen.entities},
         manner=playbook.manner,
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.payer),
@@ -70,7 +73,7 @@ def recall_before(work: Work, query: RecallBefore) -> Search | None:
     parent = tree.get(work.connection, stored.parent_id) if stored else None
     if parent is None:
         return None
-    world, playbook = work.canon(parent).world, work.playbook(parent)
+    world, playbook = work.canon(parent).world.visible(), work.playbook(parent)
     return Search(parent, world, playbook, query.query, query.count, query.witness)
 
 

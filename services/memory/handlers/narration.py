@@ -4,7 +4,7 @@ from typing import Final
 
 from fablewire.memory import briefing, lifecycle, prefetch
 from fablewire.memory.briefing import Briefing
-from fablewire.memory.rules import actions
+from fablewire.memory.rules import actions, typed
 from fablewire.memory.store import ledger, tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
@@ -22,6 +22,7 @@ from fablewire.shared.messages.narration import (
     RecordSpend,
     RenewClaim,
     RestartTurn,
+    TakeMeaning,
     ThreadToSummarise,
 )
 
@@ -36,6 +37,22 @@ def claim_turn(work: Work, query: ClaimTurn) -> Briefing | None:
     if stored.claimant not in (None, query.claimant):
         return None
     tree.change(work.connection, stored, claimant=query.claimant, due_at=work.lease())
+    return briefing.brief(work, playthrough, stored, query.wanted)
+
+
+def take_meaning(work: Work, query: TakeMeaning) -> Briefing | None:
+    if not (current := _current(work, query.attempt)):
+        return None
+    playthrough, stored = current
+    parent = work.stored(stored.parent_id)
+    world = work.canon(parent).world
+    action = typed.as_judged(
+        work.playbook(stored), parent.standing, world, stored.turn.action, query.trigger
+    )
+    if action != stored.turn.action:
+        standing = lifecycle.draft_after(work, playthrough, parent, action).standing
+        turn = stored.turn.but(action=action)
+        stored = tree.change(work.connection, stored, turn=turn, standing=standing)
     return briefing.brief(work, playthrough, stored, query.wanted)
 
 

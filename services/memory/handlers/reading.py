@@ -167,6 +167,7 @@ def recall(work: Work, query: Recall) -> Search | None:
         return None
     world = work.canon(head).world
     witness = query.witness and actions.named(world, query.witness, "character")
+    world = world.visible() if witness else world
     return Search(head, world, work.playbook(head), query.query, query.count, witness)
 
 

@@ -12,7 +12,6 @@ from fablewire.memory.store import injections, tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
-from fablewire.shared.api.requests import Say
 from fablewire.shared.api.turns import Action, DialogueChunk, MutationBatch, Take, Turn
 from fablewire.shared.domain import play
 from fablewire.shared.domain.canon import fold
@@ -42,9 +41,10 @@ def open_turn(work: Work, query: OpenTurn) -> Turn:
             detail = f'The head is "{head.id}", not "{query.action.parent_id}".'
             raise Refusal(409, "stale_parent", detail)
         known, playbook = work.canon(head), work.playbook(head)
-        action = actions.resolve(query.action, head.turn, head.standing, known.world, playbook)
-        if query.by_player and isinstance(query.action, Say) and action.to:
-            actions.must_have_met(query.action.to or "", action.to, known, playbook)
+        limits = known if query.by_player else None
+        action = actions.resolve(
+            query.action, head.turn, head.standing, known.world, playbook, limits
+        )
         _must_afford(work, playthrough, action)
         stored = lifecycle.draft_after(work, playthrough, head, action)
         if (
@@ -148,7 +148,8 @@ def upgrade(work: Work, query: Upgrade, proved: upgrading.Landing | None = None)
         landing = upgrading.Landing(newest.playbook_id, standing.position, standing.unread)
         if new.has_state and landing != proved:
             raise upgrading.Unproved(landing)
-        changes = upgrading.revisions(old, new, world, standing.position.flags)
+        shown = work.canon(head).met | upgrading.shown_by(new, read)
+        changes = upgrading.revisions(old, new, world, standing.position.flags, shown)
         standing = standing.but(story_version=newest.version, clock_seconds=acted)
         action = Action(kind="upgrade")
         stored = lifecycle.draft(work, playthrough, head, action, newest.playbook_id, standing)
@@ -222,7 +223,11 @@ def _at_head(
 
 
 def _must_afford(work: Work, playthrough: Playthrough, action: Action) -> None:
-    if action.kind == "text" and (reason := work.over_budget(playthrough.payer)):
+    if (
+        action.kind == "text"
+        and not action.choice_id
+        and (reason := work.over_budget(playthrough.payer))
+    ):
         raise out_of_tokens(f"{reason} Choices still work.")
 
 

@@ -130,7 +130,11 @@ def _with_final_id(change: Change, accepted: Accepted) -> Change | None:
     if not isinstance(change, Create | RaiseLoop) or (change.firm and change.entity_id):
         return change
     if isinstance(change, Create):
-        existing = None if change.distinct else Names(world, [change.field]).resolve(change.value)
+        existing = (
+            None
+            if change.distinct
+            else Names(world.visible(), [change.field]).resolve(change.value)
+        )
         # An id made from the name is the same in any turn, whichever of them is read first.
         from_name = slug(" ".join(name_words(change.value))) or change.field
         wanted = change.entity_id if _PLAIN_ID.fullmatch(change.entity_id) else from_name

@@ -1,6 +1,6 @@
 """What a client's request means at the head of a playthrough."""
 
-from fablewire.memory.rules import plot
+from fablewire.memory.rules import plot, typed
 from fablewire.memory.standing import Snapshot, Standing
 from fablewire.shared.api.requests import Choose, Click, PlayerAction, Say, SetValues
 from fablewire.shared.api.turns import Action, Offer, Turn
@@ -10,20 +10,26 @@ from fablewire.shared.domain.content import AvoidList
 from fablewire.shared.domain.effects import Effect, changes_of
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.playbook import Playbook
-from fablewire.shared.domain.world import EntityKind, World
+from fablewire.shared.domain.world import Character, EntityKind, World
 from fablewire.shared.errors import Refusal
 
 
 def resolve(
-    request: PlayerAction, head: Turn, standing: Standing, world: World, playbook: Playbook
+    request: PlayerAction,
+    head: Turn,
+    standing: Standing,
+    world: World,
+    playbook: Playbook,
+    known: Snapshot | None = None,
 ) -> Action:
+    """With `known`, the request is a player's, who can address only those whom they know of."""
     if head.ending:
         raise Refusal(409, "story_ended", "The story has ended. Rewind or fork to play on.")
     if isinstance(request, SetValues):
         return _set(request, playbook)
     offers = on_offer(playbook, head, standing, world)
-    if isinstance(request, Say) and (typed := _typed_choice(request.text, offers)):
-        request = Choose(choice_id=typed.id)
+    if isinstance(request, Say) and (exact := _typed_choice(request.text, offers)):
+        request = Choose(choice_id=exact.id)
     # Choices stay open whatever `input` says, or the player could not reach an ending.
     if request.kind != "choice" and request.kind not in playbook.input:
         detail = f'This story takes no "{request.kind}" input, only: {", ".join(playbook.input)}.'
@@ -38,13 +44,15 @@ def resolve(
         case Say() if AvoidList(playbook.manner.content.avoid).found_in(request.text):
             raise Refusal(422, "content_blocked", "This story does not allow some of those words.")
         case Say():
-            return Action(
+            to = request.to and _addressed(request.to, world, playbook, known)
+            action = Action(
                 kind="text",
                 text=request.text.strip(),
-                to=request.to and named(world, request.to, "character"),
+                to=to,
                 private=request.private,
                 duration_seconds=request.duration_seconds,
             )
+            return typed.by_its_words(playbook, standing, world, action, offers, head.prose)
 
 
 def on_offer(playbook: Playbook, head: Turn, standing: Standing, world: World) -> tuple[Offer, ...]:
@@ -63,12 +71,21 @@ def named(world: World, name: str, kind: EntityKind) -> str:
 
 
 def must_have_met(name: str, character_id: str, known: Snapshot, playbook: Playbook) -> None:
-    """To a player, someone who is elsewhere or yet to come is as if they did not exist."""
-    world = known.world
-    where = world.location_of(character_id)
-    at_hand = where == world.player.location_id if where else playbook.start is None
-    if character_id not in known.met and not at_hand:
+    if not _is_known(character_id, known, playbook):
         raise _nobody(name, "character")
+
+
+def _is_known(character_id: str, known: Snapshot, playbook: Playbook) -> bool:
+    where = known.world.location_of(character_id)
+    at_hand = where == known.world.player.location_id if where else playbook.start is None
+    return at_hand or character_id in known.met
+
+
+def _addressed(name: str, world: World, playbook: Playbook, known: Snapshot | None) -> str:
+    """To a player, someone who is elsewhere or yet to come is as if they did not exist."""
+    people = world.visible().every(Character)
+    kept = {each.id: each for each in people if not known or _is_known(each.id, known, playbook)}
+    return named(world.but(entities=kept), name, "character")
 
 
 def _nobody(name: str, kind: EntityKind) -> Refusal:

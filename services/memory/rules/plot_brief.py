@@ -1,10 +1,43 @@
 """What the narrator may know of the plot."""
 
-from fablewire.memory.rules import plot
+from fablewire.memory.rules import ahead, plot, typed
 from fablewire.memory.rules.plot import Step
+from fablewire.memory.standing import Standing
 from fablewire.shared.api.context import ArcSoFar, Decision, Plot
+from fablewire.shared.api.turns import Action
+from fablewire.shared.domain.canon import is_kept_back
+from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.domain.staging import must_stay, scene_at
+from fablewire.shared.domain.world import Character, World
+
+
+def of_turn(
+    playbook: Playbook, before: Standing, world: World, action: Action, taken: Step
+) -> Plot:
+    """`before` and `world` are as the action found them."""
+    seen, to_come = taken.world.visible(), list(ahead.yet_to_tell(playbook, taken.standing))
+    cast = {key for beat in to_come for key in beat.entities}
+    people = (seen.find(Character, key) for key in sorted(cast))
+    told = brief(playbook, taken, tuple(each.id for each in people if each and each.alive))
+    used = cast | {
+        key for beat in to_come for key in (beat.location, *(e.entity_id for e in beat.effects))
+    }
+    place, left = scene_at(playbook, before.position).place, world.player.location_id
+    comes_back = taken.entering and left != place and place == _first_place(taken)
+    return told.but(
+        changes=tuple(each for each in told.changes if not is_kept_back(taken.world, each)),
+        triggers=typed.triggers(playbook, before, world, action),
+        reserved=tuple(key for key in seen.entities if key in used and key != seen.player_id),
+        stay=must_stay(playbook, taken.standing.position),
+        returns_to=place if comes_back and action.kind != "opening" else None,
+    )
+
+
+def _first_place(taken: Step) -> str | None:
+    moves = (each for each in taken.changes if isinstance(each, Move))
+    return next((move.value for move in moves if move.entity_id == taken.world.player_id), None)
 
 
 def brief(playbook: Playbook, taken: Step, must_survive: tuple[str, ...]) -> Plot:

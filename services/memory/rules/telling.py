@@ -1,17 +1,20 @@
 """Making a complete turn out of a take: prose, changes, flags and position, all at once."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Final, NamedTuple
 
 from fablewire.memory.rules import plot, schedule
 from fablewire.memory.rules.accepting import accept
 from fablewire.memory.standing import Snapshot, Standing
 from fablewire.shared.api.turns import Clickable, Take, Turn
-from fablewire.shared.domain.changes import Change, Happen, Move, Recast
+from fablewire.shared.domain.canon import HIDDEN, is_kept_back
+from fablewire.shared.domain.changes import Change, Create, Happen, Move, Recast
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.playbook import Injection, Playbook
-from fablewire.shared.domain.staging import restaged
-from fablewire.shared.domain.world import Location, World
+from fablewire.shared.domain.staging import must_stay, restaged, scene_at
+from fablewire.shared.domain.world import Item, Location, World
+
+MOST_CLICKABLES: Final = 16
 
 
 class Audience(NamedTuple):
@@ -27,14 +30,16 @@ def complete(
     take: Take,
     told: Iterable[Injection] = (),
     audience: Audience | None = None,
+    earlier: Turn | None = None,
 ) -> tuple[Turn, Standing]:
     """The turn as it is stored, and where things stand after it.
 
-    Its audience is whoever is present, unless one is given.
+    Its audience is whoever is present, unless one is given. `earlier` is the turn before it.
     """
     taken = plot.step(playbook, standing, before.world, turn.action)
     authored = accept(before.world, taken.changes, turn.id)
-    own = accept(authored.world, take.mutation_batch.mutations, turn.id, authored.changes)
+    held = [*authored.changes, *pinned(playbook, taken.standing)]
+    own = accept(authored.world, take.mutation_batch.mutations, turn.id, held)
     injected = accept(own.world, _happenings(told), turn.id)
     world = injected.world
 
@@ -44,14 +49,21 @@ def complete(
         audience = Audience(tuple(dict.fromkeys(filter(None, heard))), turn.action.private)
     witnesses, confidential = audience
     offstage = confidential and world.player_id not in witnesses
-    in_view = _in_view(taken.world, company) | _in_view(world, company)
-    in_view |= {mention.entity_id for mention in Names(world).mentions(take.prose)}
-    in_view |= {key for beat in taken.beats_told for key in beat.entities}
+    seen = world.visible()
+    in_view = _in_view(taken.world.visible(), company) | _in_view(seen, company)
+    # Being named is not being met. But prose that names what someone here holds has shown it.
+    named = {mention.entity_id for mention in Names(seen).mentions(take.prose)}
+    in_view |= {key for key in named if _is_at_hand(seen, key, company)}
+    in_view |= {key for beat in taken.beats_told for key in (*beat.entities, beat.location) if key}
+    made = (*authored.changes, *own.changes, *injected.changes)
+    in_view |= {c.entity_id for c in made if c.field == HIDDEN and turn.action.kind != "upgrade"}
+    in_view |= {c.entity_id for c in own.changes if c.source == "invented"}
+    in_view &= seen.entities.keys()
 
     def witnessed(change: Change) -> Change:
         subject = change.entity_id
         unseen = change.firm and subject in world.entities and subject not in in_view
-        return change.but(witnesses=() if unseen else witnesses)
+        return change.but(witnesses=() if unseen or is_kept_back(world, change) else witnesses)
 
     def renamed(clickables: tuple[Clickable, ...]) -> tuple[Clickable, ...]:
         return tuple(
@@ -76,7 +88,9 @@ def complete(
         needs_reading=take.needs_reading and bool(take.prose or turn.action.kind == "reread"),
         restated=(),
     )
-    mutations = tuple(map(witnessed, (*authored.changes, *own.changes, *injected.changes)))
+    mutations = tuple(map(witnessed, made))
+    choices = plot.offers(playbook, after, world)
+    stays = not taken.entering and world.player.location_id == before.world.player.location_id
     thread_id = turn.metadata.thread_id
     return turn.but(
         status="complete",
@@ -84,11 +98,12 @@ def complete(
         mutation_batch=take.mutation_batch.but(mutations=mutations, origin_thread=thread_id),
         scene=take.scene.but(clickables=renamed(take.scene.clickables)),
         metadata=take.metadata.but(thread_id=thread_id),
-        clickables=renamed(take.clickables),
+        clickables=_with_earlier(renamed(take.clickables), turn, earlier if stays else None),
         offstage=offstage,
         degraded=take.degraded,
         usage=take.usage,
-        choices=plot.offers(playbook, after, world),
+        choices=choices,
+        suggested=next((each for each in choices if each.id == turn.action.means), None),
         beats=beats,
         tags=tuple(dict.fromkeys(tag for beat in taken.beats_told for tag in beat.tags)),
         granted=taken.granted,
@@ -98,6 +113,39 @@ def complete(
         shown=taken.shown,
         ending=plot.ending(playbook, after),
     ), after
+
+
+def pinned(playbook: Playbook, standing: Standing) -> list[Change]:
+    """Where the player must stay, it is as if an effect of the turn had put them there."""
+    at = standing.position
+    there = Move(entity_id=standing.player_id, value=scene_at(playbook, at).place, firm=True)
+    return [there] if must_stay(playbook, at) else []
+
+
+def met_by_reading(world: World, standing: Standing, changes: Sequence[Change]) -> set[str]:
+    """Whom and what a reading of the prose has put before the player. What it made up has no
+    record but what the prose said."""
+    seen = world.visible()
+    named = entities_named(changes) & seen.entities.keys()
+    made = {change.entity_id for change in changes if isinstance(change, Create)}
+    return {key for key in named if key in made or _is_at_hand(seen, key, standing.witnesses)}
+
+
+def _is_at_hand(world: World, key: str, company: Collection[str]) -> bool:
+    item, here = world.find(Item, key), world.player.location_id
+    holder = world.holder_of(item) if item else None
+    return (holder.id if holder else key) in company or bool(
+        here and world.location_of(key) == here
+    )
+
+
+def _with_earlier(
+    own: tuple[Clickable, ...], turn: Turn, earlier: Turn | None
+) -> tuple[Clickable, ...]:
+    """Until the scene moves on, the phrases that have not been clicked can still be."""
+    spent = {turn.action.clickable_id, *(each.id for each in own)}
+    kept = (each for each in (earlier.clickables if earlier else ()) if each.id not in spent)
+    return (*own, *kept)[:MOST_CLICKABLES]
 
 
 def entities_named(changes: Iterable[Change]) -> set[str]:
@@ -117,5 +165,5 @@ def _in_view(world: World, company: Iterable[str]) -> set[str]:
     seen = {*company, *(item.id for item in world.items_at(world.player_id))}
     if here := world.find(Location, world.player.location_id):
         loose = (item.id for item in world.items_at(here.id) if item.place_id == here.id)
-        seen |= {here.id, *here.exits, *loose}
+        seen |= {here.id, *loose}
     return seen

@@ -5,7 +5,7 @@ with the decisions that they have made. Beats added behind that place are missed
 have read may lie ahead of it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fablewire.memory.rules import schedule
@@ -13,7 +13,7 @@ from fablewire.memory.rules.ahead import beats_ahead
 from fablewire.memory.standing import Standing
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain import play
-from fablewire.shared.domain.canon import COUNTED, FIXED, fold
+from fablewire.shared.domain.canon import COUNTED, FIXED, FIXED_IN_PLACE, HIDDEN, fold
 from fablewire.shared.domain.changes import (
     Add,
     Change,
@@ -64,6 +64,14 @@ def relocate(old: Playbook, new: Playbook, standing: Standing, read: Sequence[st
     return standing.but(position=position, unread=unread, timers=timers)
 
 
+def shown_by(playbook: Playbook, beat_ids: Collection[str]) -> set[str]:
+    read = set(beat_ids)
+    beats = [beat for beat in playbook.beats if beat.id in read]
+    revealed = (each for beat in beats for each in beat.effects if each.field == HIDDEN)
+    cast = {key for beat in beats for key in (*beat.entities, beat.location) if key}
+    return cast | {each.entity_id for each in revealed}
+
+
 def lost_places(old: Playbook, new: Playbook, version: int) -> tuple[Diagnostic, ...]:
     """Warns of where a saved game may stand in the old version, and the new one has nothing."""
     stops = (old.beat(each.beats[-1]) for each in old.passages if not each.ending)
@@ -85,8 +93,13 @@ def lost_places(old: Playbook, new: Playbook, version: int) -> tuple[Diagnostic,
     )
 
 
-def revisions(old: Playbook, new: Playbook, world: World, flags: tuple[str, ...]) -> list[Change]:
-    """New entities, and the author's corrections to whatever play has left as it was."""
+def revisions(
+    old: Playbook, new: Playbook, world: World, flags: tuple[str, ...], shown: Collection[str] = ()
+) -> list[Change]:
+    """New entities, and the author's corrections to whatever play has left as it was.
+
+    Nothing that the player has been `shown` becomes hidden.
+    """
     defined = list(new.world.entities.values())
     for entity in defined:
         if (known := world.entities.get(entity.id)) and known.kind != entity.kind:
@@ -106,6 +119,8 @@ def revisions(old: Playbook, new: Playbook, world: World, flags: tuple[str, ...]
         blank = type(entity)(id=entity.id, name=entity.name)
         was, now = old.world.entities.get(entity.id, blank), world.entities.get(entity.id, blank)
         changes.extend(_corrections(was, now, entity))
+        if entity.hidden != was.hidden and not (entity.hidden and entity.id in shown):
+            changes.append(Set(entity_id=entity.id, field=HIDDEN, value=entity.hidden))
     in_force = overlays(old, flags, flags)
     changes.extend(each for each in overlays(new, flags, flags) if each not in in_force)
     return [change.but(firm=True) for change in changes]
@@ -204,6 +219,8 @@ def _corrections(was: Entity, now: Entity, entity: Entity) -> Iterator[Change]:
     key = entity.id
     for trait in filter(corrected, (*_TRAITS, "alive", "essential")):
         yield Set(entity_id=key, field=trait, value=getattr(entity, trait))
+    if isinstance(entity, Item) and corrected("fixed"):
+        yield Set(entity_id=key, field=FIXED_IN_PLACE, value=entity.fixed)
     if isinstance(entity, Item) and entity.count and corrected("count"):
         yield Set(entity_id=key, field=COUNTED, value=str(entity.count))
     for name, value in (dict.fromkeys(was.facts, "") | entity.facts).items():

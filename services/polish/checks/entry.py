@@ -16,6 +16,8 @@ from fablewire.polish.analysis.diagrams import NEVER, Condition
 from fablewire.polish.analysis.ordering import reading_order
 from fablewire.polish.analysis.plot import Plot
 from fablewire.polish.checks.props import (
+    check_kept_back,
+    check_loose_props,
     check_made_before_use,
     check_sums,
     check_unused,
@@ -30,6 +32,7 @@ def admit(story: Story, report: Report) -> Plot | None:
     """Reports every fault that can be found. None if the story's routes cannot be worked out."""
     check_unused(story, report)
     check_sums(story, report)
+    check_kept_back(story, report)
     graph = beat_graph(story.beats)
     sound = _check_membership(story, report)
     try:
@@ -53,6 +56,7 @@ def admit(story: Story, report: Report) -> Plot | None:
     _check_requires(plot, report)
     check_made_before_use(plot, report)
     check_used_up(plot, report)
+    check_loose_props(plot, report)
     return _with_roles(plot, report)
 
 

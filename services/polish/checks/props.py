@@ -8,14 +8,12 @@ from fablewire.polish.analysis.diagrams import ALWAYS, NEVER, Condition
 from fablewire.polish.analysis.plot import Plot
 from fablewire.polish.codes import Code, Report, Where
 from fablewire.polish.story import Story, StoryBeat
+from fablewire.shared.domain.canon import HIDDEN, named_in
 from fablewire.shared.domain.changes import (
-    Add,
     Change,
     Create,
     Move,
     RaiseLoop,
-    Relate,
-    Remove,
     Set,
     UseUp,
 )
@@ -112,6 +110,48 @@ def check_used_up(plot: Plot, report: Report) -> None:
                 report.add(Code.NEVER_HELD, beat.where, f"{message}the player.")
 
 
+def check_kept_back(story: Story, report: Report) -> None:
+    frame, world = story.frame, story.frame.world
+    told: list[StoryBeat | Beat] = [*story.beats.values(), *frame.hubs, *frame.options]
+    shown = {key for each in told for key in (*each.entities, each.location)}
+    for effect in (effect for _, effects in _effects(story) for effect in effects):
+        if effect.field == HIDDEN or (isinstance(effect, Move) and effect.value == world.player_id):
+            shown.add(effect.entity_id)
+    for key in (key for key, entity in world.entities.items() if entity.hidden):
+        if key == world.player_id or key == world.player.location_id not in shown:
+            message = f'"{key}" is hidden, and is the player or the place where they start.'
+            report.add(Code.AT_ODDS, story.where("entity", key), message, "Remove its `hidden`.")
+        elif key not in shown:
+            message = f'"{key}" is hidden, and nothing ever shows it.'
+            report.add(Code.NEVER_SHOWN, story.where("entity", key), message)
+
+
+def check_loose_props(plot: Plot, report: Report) -> None:
+    """Free play can give away or destroy what the player holds, and carry off what lies about."""
+    frame, world = plot.story.frame, plot.story.frame.world
+    items = {item.id: item for item in world.every(Item) if not (item.essential or item.fixed)}
+    loose = {
+        key
+        for key, item in items.items()
+        if not item.hidden
+        and (item.place_id == world.player_id or world.find(Location, item.place_id))
+    }
+    told: list[StoryBeat | Beat] = [*plot.beats.values(), *frame.hubs, *frame.options]
+    for number, each in enumerate(told if "text" in frame.input else ()):
+        kind = "beat" if isinstance(each, StoryBeat) else each.role
+        moves = [effect for effect in each.effects if isinstance(effect, Move | UseUp)]
+        tested = {part.value for part in each.if_.parts()} if each.if_ else set()
+        # Nothing is typed before the first beat, and one that hands a thing over makes it good.
+        handed = {move.entity_id for move in moves if move.value == world.player_id}
+        for key in (*(move.entity_id for move in moves), *each.entities) if number else ():
+            if key in loose and key not in tested and key not in handed:
+                message = f'{kind} "{each.id}" needs "{key}", which free play can take away first.'
+                report.add(Code.LOOSE_PROP, plot.story.where(kind, each.id), message)
+                loose.remove(key)
+                del items[key]
+        loose |= handed & items.keys()
+
+
 def _effects(story: Story) -> Iterator[tuple[Where, tuple[Change, ...]]]:
     frame = story.frame
     yield from ((beat.where, beat.effects) for beat in story.beats.values())
@@ -137,13 +177,4 @@ def _made(changes: Iterable[Change]) -> list[str]:
 
 
 def _named(changes: Iterable[Change]) -> Iterator[str]:
-    for change in changes:
-        yield change.entity_id
-        match change:
-            case (
-                Move(value=str(other))
-                | Relate(other_id=other)
-                | Add(field="exits", value=other)
-                | Remove(field="exits", value=other)
-            ):
-                yield other
+    return (key for change in changes for key in named_in(change))

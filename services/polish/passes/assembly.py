@@ -62,6 +62,7 @@ def _beat(beat: StoryBeat, *, is_last: bool) -> Beat:
         if_=beat.if_,
         do=beat.do,
         until=beat.until,
+        stay=beat.stay,
     )
 
 

@@ -53,7 +53,8 @@ def read_cast(top: Fields, places: dict[tuple[str, str], Where]) -> dict[str, En
     entities: dict[str, Entity] = {}
     declared: dict[str, Fields] = {}
     for section, (kind, keys) in SECTIONS.items():
-        for stated, fields in top.members(section, kind, keys, lone="name"):
+        kept_back = ("hidden", "fixed") if kind == "object" else ("hidden",)
+        for stated, fields in top.members(section, kind, (*keys, *kept_back), lone="name"):
             key = stated or slug(fields.required("name"))
             if claim(places, "entity", key, fields):
                 entities[key], declared[key] = _entity(kind, key, fields, places), fields
@@ -74,7 +75,9 @@ def _entity(
         atmosphere, features = fields.text("atmosphere"), fields.texts("features")
         entity = Location(id=key, name=name, atmosphere=atmosphere, features=features)
     elif kind == "object":
-        entity = Item(id=key, name=name, essential=fields.switch("essential"))
+        entity = Item(
+            id=key, name=name, essential=fields.switch("essential"), fixed=fields.switch("fixed")
+        )
         if fields.has("count"):
             count = fields.number("count")
             entity = entity.but(count=count, gone=not count)
@@ -84,6 +87,7 @@ def _entity(
         description=fields.text("about"),
         aliases=fields.words("aliases"),
         facts=fields.pairs("facts"),
+        hidden=fields.switch("hidden"),
     )
 
 

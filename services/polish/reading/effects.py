@@ -18,7 +18,7 @@ _KEYS = {
     *("emotional_state", "physical_state", "trust_level", "emotional_tone", "perspective"),
     *("count", "from"),
 }
-_TRAITS_BESIDE_SET = {"lose", "pass", "event", "count", "from"}
+_TRAITS_BESIDE_SET = {"lose", "pass", "event", "reveal", "count", "from"}
 
 
 class Effects:

@@ -15,7 +15,18 @@ from fablewire.polish.story import IMPACTS, StoryBeat, spoken
 from fablewire.shared.domain.expressions import Expression
 from fablewire.shared.domain.playbook import BACK, ONWARD, Beat, Ending, Option
 
-HUB_KEYS: Final = ("summary", "text", "at", "with", "tags", "effects", "discloses", "do", "options")
+HUB_KEYS: Final = (
+    "summary",
+    "text",
+    "at",
+    "with",
+    "tags",
+    "effects",
+    "discloses",
+    "do",
+    "options",
+    "stay",
+)
 OPTION_KEYS: Final = (
     *("choice", "if", "again", "do", "go", "auto", "says", "when_player", "ending"),
     *("summary", "text", "at", "with", "tags", "effects", "discloses"),
@@ -69,6 +80,7 @@ def read_beat(key: str, fields: Fields, above: str | None, known: Known) -> Stor
         ending=told.ending,
         if_=told.if_,
         do=told.do,
+        stay=told.stay,
         until=known.rules.condition(fields, "until"),
         has_options=fields.count("options") > 0,
     )
@@ -131,6 +143,7 @@ def _told(key: str, fields: Fields, known: Known) -> Beat:
         ending=_ending(key, fields),
         if_=known.rules.condition(fields, "if"),
         do=known.rules.statements(fields),
+        stay=fields.switch("stay"),
     )
 
 

@@ -49,6 +49,7 @@ from fablewire.shared.domain.playbook import (
     Overlay,
     Path,
     Playbook,
+    TypedChoices,
 )
 from fablewire.shared.domain.world import Importance, World
 
@@ -79,8 +80,8 @@ KEYS = frozenset(
 )
 """The keys that the repair of YAML knows. A new one would change how released files are read."""
 
-_STORY_STATE = ("state", "hubs", "options")
-_BEAT_STATE = ("options", "do", "until", "if")
+_STORY_STATE = ("state", "hubs", "options", "typed_choices")
+_BEAT_STATE = ("options", "do", "until", "if", "stay")
 
 _Places = dict[tuple[str, str], Where]
 
@@ -154,6 +155,7 @@ def read_story_file(tree: Table, report: Report) -> Story:
         dilemmas=forks,
         overlays=_overlays(every_path, directory(entities.values())),
         schedule=injections,
+        typed_choices=top.option("typed_choices", get_args(TypedChoices), "suggest"),
         state=state,
         hubs=read_hubs,
         options=read_options,
