@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from fablewire.cli.authoring import AcceptUnproved
+
 Story = Annotated[str, typer.Argument(help="A story file, or an example's name.")]
 AcceptSplits = Annotated[
     bool, typer.Option("--accept-splits", help="Accept the story's structural splits.")
@@ -18,11 +20,12 @@ def tick(
     ] = 5,
     seed: Annotated[int | None, typer.Option(help="The same seed makes the same choices.")] = None,
     accept_splits: AcceptSplits = False,
+    accept_unproved: AcceptUnproved = False,
 ) -> None:
     """Play some turns at random, and print what each changes in the world."""
     from fablewire.cli.chronicle.ticking import play_turns
 
-    play_turns(story, turns, seed, accept_splits=accept_splits)
+    play_turns(story, turns, seed, accept_splits=accept_splits, accept_unproved=accept_unproved)
 
 
 def ingest(
@@ -36,6 +39,7 @@ def ingest(
         str | None, typer.Option(help="Such as cp1251 or shift_jis. By default it is detected.")
     ] = None,
     accept_splits: AcceptSplits = False,
+    accept_unproved: AcceptUnproved = False,
 ) -> None:
     """Read your own scenes, and write out the world that they leave and their findings."""
     from fablewire.cli.chronicle.ingesting import read_manuscripts
@@ -45,4 +49,6 @@ def ingest(
     except LookupError:
         message = f'"{encoding}" is not a text encoding.'
         raise typer.BadParameter(message, param_hint="--encoding") from None
-    read_manuscripts(story, texts, output, encoding, accept_splits=accept_splits)
+    read_manuscripts(
+        story, texts, output, encoding, accept_splits=accept_splits, accept_unproved=accept_unproved
+    )

@@ -20,6 +20,7 @@ from fablewire.shared.api.views import (
     TurnPrompts,
     WorldView,
 )
+from fablewire.shared.domain.expressions import Value
 from fablewire.shared.domain.playbook import Awareness, Injection
 from fablewire.shared.domain.world import Importance
 from fablewire.shared.errors import Refusal
@@ -56,6 +57,10 @@ class Playthrough:
     def click(self, clickable: Clickable | str) -> Telling:
         clickable_id = clickable if isinstance(clickable, str) else clickable.id
         return self._act("turns", {"kind": "click", "clickable_id": clickable_id})
+
+    def set(self, values: Mapping[str, Value]) -> Telling:
+        """Sets variables that say `set_by: game`. It has prose only if an `auto` option follows."""
+        return self._act("turns", {"kind": "set", "values": dict(values)})
 
     def say(
         self,
@@ -100,6 +105,10 @@ class Playthrough:
 
     def info(self) -> PlaythroughInfo:
         return self._wire.get(PlaythroughInfo, self._route())
+
+    def choices(self) -> tuple[Offer, ...]:
+        """What is on offer now. Canon may have opened or shut a choice since the latest turn."""
+        return self.info().choices
 
     def world(self, *, at: str | None = None) -> WorldView:
         return self._wire.get(WorldView, self._route("world"), at=at)

@@ -18,7 +18,13 @@ BY_RULE = (
 
 
 def read_manuscripts(
-    story: str, paths: Sequence[Path], folder: Path, encoding: str | None, *, accept_splits: bool
+    story: str,
+    paths: Sequence[Path],
+    folder: Path,
+    encoding: str | None,
+    *,
+    accept_splits: bool,
+    accept_unproved: bool = False,
 ) -> None:
     settings = load_settings()
     model = settings.model_for("extractor")
@@ -31,7 +37,9 @@ def read_manuscripts(
         sources = [(path, path.read_bytes()) for path in gather(paths)]
         if model is None:
             note(BY_RULE)
-        with scratch_playthrough(story, settings, accept_splits=accept_splits) as playthrough:
+        with scratch_playthrough(
+            story, settings, accept_splits=accept_splits, accept_unproved=accept_unproved
+        ) as playthrough:
             playthrough.current().settled()
             scenes = list(_scenes(sources, encoding))
             folder.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fablewire.cli.alone import explained, own_server
-from fablewire.cli.console import fail, find_story
+from fablewire.cli.console import fail, find_story, note
 from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.shared.settings import Settings
 
@@ -18,8 +18,17 @@ def patience(settings: Settings) -> float:
 
 @contextmanager
 def scratch_playthrough(
-    story: str, settings: Settings, *, accept_splits: bool
+    story: str, settings: Settings, *, accept_splits: bool, accept_unproved: bool = False
 ) -> Iterator[Playthrough]:
+    accepted = {"accept_splits": accept_splits, "accept_unproved": accept_unproved}
+    with scratch_client(story, settings, accepted) as (_, playthrough):
+        yield playthrough
+
+
+@contextmanager
+def scratch_client(
+    story: str, settings: Settings, accepted: dict[str, bool]
+) -> Iterator[tuple[Client, Playthrough]]:
     file = find_story(story)
     own = {"prefetch": 0, "outage_seconds": patience(settings)}
     try:
@@ -28,9 +37,11 @@ def scratch_playthrough(
             own_server(settings.model_copy(update=own), Path(folder)) as url,
             Client(url) as client,
         ):
-            started = client.start(client.upload(file, accept_splits=accept_splits).id)
+            started = client.start(client.upload(file, replace=None, **accepted).id)
+            if started.info().unproved:
+                note("Unproved: this story was too large to prove, so a player may get stuck.")
             # Without its token it is seen as the author sees it, findings and all.
-            yield client.resume(started.id)
+            yield client, client.resume(started.id)
     except Refusal as refusal:
         fail(explained(refusal, file))
     except Unavailable as error:

@@ -1,16 +1,18 @@
 """The loop of play: show a turn, read a line, do what it asks."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
 from typing import Final
 
 from fablewire.cli.terminal import panel
+from fablewire.cli.terminal._state import gauges, present_choices, read_setting, when_settled
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Telling
-from fablewire.shared.api.turns import NARRATOR, Clickable, Turn
+from fablewire.shared.api.turns import NARRATOR, Clickable, Offer, Turn
 from fablewire.shared.api.views import Ticket
+from fablewire.shared.domain.expressions import spell
 
 _HELP: Final = {
     "1, 2, ...": "Take a choice. If there is only one, Enter takes it.",
@@ -21,6 +23,7 @@ _HELP: Final = {
     "/retry": "Have the last turn told again.",
     "/fork": "Go on in a copy of this game, and keep this one as it stands.",
     "/games": "List your games of this story. /games 2 goes to the second.",
+    "/set": "Stand in for the game, and set one of its variables: /set ogre_dead true.",
     "/quit": "Leave. Every turn is saved: come back with --continue.",
 }
 # They stop short of "i" and "l", which are inventory and look to anyone who has played before.
@@ -50,18 +53,28 @@ class Game:
             "games": self._list_games,
             "quit": self._quit,
         }
+        self._has_model = client.about().model is not None
         self._turn: Turn
+        self._choices: tuple[Offer, ...] = ()
+        """As they were last shown, so that a number means what the player saw."""
+        self._is_settled = True
         self._phrases: dict[str, Clickable] = {}
 
     def play(self) -> None:
         self._enter(self._playing)
         with suppress(_Quit):
-            while (typed := self._screen.ask()) is not None:
+            while (typed := self._ask()) is not None:
                 try:
                     self._obey(typed)
                 except Refusal as refusal:
                     self._screen.gap()
                     self._screen.line(str(refusal))
+
+    def _ask(self) -> str | None:
+        """While a model reads the last turn for facts, canon may yet open or shut a choice."""
+        may_change = self._screen.interactive and not (self._is_settled or self._turn.ending)
+        with when_settled(self._playing, self._offer_anew) if may_change else nullcontext():
+            return self._screen.ask()
 
     def _obey(self, typed: str) -> None:
         command = _COMMAND.fullmatch(typed.lower())
@@ -71,6 +84,8 @@ class Game:
             self._go_to_game(int(number))
         elif word in self._commands and not number:
             self._commands[word]()
+        elif typed.lower().split()[:1] == ["/set"]:
+            self._set(typed[len("/set") :].strip())
         elif typed.startswith("/"):
             self._screen.line(f"There is no command {typed}. Type /help for the list.")
         elif self._turn.ending:
@@ -79,7 +94,7 @@ class Game:
             self._act(typed)
 
     def _act(self, typed: str) -> None:
-        choices = {str(n): choice for n, choice in enumerate(self._turn.choices, 1)}
+        choices = {str(n): choice for n, choice in enumerate(self._choices, 1)}
         if not typed and len(choices) == 1:
             typed = "1"
         if choice := choices.get(typed.rstrip(".")):
@@ -98,7 +113,7 @@ class Game:
 
     # Showing
 
-    def _tell(self, telling: Telling) -> None:
+    def _tell(self, telling: Telling, *, recalling: bool = False) -> None:
         self._screen.gap()
         for piece in telling.with_lead_in():
             if piece.pending:
@@ -109,10 +124,11 @@ class Game:
                 if piece.speaker != NARRATOR and self._screen.at_line_start and piece.text.strip():
                     self._screen.write(f"{self._name(piece.speaker)}: ", "bold")
                 self._screen.write(piece.text)
-        if not telling.turn.prose:
-            # An upgrade or an edit of canon tells nothing, so the last words still stand.
-            told = [turn.prose for turn in self._playing.turns(last=_RECALLED) if turn.prose]
-            self._screen.write("".join(told[-1:]))
+        if recalling and not telling.turn.prose:
+            # Some turns tell nothing. A player who comes back to one needs the last words there.
+            told = [turn for turn in self._playing.turns(last=_RECALLED) if turn.prose]
+            here = [turn for turn in told if turn.hub == telling.turn.hub] or told
+            self._screen.write(here[-1].prose if here else "")
         if telling.turn.degraded:
             self._aside("The model did not answer, so that was told in the author's words.")
         self._screen.gap()
@@ -120,6 +136,8 @@ class Game:
         for change in panel.changes(before, self._world):
             self._screen.line(change, "dim", label="  · ")
         self._turn = telling.turn
+        for name, value in self._turn.action.values.items():
+            self._screen.line(f"The game set {name} to {spell(value)}.", "dim", label="  · ")
         self._letter_phrases()
         self._offer()
 
@@ -136,6 +154,22 @@ class Game:
         self._phrases = dict(sorted((kept | dict(zip(free, fresh.values(), strict=False))).items()))
 
     def _offer(self) -> None:
+        waiting = not (self._has_model or self._turn.ending)
+        self._choices, self._is_settled = present_choices(self._playing, waiting=waiting)
+        self._screen.gap()
+        if self._turn.shown:
+            self._screen.line(" · ".join(_unbroken(gauges(self._turn.shown))), "dim", label="  ")
+        self._list_choices()
+
+    def _offer_anew(self, choices: tuple[Offer, ...]) -> None:
+        self._is_settled = True
+        if choices != self._choices:
+            self._choices = choices
+            with self._screen.above_the_prompt():
+                self._aside("The choices have changed.")
+                self._list_choices()
+
+    def _list_choices(self) -> None:
         turn = self._turn
         self._screen.gap()
         if turn.ending:
@@ -143,13 +177,9 @@ class Game:
             if self._screen.interactive:
                 self._aside("Press Enter to leave, or /undo to go back and choose otherwise.")
             return
-        for number, choice in enumerate(turn.choices, 1):
+        for number, choice in enumerate(self._choices, 1):
             self._screen.line(choice.label, label=f"{number:3}. ")
-        # No-break spaces keep each letter with its phrase.
-        phrases = (
-            f"[{letter}] {phrase.text}".replace(" ", "\N{NO-BREAK SPACE}")
-            for letter, phrase in self._phrases.items()
-        )
+        phrases = _unbroken(f"[{letter}] {each.text}" for letter, each in self._phrases.items())
         if self._phrases:
             self._screen.line(" ".join(phrases), "dim", label="     ")
 
@@ -165,7 +195,7 @@ class Game:
         telling = playing.current()
         self._playing, self._world, self._phrases = playing, playing.world(), {}
         self._shelf.put_first(Ticket(id=playing.id, token=playing.token or ""))
-        self._tell(telling)
+        self._tell(telling, recalling=True)
 
     # Commands
 
@@ -211,8 +241,19 @@ class Game:
         else:
             self._screen.line(f"There is no game {number}. Type /games for the list.")
 
+    def _set(self, typed: str) -> None:
+        if values := read_setting(typed):
+            self._tell(self._playing.set(values))
+        else:
+            self._screen.line("Give a variable and its value: /set ogre_dead true.")
+
     def _quit(self) -> None:
         raise _Quit
+
+
+def _unbroken(texts: Iterable[str]) -> list[str]:
+    """No-break spaces keep each on one line."""
+    return [text.replace(" ", "\N{NO-BREAK SPACE}") for text in texts]
 
 
 def _whereabouts(head: Turn | None) -> str:

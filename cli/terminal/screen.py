@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from typing import Final, Literal
 
@@ -17,6 +18,7 @@ Style = Literal["plain", "bold", "dim"]
 
 _WIDEST: Final = 88
 _CODES: Final[dict[Style, str]] = {"bold": "\x1b[1m", "dim": "\x1b[2m"}
+_PROMPT: Final = "> "
 _CLEAR_LINE: Final = "\r\x1b[K"
 _TOKEN: Final = re.compile(r"\n|[ \t]+|[^ \t\n]+")
 
@@ -36,10 +38,11 @@ class Screen:
         for stream in (sys.stdin, sys.stdout):
             if isinstance(stream, TextIOWrapper):
                 stream.reconfigure(errors="replace")
+        self._typed_so_far: Callable[[], str] = str
         if self.interactive:
             # Importing it is what gives `input` its arrow keys and history. Windows has none.
             with suppress(ImportError):
-                importlib.import_module("readline")
+                self._typed_so_far = importlib.import_module("readline").get_line_buffer
 
     @property
     def at_line_start(self) -> bool:
@@ -97,7 +100,7 @@ class Screen:
         """The player's next line, or None if there are no more."""
         self.gap()
         try:
-            typed = input("> ")
+            typed = input(_PROMPT)
         except EOFError:
             print()
             return None
@@ -106,6 +109,15 @@ class Screen:
         self._line_ends = 1
         self.gap()
         return typed.strip()
+
+    @contextmanager
+    def above_the_prompt(self) -> Iterator[None]:
+        """For writing while `ask` waits. The prompt comes back with what was typed at it."""
+        sys.stdout.write(_CLEAR_LINE if self._live else "\n")
+        yield
+        self.gap()
+        sys.stdout.write(_PROMPT + self._typed_so_far())
+        sys.stdout.flush()
 
     @property
     def _width(self) -> int:

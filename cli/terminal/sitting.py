@@ -14,6 +14,7 @@ from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.examples import bundled_stories
 from fablewire.shared.api.views import About
+from fablewire.shared.domain.playbook import Playbook
 
 _KNOCK_SECONDS: Final = 1
 
@@ -42,6 +43,8 @@ def sit_down(
             ticket = shelf.read().games[0] if resume else author.start(story_id)
             playing = player.resume(ticket.id, ticket.token)
             _introduce(screen, playing, has_model=about.model is not None)
+            if file:
+                _name_the_games_variables(screen, author.playbook(story_id))
             Game(player, shelf, screen, playing).play()
     except Refusal as refusal:
         screen.gap()
@@ -86,6 +89,8 @@ def _introduce(screen: Screen, playing: Playthrough, *, has_model: bool) -> None
     info = playing.info()
     screen.line(info.title, "bold")
     screen.gap()
+    if info.unproved:
+        screen.line("Unproved: this story was too large to prove, so you may get stuck.", "bold")
     if not has_model:
         screen.line(NO_MODEL, "dim")
     screen.line(
@@ -96,3 +101,10 @@ def _introduce(screen: Screen, playing: Playthrough, *, has_model: bool) -> None
             playing.upgrade()
         except Refusal as refusal:
             screen.line(f"The story has changed, but this game keeps the old one. {refusal}", "dim")
+
+
+def _name_the_games_variables(screen: Screen, playbook: Playbook) -> None:
+    """Whoever has the file is trying it with no game around it, and must stand in for one."""
+    for name, variable in playbook.state.items():
+        if variable.set_by == "game":
+            screen.line(f"To stand in for the game: /set {name} VALUE ({variable.holds}).", "dim")
