@@ -53,7 +53,8 @@ def test_free_play_opens_and_shuts_a_choice():
     assert "Unlock" not in after(shown, "drop the key")
 
 
-def test_a_choice_that_opens_while_the_player_types_is_shown(serve, scripted_model):
+def test_a_choice_that_opens_while_the_player_types_is_shown(serve, scripted_model, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
     hold = Hold()
 
     def script(request):
