@@ -1,5 +1,6 @@
 # Every summary here is finished prose, because with no model it is what the player reads.
 # With a model, a summary is the brief for a scene, and only a beat's `text` is told as written.
+# No option is needed to finish it, though some are remembered later.
 title: Eleven Minutes Slow
 public: true
 player: tolley
@@ -41,7 +42,9 @@ characters:
     at: inn
     carries: [watch]
     secrets:
-      - Her husband took a bottle down to the pumps that night, and she packed it for him.
+      - id: packed
+        text: Her husband took a bottle down to the pumps that night, and she packed it for him.
+        cover: She says that Sam was found at his post, and that the chapel has a window to him.
   tib:
     name: Tib Rudge
     aliases: [the girl]
@@ -164,7 +167,7 @@ dilemmas:
           blinds come down, a little ahead of you.
         overlays: {oddie: {manner: correct and cold}}
   child:
-    question: Is Tib told what her mother did?
+    question: Is Tib told the truth about the night of the flood?
     role: soft
     residue: heavy
     ending: none   # the endings answer it themselves, in beats with `requires`
@@ -229,6 +232,22 @@ beats:
       paper shut. “I don't say a word against it. I only say that I have never in my life been so
       unlucky by two minutes.”
     advances: finding
+    options:
+      - id: fern
+        choice: Look behind the fern
+        with: [porter]
+        summary: >-
+          Somebody has hung a fern in front of the railway's clock. You lift a frond, and the clock is
+          perfectly right. The porter looks away down the line, as one might if a stranger opened the
+          wrong door. He says that the fern does well there.
+      - id: expects
+        choice: Ask Mr Lisle what he expects you to find
+        with: [lisle]
+        summary: >-
+          “Oh, nothing. I come every October, and find it myself. I have had a surveyor down, and a
+          man from Cambridge. But one couldn't send for an Inspector, you see; it has to be a
+          resident. And now, after nine years, somebody has.” He looks up the road with real
+          tenderness. “I should so like to know who.”
 
   - id: dial
     choice: Walk up into the town
@@ -245,6 +264,28 @@ beats:
       constable says that it has always been that way, and was slow in his father's day. So does a
       woman with a pram. On the horse trough a girl in a man's jacket is moving her lips along with
       them, slightly ahead.
+    options:
+      - id: sundial
+        choice: Look for a sundial
+        summary: >-
+          There is one over the church porch, dated 1740, and the evening is just bright enough. It
+          agrees with the chemist. You borrow a chair, and find that it has been taken down, turned
+          very slightly, and put up again in modern cement. You have known people lie about a clock
+          before. You have never known them do it to the sun.
+      - id: memorial
+        choice: Read the memorial
+        summary: >-
+          It is granite, and has not yet begun to lean. There are nineteen names, four of them Platt.
+          Where you would expect a text from Job it says WHO DIED AT 11.58 P.M., and the figures are
+          cut a good deal deeper than the names.
+      - id: shown
+        choice: Let the girl see the complaint
+        if: carrying(complaint)
+        with: [tib]
+        summary: >-
+          You take it out and read it, with the long division towards the horse trough. The girl goes
+          slowly red. “Not here,” she says, without moving her lips at all, and gets down and walks
+          away like someone carrying a full basin.
 
   - id: supper
     choice: See about a bed
@@ -256,6 +297,20 @@ beats:
       brings a mutton pie meant for four and then stands holding it, looking at your wrist. “That box
       is government, and can think what it likes,” she says. “But I'd take it kindly if you didn't
       wear that time at my table.”
+    options:
+      - id: father
+        choice: Ask whether it was slow in her father's day
+        with: [oddie]
+        summary: >-
+          “My father was a Runcorn man,” says Mrs Oddie, “and never came here.” She shifts her grip on
+          the pie. She can see that this leaves a gap. “But it would have been.”
+      - id: admired
+        choice: Admire the pike
+        with: [oddie, pike]
+        summary: >-
+          Sam caught it, she says, in the canal, the summer before. Or he was asleep on the bank with
+          the line round his boot, and it caught itself. “He could sleep anywhere,” she says fondly;
+          and then her face closes, and she asks if you take mustard.
 
   - id: put_back
     path: town_time
@@ -279,6 +334,13 @@ beats:
     effects:
       - {give: watch, to: tolley}
       - {open_loop: "Why has Mrs Oddie hidden her husband's watch?", id: why-hidden}
+    options:
+      - id: whistled
+        choice: Ask what Sam used to whistle
+        with: [oddie]
+        summary: >-
+          “The Lark in the Clear Air”, both parts. She can only do the top one, and she does it there
+          on the stairs, with the candle shaking, leaving room for the other.
 
   - id: keep_time
     path: true_time
@@ -296,6 +358,13 @@ beats:
       comes to a window across the way, then another further down. You count nineteen. They burn
       for about a minute and go out together. From habit you have looked at your wrist: nine minutes
       past twelve.
+    options:
+      - id: landing
+        choice: Find out what creaked on the landing
+        summary: >-
+          There is nobody there. On the mat is a quarter of a mutton pie under a basin, with a note to
+          say that it is not supper, supper being over, but an early breakfast, and will be charged as
+          such.
 
   - id: ratepayer
     choice: Start early, by anybody's clock
@@ -303,9 +372,10 @@ beats:
     after: [keepsake, vigil]
     with: [tib]
     summary: >-
-      The girl from the horse trough is waiting under the church tower with her school books. You ask
-      whether she has been a ratepayer long. “It has to be a resident that complains, or they can't
-      send you,” she says. “I looked it up. I'm Tib Rudge. My dad's the one that ran.”
+      The girl from the horse trough is waiting under the church tower with her school books. {shown:
+      “You might have been seen,” she says.} You ask whether she has been a ratepayer long. “It has to
+      be a resident that complains, or they can't send you,” she says. “I looked it up. I'm Tib Rudge.
+      My dad's the one that ran.”
     effects:
       - {resolve_loop: who-wrote, summary: Tib Rudge wrote it.}
   - id: deserter
@@ -326,6 +396,27 @@ beats:
       shifts her books. “I got to twenty-four. I'd never been so far. Everyone says I dreamed it.”
     effects:
       - {open_loop: "Did midnight strike twice?", id: struck-twice, importance: high}
+    options:
+      - id: between
+        choice: Ask how long it was between the twelves
+        with: [tib]
+        summary: >-
+          “Long enough for my feet to get cold. I was stood on the bed.” She has since tried it, on
+          several nights in late September, with the same window open, and makes it between ten and
+          twelve minutes. She has the results with her, if you want them.
+      - id: jacket
+        choice: Ask about the jacket
+        with: [tib]
+        summary: >-
+          “It's the coat he had on. It was evidence, and then they sent it back.” She shows you the
+          label, still sewn inside: Exhibit C. “People don't like to see it. So I wear it.”
+      - id: carried
+        choice: Let her carry the Bishop to the tower door
+        with: [tib]
+        summary: >-
+          It is eleven yards. She takes it in both arms and walks as if the square were iced, and at
+          the door she asks whether it is really never wrong. You say that it is wrong by a fifth of a
+          second a day, but that you know which way. She thinks that this is much better.
 
   - id: early
     choice: Go up and see the patient
@@ -359,11 +450,11 @@ beats:
     discloses: [put-back]
     tags: ["music:confession"]
     summary: >-
-      “It's a number ten,” says Dorcas. “I was doing him a sock.” She puts down the oil can. “I used to wait
-      up here, to see him come off shift. It struck twelve, and up he came, and he was crossing the
-      yard when the ground went. Nine minutes past. We all knew the insurance was out at midnight.
-      Nineteen houses, and not a penny. So I put it back, and it struck again, and down in the square
-      I saw them stop running, one after another, and get out their watches.”
+      “It's a number ten,” says Dorcas. “I was doing him a sock.” She puts down the oil can. “I used
+      to wait up here, to see him come off shift. It struck twelve, and up he came, and he was
+      crossing the yard when the ground went. Nine minutes past. We all knew the insurance was out at
+      midnight. Nineteen houses, and not a penny. So I put it back, and it struck again, and down in
+      the square I saw them stop running, one after another, and get out their watches.”
     effects:
       - {resolve_loop: why-slow, summary: "Dorcas Rudge put the clock back, so that the men died insured."}
       - {resolve_loop: struck-twice, summary: It did.}
@@ -371,6 +462,21 @@ beats:
     with: [dorcas]
     text: “It took me one minute to think of it,” she says. “It took me till morning to think of Amos.”
     summary: Dorcas did not see until morning that the new time made her husband a deserter.
+    options:
+      - id: slot
+        choice: Look down through the slot
+        with: [dorcas]
+        summary: >-
+          It is the width of a face, and the stone on each side is polished. From here you could have
+          told one man from another by his walk. There is nothing below now but green water, and she
+          has put a cushion on the ledge.
+      - id: pinned
+        choice: Offer to cut her a proper pin
+        with: [dorcas, clock]
+        summary: >-
+          You have the steel in your bag, and it would take ten minutes, and then there would be
+          nothing here for anyone to find. You have said it before you notice what it is. “No,” says
+          Dorcas. “Thank you. I like to have it where I can see it.”
   - id: asking
     choice: Ask after Amos
     with: [dorcas]
@@ -380,6 +486,21 @@ beats:
       children it came to, and went to put on a collar for the police. “He's six years still to do,
       and he's started coughing. Write what you have to. I've hoped for you and dreaded you so long
       that I can't tell which it is. Only don't tell Tib it was me. She's got one of us left.”
+    options:
+      - id: posted
+        choice: Offer to post his parcel
+        with: [dorcas, parcel]
+        summary: >-
+          It is behind the winding handle, waiting for string. She lets you put your finger on the
+          knot. But she will take it to the post herself, she says: it is the one time in the month
+          that she gets to say his name to somebody, and have it written down.
+      - id: wants
+        choice: Ask what Amos wants
+        with: [dorcas]
+        summary: >-
+          She has his last letter in her apron. It says that he is keeping well, that the socks were
+          right, and that he hears the eldest Platt has got into the grammar school. He has underlined
+          that. “He keeps a list,” she says. “What it's bought.”
 
   - id: shore
     choice: Get some air
@@ -392,6 +513,21 @@ beats:
       there six hours. It doesn't take six hours to find nothing.” She has one piece of brick left,
       and keeps hold of it. “Did it strike twice, or didn't it? I'll believe you. You're the
       Inspector.”
+    options:
+      - id: brick
+        choice: Throw a piece of brick yourself
+        with: [tib]
+        summary: >-
+          You miss by a yard. Tib says that you have to allow for its being further than it looks, and
+          you try again and ring the wheel like a gong. You both listen until it has quite finished.
+          “That's not an answer,” she says.
+      - id: suppose
+        choice: Ask what she would do if it did
+        with: [tib]
+        summary: >-
+          “Get him out.” And after that? She has not gone on to after that. She supposes that
+          everybody will be pleased, once they see they made a mistake. “Mam will,” she says. “She's
+          never once said a word against him.”
 
   - id: told
     path: tell
@@ -411,6 +547,16 @@ beats:
       no need for either of you to say anything.
     effects:
       - {relate: dorcas, to: tolley, trust_level: broken}
+    options:
+      - id: searched
+        choice: Help to look for her
+        at: station
+        with: [tib, porter]
+        summary: >-
+          You think where you would have gone, and she is there: on the platform, under the railway's
+          clock. She has taken down the fern. You sit at the other end of the bench, and the two of
+          you watch it be right until she falls asleep, and the porter brings a mailbag to put over
+          her.
 
   - id: spared
     path: spare
@@ -430,6 +576,12 @@ beats:
       you find her father's jacket on the bank, folded, with the cuffs turned down.
     effects:
       - {relate: dorcas, to: tolley, trust_level: grateful}
+    options:
+      - id: stone
+        choice: Put a stone on the jacket, against the wind
+        summary: >-
+          It takes you some time to choose one. There is a stub of pencil in the top pocket, and a
+          table of results in a round hand, headed Feet. You put them back.
 
   - id: sum
     choice: Go back to the Packhorse
@@ -439,6 +591,20 @@ beats:
       You sit up late at the Packhorse, with the Bishop ticking on the washstand, and work it out on
       the back of the telegram. Nineteen houses at twelve shillings a week. One man, six years, a
       cough. You can't get them into the same units.
+    options:
+      - id: regulations
+        choice: Look it up in the Regulations
+        summary: >-
+          There are two hundred and six, and you helped to draft the ones on ladders. Regulation 88
+          says that an inspector shall have no regard to consequences. You remember thinking, at the
+          time, that it was nicely put.
+      - id: wound
+        choice: Wind the Bishop
+        with: [chronometer]
+        summary: >-
+          Seven and a half turns, as on every night for thirty years. It has been to Berwick and
+          Penzance with you, and told the truth in both, and it strikes you for the first time that
+          nobody has ever asked it anything difficult.
   - id: cleaning
     choice: Find your hands something to do
     at: inn
@@ -454,6 +620,7 @@ beats:
   - id: bottle
     requires: [town_time]
     with: [oddie]
+    discloses: [packed]
     summary: >-
       Mrs Oddie is in the doorway with your hot brick. “He took a drop down with him, for the damp,”
       she says. “I packed it.” She has had seven years to work out the rest. “They'd have his window
@@ -461,6 +628,22 @@ beats:
       morning, won't you? You put your watch back for me.”
     effects:
       - {resolve_loop: why-hidden, summary: "It shows that the water came before midnight, and that Sam slept."}
+    options:
+      - id: promised
+        choice: Promise her that she shall have it back
+        if: not hedged
+        with: [oddie]
+        summary: >-
+          “In the morning,” you say. She nods, and puts the brick in the bed, and turns down the sheet
+          for you as if you were family.
+      - id: hedged
+        choice: Tell her that you cannot promise
+        if: not promised
+        with: [oddie]
+        summary: >-
+          She stands holding the brick until it must be burning her. “No,” she says. “I knew what you
+          were when I gave it you.” Then she puts it in the bed, because it is hot and there is no
+          sense in wasting it.
 
   - id: table
     choice: Put out the candle
@@ -474,6 +657,20 @@ beats:
       and I suppose that poor fellow Rudge comes home.” Outside, a good part of Marlwich has found
       that it needs to be on the platform. You count eleven children in boots that the Provident
       paid for. You lay out the certificate.
+    options:
+      - id: his_view
+        choice: Ask Mr Lisle what he would write
+        with: [lisle]
+        summary: >-
+          “I? I should write the truth, and go home, and be unable to eat.” He squares the blotter. “I
+          had a boy of my own, you know, who was good at sums. That is not an argument. I only find
+          that I keep mentioning it.”
+      - id: mercy
+        choice: Ask whether the Provident might pay regardless
+        with: [lisle]
+        summary: >-
+          He has asked. He put it to the Board in 1907, as a supposition, and they were very much
+          moved, and had it minuted that they were. He offers you the last peppermint.
 
   - id: by_nature
     path: nature
@@ -513,9 +710,10 @@ beats:
     ending: {id: marlwich-time, title: Marlwich Time}
     summary: >-
       The Provident pays for another thirty-one years. It buys boots, and two scholarships, and in the
-      end a doctor. Amos Rudge dies in the infirmary at Knutsford with fourteen months to go, and
-      Dorcas sends you the notice, with no letter. The chaplain has put twenty past four in the
-      morning. She has crossed that out, and written nine minutes past.
+      end a doctor. {wants: You suppose that they go on the list.} Amos Rudge dies in the infirmary at
+      Knutsford with fourteen months to go, and Dorcas sends you the notice, with no letter. The
+      chaplain has put twenty past four in the morning. She has crossed that out, and written nine
+      minutes past.
     effects:
       - {set: amos, alive: false}
 
@@ -527,8 +725,9 @@ beats:
     summary: >-
       Mr Lisle has waited nine years for it, and looks as if he had been handed something wet. He asks
       whose hand. You say that the form does not inquire. Then you walk back through the crowd, which
-      opens for you, and climb the eighty-one steps, because the Act requires an inspector to leave
-      a clock correct. Dorcas holds the lamp.
+      opens for you, and climb the eighty-one steps, because the Act requires an inspector to leave a
+      clock correct. Dorcas holds the lamp. {pinned: You cut the pin after all, and she puts the
+      needle in her apron.}
     effects:
       - {give: certificate, to: lisle}
   - id: winter
@@ -563,9 +762,10 @@ beats:
     ending: {id: the-right-time, title: The Right Time}
     summary: >-
       Amos Rudge gets down, a small grey man with a parcel, and stands where he is. He looks at the
-      boarded shops. “Nine years I had that paid up,” he says. “Who asked you?” Then his daughter
-      hits him at a run, and he puts down the parcel, and over her head he goes on looking at you
-      while he holds her. The church strikes the hour. You do not need to open the box.
+      boarded shops. “Nine years I had that paid up,” he says. “Who asked you?” Then his daughter hits
+      him at a run, and he puts down the parcel, and over her head he goes on looking at you while he
+      holds her. {sundial: Somebody has already been at the sundial.} The church strikes the hour. You
+      do not need to open the box.
 
   - id: by_remarks
     path: remarks
@@ -595,7 +795,8 @@ beats:
     summary: >-
       Tib writes to you, in ink. Her father is home and is late for everything. She has not been to
       see her mother, and does not know that she will, but she has sent a parcel. She did the label
-      herself.
+      herself. {carried: In a postscript she asks what examinations one has to pass, to be an
+      Inspector.}
   - id: remarks_spared
     choice: Sit out the hearing
     path: remarks
@@ -603,7 +804,8 @@ beats:
     with: [tib]
     summary: >-
       Tib hears it all from the public gallery, with strangers on both sides. Afterwards you get a
-      page from an exercise book, unsigned. On it are the numbers from one to twenty-four.
+      page from an exercise book, unsigned. On it are the numbers from one to twenty-four. {carried:
+      Underneath it says, “Now I know which way.”}
   - id: nineteenth
     choice: Make one more call
     path: remarks
@@ -613,9 +815,10 @@ beats:
     ending: {id: the-nineteenth-house, title: The Nineteenth House}
     summary: >-
       In the spring the court releases the watch, and you take it back yourself. The Packhorse has
-      boards for glass. Mrs Oddie looks at what you have brought, and at you, and you wait to be
-      told what you are. “You said the morning,” she says. Behind her the kitchen clock, alone in
-      Marlwich, is still eleven minutes slow. By that clock it is not quite seven, and after a while
-      she goes and lays one place.
+      boards for glass. Mrs Oddie looks at what you have brought, and at you, and you wait to be told
+      what you are. {promised: “You said the morning,” | “I said the morning,”} she says. Behind her
+      the kitchen clock, alone in Marlwich, is still eleven minutes slow. By that clock it is not
+      quite seven, and after a while she goes and lays one place. {whistled: You can hear her through
+      the hatch, doing the top part.}
     effects:
       - {give: watch, to: oddie}

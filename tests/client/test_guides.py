@@ -24,7 +24,7 @@ def url(serve):
 def test_the_readmes_game_is_played_to_an_ending(url, monkeypatch, capsys):
     (loop,) = [block for block in blocks("README.md", "python", url) if "Client(" in block]
     assert len(loop.splitlines()) <= 15
-    monkeypatch.setattr("sys.stdin", io.StringIO("look at the Bishop\n" + "1\n" * 20))
+    monkeypatch.setattr("sys.stdin", io.StringIO("look at the Bishop\n" + "1\n" * 50))
     exec(loop, {})
     shown = capsys.readouterr().out
     assert "never wrong and has to be carried" in shown
@@ -35,7 +35,7 @@ def test_the_readmes_game_is_played_to_an_ending(url, monkeypatch, capsys):
 def test_the_guides_python(url, capsys):
     exec("".join(blocks("docs/games.md", "python", url)), {})
     shown = capsys.readouterr().out
-    assert "In the market square" in shown
+    assert "Somebody has hung a fern" in shown
     assert "Carrying: the Bishop, certificate\nTags: music:arrival\n422 " in shown
     assert "The church bell begins to toll." in shown
     assert "stuffed pike" in shown
@@ -46,6 +46,6 @@ def test_the_guides_curl(url):
     script = "".join(blocks("docs/games.md", "sh", url))
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("In the market square")
+    assert done.stdout.startswith("Somebody has hung a fern")
     assert "never wrong and has to be carried" in done.stdout
     assert done.stdout.endswith("Why is Marlwich eleven minutes slow?\nturn.started\n")

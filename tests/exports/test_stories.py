@@ -12,10 +12,9 @@ from fablewire.cli.exporters.mermaid import to_mermaid
 from fablewire.cli.exporters.script import Script
 from fablewire.cli.exporters.twee import to_twee
 from fablewire.cli.main import app
-from fablewire.examples import bundled_stories
 from fablewire.polish.compiler import compile_story
+from tests.examples.released import PLAIN_STORY
 from tests.exports import expected, sugarcube
-from tests.support.product import EXAMPLE
 
 CASES = Path(__file__).parents[1] / "cases" / "stories"
 SHAPES = ["light-residue", "nested-dilemma", "clue-gates-a-path", "optional-beat", "three-way-fork"]
@@ -45,7 +44,7 @@ def check_exports(node, playbook):
 
 @pytest.fixture(scope="module")
 def example():
-    return polished(bundled_stories()[EXAMPLE])
+    return polished(PLAIN_STORY)
 
 
 def test_the_example(node, example):

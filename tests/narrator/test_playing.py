@@ -3,19 +3,18 @@
 import json
 import random
 import re
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
 from prometheus_client import REGISTRY
 
 from fablewire.shared.model import estimate_tokens
+from tests.examples.released import PLAIN_STORY
 from tests.extractor.stage import entry
 from tests.polish.stories import in_series
 from tests.support.game import FERRY, body, prose, refused
 from tests.support.model import NAME, Reply, plain_script
 
-EXAMPLE = (files("fablewire.examples") / "eleven-minutes-slow.yaml").read_bytes()
 TOLL = """
 title: The Toll
 player: wren
@@ -380,7 +379,7 @@ async def test_the_example_plays_to_every_ending_whatever_the_model_does(
     rng = random.Random(5)
     scripted_model.script = lambda request: model(rng)
     game = await launch(scripted_model.settings())
-    story_id = await game.upload(EXAMPLE)
+    story_id = await game.upload(PLAIN_STORY)
     playbook = body(await game.http.get(f"/v1/stories/{story_id}/playbook"))
     unreached = {beat["ending"]["id"] for beat in playbook["beats"] if beat["ending"]}
     assert len(unreached) > 1

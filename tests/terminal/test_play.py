@@ -41,22 +41,25 @@ def after(shown, typed):
 @pytest.mark.parametrize(
     ("decisions", "ending"),
     [
-        (("2", "2", "Write “by nature”"), "Marlwich Time"),
-        (("2", "1", "Write “by hand”"), "The Right Time"),
-        (("1", "1", "Lay Sam Oddie's watch"), "The Nineteenth House"),
+        (("keep the right time", "You dreamed it", "Write “by nature”"), "Marlwich Time"),
+        (("keep the right time", "You counted right", "Write “by hand”"), "The Right Time"),
+        (
+            ("Put your own watch", "You counted right", "Lay Sam Oddie's watch"),
+            "The Nineteenth House",
+        ),
     ],
 )
 def test_the_real_command_reaches_each_ending(decisions, ending):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    decisions, shown, offer = iter(decisions), [], []
+    shown, offer = [], []
     with subprocess.Popen([COMMAND, "play", EXAMPLE], encoding="utf-8", **pipes) as game:
         for line in game.stdout:
             shown.append(line)
             if re.match(r" +\d\. ", line):
                 offer.append(line.strip())
             elif offer and line == "\n":
-                wanted = next(decisions) if len(offer) > 1 else "1"
-                print(next(o[0] for o in offer if wanted in o), file=game.stdin, flush=True)
+                wanted = (o for o in offer if any(decision in o for decision in decisions))
+                print(next(wanted, offer[-1])[0], file=game.stdin, flush=True)
                 offer = []
         assert (game.stderr.read(), game.wait()) == ("", 0)
     assert shown[-1] == f"The End: {ending}\n"
