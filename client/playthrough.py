@@ -70,7 +70,10 @@ class Playthrough:
         private: bool = False,
         duration_seconds: int | None = None,
     ) -> Telling:
-        """Free text. The number or the label of a choice on offer is that choice."""
+        """Free text. The number or the label of a choice on offer is that choice.
+
+        Other words that mean one take it, or else the turn has it as `suggested`, for `choose`.
+        """
         manner = {"to": to, "private": private, "duration_seconds": duration_seconds}
         return self._act("turns", {"kind": "text", "text": text, **manner})
 

@@ -10,12 +10,12 @@ from fablewire.cli.terminal._state import gauges, present_choices, read_setting,
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Telling
-from fablewire.shared.api.turns import NARRATOR, Clickable, Offer, Turn
+from fablewire.shared.api.turns import NARRATOR, Action, Clickable, Offer, Turn
 from fablewire.shared.api.views import Ticket
 from fablewire.shared.domain.expressions import spell
 
 _HELP: Final = {
-    "1, 2, ...": "Take a choice. If there is only one, Enter takes it.",
+    "1, 2, ...": "Take a choice. Enter takes the only one, or the one that you seemed to mean.",
     "a, b, ...": "Look closer at a phrase.",
     "words": "Do or say anything: look, take the key, ask about the fog.",
     "/world": "Where you are, who is here, what you carry, and what is unanswered.",
@@ -95,9 +95,8 @@ class Game:
 
     def _act(self, typed: str) -> None:
         choices = {str(n): choice for n, choice in enumerate(self._choices, 1)}
-        if not typed and len(choices) == 1:
-            typed = "1"
-        if choice := choices.get(typed.rstrip(".")):
+        lone = self._choices[0] if len(choices) == 1 else None
+        if choice := choices.get(typed.rstrip(".")) if typed else self._suggested or lone:
             self._tell(self._playing.choose(choice))
         elif phrase := self._phrases.get(typed.lower()):
             # Only the last turn's phrases can be clicked, but an earlier one can still be spoken.
@@ -136,19 +135,19 @@ class Game:
         for change in panel.changes(before, self._world):
             self._screen.line(change, "dim", label="  · ")
         self._turn = telling.turn
-        for name, value in self._turn.action.values.items():
-            self._screen.line(f"The game set {name} to {spell(value)}.", "dim", label="  · ")
+        for deed in _deeds(self._turn.action, self._choices):
+            self._screen.line(deed, "dim", label="  · ")
         self._letter_phrases()
         self._offer()
 
     def _letter_phrases(self) -> None:
         """Looking at one thing leaves the others in sight on offer, under the same letters."""
         fresh = {phrase.entity_id or phrase.text: phrase for phrase in self._turn.clickables}
-        in_sight = set() if self._turn.beats else panel.in_sight(self._world)
+        lasting = set() if self._turn.beats else {*fresh, *panel.in_sight(self._world)}
         kept = {
-            letter: fresh.pop(phrase.entity_id, phrase)
+            letter: fresh.pop(key, phrase)
             for letter, phrase in self._phrases.items()
-            if phrase.entity_id and phrase.entity_id in in_sight
+            if (key := phrase.entity_id or phrase.text) in lasting
         }
         free = (letter for letter in _LETTERS if letter not in kept)
         self._phrases = dict(sorted((kept | dict(zip(free, fresh.values(), strict=False))).items()))
@@ -182,6 +181,15 @@ class Game:
         phrases = _unbroken(f"[{letter}] {each.text}" for letter, each in self._phrases.items())
         if self._phrases:
             self._screen.line(" ".join(phrases), "dim", label="     ")
+        if self._suggested:
+            self._screen.gap()
+            self._screen.line(self._suggested.label, label="  Enter: ")
+
+    @property
+    def _suggested(self) -> Offer | None:
+        """The choice that the player's last words meant, while it is still on offer."""
+        meant = self._turn.suggested
+        return next((each for each in self._choices if meant and each.id == meant.id), None)
 
     def _aside(self, text: str) -> None:
         self._screen.gap()
@@ -249,6 +257,15 @@ class Game:
 
     def _quit(self) -> None:
         raise _Quit
+
+
+def _deeds(action: Action, offered: Iterable[Offer]) -> list[str]:
+    """What a line came to, where the prose may not say."""
+    taken = (each for each in offered if action.kind == "text" and each.id == action.choice_id)
+    return [
+        *(f"You chose: {choice.label}" for choice in taken),
+        *(f"The game set {name} to {spell(value)}." for name, value in action.values.items()),
+    ]
 
 
 def _unbroken(texts: Iterable[str]) -> list[str]:
