@@ -86,6 +86,7 @@ def after_asking(key, value, **more):
         ("do", "lit = 3", "FW114", "Compare"),
         ("do", "lit += 1", "FW114", "lit = "),
         ("do", "mood = 1", "FW114", "one of"),
+        ("do", "lit = 1 < roll(6) < 4", "FW114", "Roll into a variable"),
         ("do", "gold = roll(0)", "FW114", "roll(6)"),
         ("do", "gold = roll(gold)", "FW114", "roll(6)"),
         ("do", "lit = carrying(lamp)", "FW114", "`if`"),

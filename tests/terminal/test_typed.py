@@ -37,3 +37,17 @@ def test_a_line_that_takes_a_choice_says_which(serve, scripted_model):
     shown = play(story_id, "--url", url, typing=["make some noise", "wipe my boots"])
     assert after(shown, "make some noise").startswith("It clangs. · You chose: Ring the brass bell")
     assert after(shown, "wipe my boots") == "Mud flies. · You chose: Wipe your boots 1. Go home"
+
+
+def test_phrases_that_were_not_clicked_keep_their_letters(serve, scripted_model):
+    url = serve(scripted_model.settings(), prefetch=0, enable_fact_extraction=False)
+    with Client(url) as client:
+        story_id = client.upload(STORY.replace("text: A porch", "summary: A porch").encode()).id
+    scripted_model.say(
+        "A [[mat|Lift the mat]], a [[fern|Smell the fern]] and a [[lamp|Tap the lamp]].",
+        "A [[beetle|Follow the beetle]] runs out.",
+        "It rattles.",
+    )
+    shown = play(story_id, "--url", url, typing=["a", "c"])
+    assert after(shown, "a").endswith("[a] beetle [b] fern [c] lamp")
+    assert after(shown, "c").endswith("[a] beetle [b] fern")

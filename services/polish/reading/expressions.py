@@ -195,6 +195,10 @@ class _Reader:
             case ast.Compare(left=left, ops=ops, comparators=rights):
                 pairs = zip([left, *rights], ops, rights, strict=False)
                 tests = tuple(self._compare(one, op, other, depth) for one, op, other in pairs)
+                # What stands between two comparisons is read by both.
+                if any(part.op == "roll" for test in tests[1:] for part in test.args[0].parts()):
+                    fix = "Roll into a variable, and compare that."
+                    raise Mistake(Code.TYPE, "a die cannot stand between two comparisons", fix)
                 return _Typed(Expression(op="and", args=tests) if tests[1:] else tests[0], "truth")
             case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
                 return self._call(name.lower(), argument)
