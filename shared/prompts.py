@@ -14,7 +14,17 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 log = structlog.get_logger()
 
 TEMPLATE_NAMES: Final = (
-    *("narrator", "scene", "passage", "free_play", "invention", "summary", "lead_in", "judge"),
+    *(
+        "narrator",
+        "scene",
+        "passage",
+        "free_play",
+        "invention",
+        "summary",
+        "lead_in",
+        "note",
+        "judge",
+    ),
     *("extraction", "extraction_rules", "second_look"),
     *("polish", "polish_reorder", "polish_pace", "polish_character_arc", "polish_relevance"),
     *("polish_path_labels", "polish_onward_label", "polish_residue", "polish_variant"),

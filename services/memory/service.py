@@ -109,6 +109,7 @@ WRITES: Final[tuple[Job, ...]] = (
     turns.edit_world,
     turns.inject,
     turns.read_again,
+    turns.rewrite_turn,
 )
 _PROOF_SECONDS: Final = 50
 _SWEEPS_PER_TIDY: Final = 300

@@ -20,6 +20,8 @@ class Standing(Record):
     answers: tuple[bool, ...] = optional(())
     """What canon said to the turn's conditions when it opened, so that late facts cannot change
     its move between the telling and the commit."""
+    retold: bool = optional(False)
+    """The open turn is another take, so what its typed words mean has been judged already."""
     clock_seconds: int = 0
     """The time that the actions have taken. `clock` adds what prose and effects have let pass."""
     timers: dict[str, int] = Field(default_factory=dict)

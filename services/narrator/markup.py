@@ -49,7 +49,7 @@ _NOTE: Final = regex.compile(
 EMPHASIS: Final = ("\x0e", "\x0f")
 """What stands for the asterisks around *some words*. No reply's own control character is kept."""
 _UNSHOWN: Final = frozenset(
-    {"think", "thinking", "thought", "reasoning", "action", "scene", "script", "style"}
+    {"think", "thinking", "thought", "reasoning", "action", "scene", "note", "script", "style"}
 )
 """Elements whose content goes too: the model's reasoning, and its echoes of the prompt."""
 

@@ -79,6 +79,8 @@ class Prompter:
             direction = self._passage(cues, before, after)
         else:
             direction = "\n".join(filter(None, (self._free_play(cues, absent), self._judge())))
+        if note := context.action.note:
+            direction += "\n\n" + _fill(context.manner, "note", note=as_data(note))
         subject = " ".join([context.action.text, *(cue.text for cue in cues)])
         # The latest turn comes before any of canon's share.
         spare = window.prompt - cost([self._system]) - estimate_tokens(direction)

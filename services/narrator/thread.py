@@ -21,7 +21,7 @@ _KEPT: Final = 0.6
 """The least of its room that the thread still fills after a step."""
 _FOLDED: Final = 0.68
 """How much of the room a summary frees. Each one costs a call, and the provider's cache."""
-_OUR_TAG: Final = re.compile(r"<(?=\s*/?\s*(?:action|scene|take)\b)", re.IGNORECASE)
+_OUR_TAG: Final = re.compile(r"<(?=\s*/?\s*(?:action|note|scene|take)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

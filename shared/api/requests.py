@@ -11,6 +11,7 @@ from fablewire.shared.schema import Record
 ACTION_CHARS: Final = 4_000
 SCENE_CHARS: Final = 100_000
 SAVE_BYTES: Final = 64 << 20
+_NOTE_CHARS: Final = 500
 _LONGEST_WAIT: Final = 100 * 365 * 86_400
 
 
@@ -24,6 +25,7 @@ def _legible(text: str) -> str:
 
 Name = Annotated[str, Field(max_length=500), AfterValidator(_legible)]
 Words = Annotated[str, Field(max_length=ACTION_CHARS), AfterValidator(_legible)]
+_Prose = Annotated[str, Field(max_length=SCENE_CHARS), AfterValidator(_legible)]
 Seconds = Annotated[int, Field(ge=0, le=_LONGEST_WAIT)]
 Effects = Annotated[
     tuple[dict[Name, Annotated[str, Field(max_length=ACTION_CHARS)] | bool | None], ...],
@@ -81,8 +83,17 @@ class AtTurn(_Body):
     turn_id: Name
 
 
+class Retry(_Body):
+    note: Annotated[str, Field(max_length=_NOTE_CHARS), AfterValidator(_legible)] | None = None
+    """How the new take should differ, such as "shorter"."""
+
+
+class Rewrite(_Body):
+    text: _Prose
+
+
 class NewScene(_Body):
-    text: Annotated[str, Field(max_length=SCENE_CHARS), AfterValidator(_legible)]
+    text: _Prose
     witnesses: Annotated[tuple[Name, ...], Field(max_length=500)] | None = None
 
 

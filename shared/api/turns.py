@@ -55,6 +55,8 @@ class Action(Record):
     duration_seconds: int | None = None
     values: dict[str, Value] = optional({})
     """What the game set."""
+    note: str = optional("")
+    """How a retry was asked to differ."""
     means: str | None = optional(None)
     """The offered choice that the typed words mean, and do not take."""
 

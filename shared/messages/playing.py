@@ -163,6 +163,13 @@ class OpenTurn(_Changing, Query[Turn]):
 
 class RetryTurn(_Changing, Query[Turn]):
     priority: ClassVar[Priority] = "first"
+    note: str = ""
+    by_player: bool = False
+
+
+class RewriteTurn(_Changing, Query[Turn]):
+    turn_id: str
+    text: str
 
 
 class AddScene(_Changing, Query[Turn]):

@@ -15,7 +15,7 @@ from fablewire.gateway.routes.common import (
     seen_from,
     waitable,
 )
-from fablewire.shared.api.requests import AtTurn, NewScene, PlayerAction, Say
+from fablewire.shared.api.requests import AtTurn, NewScene, PlayerAction, Retry, Rewrite, Say
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import Tree, TurnPage, TurnPrompts
 from fablewire.shared.bus.parcels import unpack
@@ -31,6 +31,7 @@ from fablewire.shared.messages.playing import (
     ReadAgain,
     RetryTurn,
     Rewind,
+    RewriteTurn,
 )
 
 log = structlog.get_logger()
@@ -58,11 +59,35 @@ async def act(
 
 @router.post("/retry", **waitable(Turn))
 async def retry(
-    seat: Seated, response: Response, once: Idempotent, stage: Stage, wait: Wait = False
+    seat: Seated,
+    response: Response,
+    once: Idempotent,
+    stage: Stage,
+    wait: Wait = False,
+    body: Retry | None = None,
 ) -> Turn:
     await _pace(stage, seat, once)
-    turn = await stage.bus.ask(RetryTurn(playthrough_id=seat.id, once=once))
-    return await awaited(stage, seat, turn, response, wait=wait)
+    note = (body.note or "").strip() if body else ""
+    if note and stage.settings.moderation_url:
+        await stage.bus.ask(CheckAction(text=note))
+    query = RetryTurn(playthrough_id=seat.id, once=once, note=note, by_player=not seat.is_author)
+    return await awaited(stage, seat, await stage.bus.ask(query), response, wait=wait)
+
+
+@router.post("/turns/{turn_id}/rewrite", dependencies=AUTHOR_ONLY, **waitable(Turn))
+async def rewrite(
+    id: str,
+    turn_id: str,
+    body: Rewrite,
+    response: Response,
+    once: Idempotent,
+    stage: Stage,
+    wait: Wait = False,
+) -> Turn:
+    """Another take of a turn, in the author's words. It becomes the head, and is read for canon."""
+    query = RewriteTurn(playthrough_id=id, once=once, turn_id=turn_id, text=body.text)
+    turn = await stage.bus.ask(query)
+    return await awaited(stage, Seat(id, True), turn, response, wait=wait, done=_settled)
 
 
 @router.post("/rewind")

@@ -138,6 +138,7 @@ class Playthrough {
     return this.#act("/turns", { kind: "set", values, ...options });
   }
 
+  /** `{note}` says how the new take should differ. */
   retry(options = {}) {
     return this.#act("/retry", options);
   }
@@ -196,6 +197,11 @@ class Playthrough {
 
   prompts(turnId) {
     return this.#ask("GET", route`/turns/${turnId}/prompt`);
+  }
+
+  /** Another take of a turn, in the author's words. It becomes the head. */
+  rewrite(turnId, text, options) {
+    return this.#act(route`/turns/${turnId}/rewrite`, { text, ...options });
   }
 
   extract(turnId) {

@@ -6,6 +6,7 @@ from typing import Final
 from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
 from fablewire.memory.rules import actions, plot, upgrading
+from fablewire.memory.rules._rewriting import rewritten
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
 from fablewire.memory.store import injections, tree
@@ -26,6 +27,7 @@ from fablewire.shared.messages.playing import (
     OpenTurn,
     ReadAgain,
     RetryTurn,
+    RewriteTurn,
     Upgrade,
 )
 from fablewire.shared.schema import new_id
@@ -65,22 +67,49 @@ def retry_turn(work: Work, query: RetryTurn) -> Turn:
     def act() -> str:
         playthrough = idle(work, query.playthrough_id)
         last = latest(work, playthrough)
-        action, parent = last.turn.action, tree.get(work.connection, last.parent_id)
+        action = last.turn.action.but(note=query.note)
         is_told = action.kind == "set" and last.turn.prose
         if action.kind not in ("opening", "choice", "click", "text") and not is_told:
             detail = f'The head is a turn of kind "{action.kind}", which the narrator did not tell.'
             raise Refusal(409, "not_retryable", detail)
+        if query.note:
+            actions.must_allow_note(query.note, work.playbook(last), by_player=query.by_player)
         _must_afford(work, playthrough, action)
         prefetch.take_out(work, playthrough)
-        if parent is None:
-            version, player_id = last.standing.story_version, last.standing.player_id
-            seed = last.standing.position.seed
-            return open_opening(work, playthrough, last.playbook_id, version, player_id, seed)
-        stored = lifecycle.draft_after(work, playthrough, parent, action)
+        stored = _another_take(work, playthrough, last, action)
         lifecycle.open_turn(work, playthrough, stored)
         return stored.id
 
     return work.stored(work.once(query.once, act)).turn
+
+
+def rewrite_turn(work: Work, query: RewriteTurn) -> Turn:
+    def act() -> str:
+        playthrough = idle(work, query.playthrough_id)
+        old = work.turn_of(playthrough, query.turn_id)
+        if not old.turn.prose:
+            raise Refusal(409, "not_rewritable", f'The turn "{old.id}" has no prose.')
+        stored = _another_take(work, playthrough, old, old.turn.action.but(note=""))
+        is_scene = old.turn.action.kind == "scene"
+        audience = Audience(old.standing.witnesses, old.standing.confidential) if is_scene else None
+        return _commit_at_once(work, playthrough, stored, rewritten(old.turn, query.text), audience)
+
+    return work.stored(work.once(query.once, act)).turn
+
+
+def _another_take(
+    work: Work, playthrough: Playthrough, old: StoredTurn, action: Action
+) -> StoredTurn:
+    """A draft beside a turn, with its seed and its answers from canon, and so with its move."""
+    was = old.standing
+    if parent := tree.get(work.connection, old.parent_id):
+        standing = parent.standing.but(answers=was.answers, retold=True)
+    else:
+        position = play.start(work.playbook(old), was.position.seed)
+        standing = Standing(
+            story_version=was.story_version, player_id=was.player_id, position=position
+        )
+    return lifecycle.draft(work, playthrough, parent, action, old.playbook_id, standing)
 
 
 def add_scene(work: Work, query: AddScene) -> Turn:
@@ -187,9 +216,8 @@ def open_opening(
     playbook_id: str,
     version: int,
     player_id: str,
-    seed: str = "",
 ) -> str:
-    position = play.start(work.library.get(work.connection, playbook_id), seed or new_id("seed"))
+    position = play.start(work.library.get(work.connection, playbook_id), new_id("seed"))
     standing = Standing(story_version=version, player_id=player_id, position=position)
     stored = lifecycle.draft(work, playthrough, None, Action(kind="opening"), playbook_id, standing)
     lifecycle.open_turn(work, playthrough, stored)

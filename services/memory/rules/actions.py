@@ -60,6 +60,14 @@ def on_offer(playbook: Playbook, head: Turn, standing: Standing, world: World) -
     return plot.offers(playbook, standing, world) if playbook.reads_canon else head.choices
 
 
+def must_allow_note(note: str, playbook: Playbook, *, by_player: bool) -> None:
+    """A retry's note reaches the model as typed input does, so it is held to the same rules."""
+    if by_player and "text" not in playbook.input:
+        raise Refusal(422, "input_not_allowed", "This story takes no typed input, and so no note.")
+    if AvoidList(playbook.manner.content.avoid).found_in(note):
+        raise Refusal(422, "content_blocked", "This story does not allow some of those words.")
+
+
 def named(world: World, name: str, kind: EntityKind) -> str:
     """The id of the entity that a client names."""
     candidates = Names(world, [kind]).candidates(name)

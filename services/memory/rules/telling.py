@@ -87,6 +87,7 @@ def complete(
         met=() if offstage else tuple(sorted(in_view - before.met)),
         needs_reading=take.needs_reading and bool(take.prose or turn.action.kind == "reread"),
         restated=(),
+        retold=False,
     )
     mutations = tuple(map(witnessed, made))
     choices = plot.offers(playbook, after, world)

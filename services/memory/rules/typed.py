@@ -37,7 +37,7 @@ def triggers(
     playbook: Playbook, standing: Standing, world: World, action: Action
 ) -> tuple[Trigger, ...]:
     """What a model may still find that the action does."""
-    if action.kind != "text" or action.choice_id or action.means:
+    if action.kind != "text" or action.choice_id or action.means or standing.retold:
         return ()
     offers = () if playbook.typed_choices == "never" else plot.offers(playbook, standing, world)
     found = [(offer.id, offer.label, False) for offer in offers if offer.label != "Continue"]

@@ -1,5 +1,6 @@
 // What follows the prose: the choices or the ending, the line to type in, and undo, retry and fork.
 
+import { askFor } from "../common/asking.js";
 import { button, check, fill, form, h, refill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { announce, notify } from "../common/shell.js";
@@ -8,6 +9,7 @@ import { company } from "./news.js";
 import { valueList } from "./values.js";
 
 const ACTION_CHARS = 4000;
+const NOTE_CHARS = 500;
 const RETRYABLE = ["opening", "choice", "click", "text"];
 const UNDO = /^\s*undo[\s.!]*$/i;
 /** More choices than this are set closer together. */
@@ -60,6 +62,7 @@ export class Controls {
     this.#tools = {
       undo: tool("undo", "Undo", "Take back the last turn", (head) => deeds.rewind(head.parent_id)),
       retry: tool("retry", "Retry", "Have the last turn told again", deeds.retry),
+      steer: tool("steer", "Steer", "Have it told again, with a note", () => this.#steer()),
       fork: tool("fork", "Fork", "Go on in a copy, and keep this one", (head) =>
         deeds.fork(head.id),
       ),
@@ -110,8 +113,10 @@ export class Controls {
     const possible = {
       undo: head?.parent_id,
       retry: RETRYABLE.includes(head?.action.kind),
+      steer: RETRYABLE.includes(head?.action.kind),
       fork: head,
     };
+    this.#tools.steer.hidden = !this.#hasModel || !info.input.includes("text");
     // Not `disabled`, which would throw the keyboard off the button that was just pressed.
     for (const [name, tool] of Object.entries(this.#tools)) {
       tool.setAttribute("aria-disabled", Boolean(telling || !possible[name]));
@@ -152,6 +157,23 @@ export class Controls {
     }
     const accepted = await this.#deeds.say(text, to ? { to, private: Boolean(privately) } : {});
     if (!accepted) this.restore({ kind: "text", text });
+  }
+
+  #steer() {
+    const words = {
+      title: "Tell it again",
+      detail: "The same things happen in the plot. Your note steers how they are told.",
+      label: "Note",
+      verb: "Retry",
+    };
+    const note = h("input", {
+      required: true,
+      maxlength: NOTE_CHARS,
+      placeholder: "Shorter, or: she should refuse",
+      value: this.#state.head.action.note,
+      dir: "auto",
+    });
+    askFor(words, note, this.#deeds.steer);
   }
 
   #failure() {

@@ -192,6 +192,7 @@ class Reader {
       click: idle((clickable) => play.click(clickable.id, atHead())),
       say: idle((text, fields) => play.say(text, { ...fields, ...atHead() })),
       retry: idle(() => play.retry()),
+      steer: (note) => play.retry({ note }),
       rewind: idle((turnId) => play.rewind(turnId)),
       fork: idle(async (turnId) => {
         leaveFor(await play.fork(turnId), { forked: true });

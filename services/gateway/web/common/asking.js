@@ -1,0 +1,32 @@
+// A dialog that asks for some words.
+
+import { button, field, form, h } from "./dom.js";
+
+/**
+ * Shows a text control, and hands its value to `onAnswer`. The dialog stays open if that throws,
+ * so that a refusal loses none of the words.
+ */
+export function askFor({ title, detail, label, verb }, control, onAnswer) {
+  const complaint = h("p.complaint", { role: "alert", hidden: true });
+  const submit = async () => {
+    answer.disabled = true;
+    try {
+      await onAnswer(control.value);
+      dialog.close();
+    } catch (error) {
+      Object.assign(complaint, { textContent: error.message, hidden: false });
+    }
+    answer.disabled = false;
+  };
+  const answer = h("button.primary", verb);
+  const cancel = button("", () => dialog.close(), "Cancel");
+  const dialog = h(
+    "dialog.asking",
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("h2", title),
+    h("p", detail),
+    form(".stack", submit, field(label, control), complaint, h("div.row", cancel, answer)),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+}
