@@ -77,9 +77,9 @@ class Playthrough:
         manner = {"to": to, "private": private, "duration_seconds": duration_seconds}
         return self._act("turns", {"kind": "text", "text": text, **manner})
 
-    def retry(self) -> Telling:
-        """Another take of the latest turn. The old one stays in the tree."""
-        return self._act("retry", None)
+    def retry(self, note: str | None = None) -> Telling:
+        """Another take of the latest turn, with a note such as "shorter". The old one is kept."""
+        return self._act("retry", {"note": note} if note else None)
 
     def undo(self) -> Turn:
         """Goes back one turn, and gives the turn that is now the latest."""
@@ -138,6 +138,11 @@ class Playthrough:
         """Prose written elsewhere. Returns once it has been read for facts."""
         scene = {"text": text, "witnesses": None if witnesses is None else list(witnesses)}
         return self._settled(self._wire.post(Turn, self._route("scenes"), scene, wait=True))
+
+    def rewrite(self, text: str, turn_id: str | None = None) -> Turn:
+        """Another take of a turn (the latest), in your words. Returns once it has been read."""
+        at = self._route("turns", turn_id or self.current().turn.id, "rewrite")
+        return self._settled(self._wire.post(Turn, at, {"text": text}, wait=True))
 
     def extract(self, turn_id: str) -> Turn:
         """Has a skipped turn read for facts again, as a new turn."""

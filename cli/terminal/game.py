@@ -20,7 +20,8 @@ _HELP: Final = {
     "words": "Do or say anything: look, take the key, ask about the fog.",
     "/world": "Where you are, who is here, what you carry, and what is unanswered.",
     "/undo": "Take back the last turn.",
-    "/retry": "Have the last turn told again.",
+    "/retry": "Have the last turn told again. Add a note if you like: /retry shorter.",
+    "/rewrite": "Put the words that follow in place of the last turn. It needs the author's key.",
     "/fork": "Go on in a copy of this game, and keep this one as it stands.",
     "/games": "List your games of this story. /games 2 goes to the second.",
     "/set": "Stand in for the game, and set one of its variables: /set ogre_dead true.",
@@ -80,7 +81,12 @@ class Game:
         command = _COMMAND.fullmatch(typed.lower())
         word, number = command.groups() if command else ("", None)
         word = _SYNONYMS.get(word, word)
-        if word == "games" and number:
+        verb, _, words = typed.partition(" ")
+        if verb.lower() == "/retry":
+            self._retry(words.strip())
+        elif verb.lower() == "/rewrite":
+            self._rewrite(words.strip())
+        elif word == "games" and number:
             self._go_to_game(int(number))
         elif word in self._commands and not number:
             self._commands[word]()
@@ -224,8 +230,17 @@ class Game:
         self._aside("Taken back.")
         self._enter(self._playing)
 
-    def _retry(self) -> None:
-        self._tell(self._playing.retry())
+    def _retry(self, note: str = "") -> None:
+        self._tell(self._playing.retry(note))
+
+    def _rewrite(self, text: str) -> None:
+        if not text:
+            self._screen.line("Give the new words too: /rewrite The door stays shut.")
+            return
+        # Without its token, the game is opened with whatever key the client has.
+        self._client.resume(self._playing.id).rewrite(text)
+        self._aside("Rewritten.")
+        self._enter(self._playing)
 
     def _fork(self) -> None:
         self._playing = self._playing.fork()

@@ -5,6 +5,9 @@ import { button, field, form, h } from "./dom.js";
 /**
  * Shows a text control, and hands its value to `onAnswer`. The dialog stays open if that throws,
  * so that a refusal loses none of the words.
+ * @param {{title: string, detail: string, label: string, verb: string}} words
+ * @param {HTMLInputElement | HTMLTextAreaElement} control
+ * @param {(answer: string) => unknown} onAnswer
  */
 export function askFor({ title, detail, label, verb }, control, onAnswer) {
   const complaint = h("p.complaint", { role: "alert", hidden: true });
@@ -14,7 +17,8 @@ export function askFor({ title, detail, label, verb }, control, onAnswer) {
       await onAnswer(control.value);
       dialog.close();
     } catch (error) {
-      Object.assign(complaint, { textContent: error.message, hidden: false });
+      complaint.textContent = /** @type {Error} */ (error).message;
+      complaint.hidden = false;
     }
     answer.disabled = false;
   };
