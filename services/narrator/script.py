@@ -11,7 +11,6 @@ only what may yet be a label or the rest of a speech, and white space until a wo
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import combinations, product
 from typing import Final
 
@@ -238,9 +237,7 @@ class ScriptParser:
 def without_echoes(chunks: Sequence[DialogueChunk], prompt: str) -> tuple[DialogueChunk, ...]:
     """Less any line that only repeats lines of the prompt, unless that would leave nothing."""
     lines = re.findall(r"[^\n]+\n*", text_of(chunks))
-    given = {line.strip() for line in prompt.splitlines() if len(line) > _SHORTEST_ECHO}
-    longest_first = sorted(given, key=len, reverse=True)
-    echoes = [not reduce(_without, longest_first, line).strip() for line in lines]
+    echoes = [is_echo(line, prompt) for line in lines]
     if all(echoes) or not any(echoes):
         return tuple(chunks)
     is_own = (not echo for line, echo in zip(lines, echoes, strict=True) for _ in line)
@@ -249,8 +246,12 @@ def without_echoes(chunks: Sequence[DialogueChunk], prompt: str) -> tuple[Dialog
     return merged([*earlier, last.but(text=last.text.rstrip())])
 
 
-def _without(line: str, echo: str) -> str:
-    return line.replace(echo, "")
+def is_echo(text: str, prompt: str) -> bool:
+    """Whether it is made of nothing but whole lines of the prompt."""
+    given = {line.strip() for line in prompt.splitlines() if len(line) > _SHORTEST_ECHO}
+    for line in sorted(given, key=len, reverse=True):
+        text = text.replace(line, "")
+    return not text.strip()
 
 
 def as_script(chunks: Iterable[DialogueChunk], cast: Mapping[str, Entity]) -> str:

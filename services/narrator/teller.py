@@ -18,7 +18,7 @@ from fablewire.narrator.outline import Cue, outline
 from fablewire.narrator.plain import tell_plainly
 from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
 from fablewire.narrator.screen import Chunks, Screen
-from fablewire.narrator.script import without_echoes
+from fablewire.narrator.script import is_echo, without_echoes
 from fablewire.narrator.telling import PARAGRAPH, Telling, text_of
 from fablewire.narrator.wording import key_words
 from fablewire.shared.api.context import TurnContext
@@ -158,6 +158,8 @@ class Teller:
         if held := judge.finish():
             draft.listener(await reader.read(Piece(held, piece.truncated)))
         rest, whole = await reader.finish()
+        if is_echo(text_of(whole), prompt[-1].content):
+            raise ModelError("empty", "The model's reply only recited its directions.")
         draft.listener(rest)
         # A weak model may recite its directions. That is known only once a line is whole.
         whole = without_echoes(whole, prompt[-1].content)

@@ -244,6 +244,15 @@ async def test_directions_that_the_model_recites_are_taken_back(stage, scripted_
     assert [(chunk.speaker, chunk.text) for chunk in take.dialogue_chunks] == [("ilse", '"Pay."')]
 
 
+async def test_a_reply_of_nothing_but_directions_is_tried_again(stage, scripted_model):
+    def recite(request):
+        scripted_model.say("Fog.")
+        return request.messages[-1]["content"].splitlines()[-1]
+
+    scripted_model.script = recite
+    assert (await stage.tell("listen")).prose == "Fog."
+
+
 async def test_near_the_limit_no_half_sentence_is_sent_to_be_taken_back(staged, scripted_model):
     stage = await staged(narrator_max_tokens=40)
     fog = "".join(f"Fog lifts off the {n}th river. " for n in range(4, 9))
