@@ -19,6 +19,7 @@ from fablewire.narrator.surroundings import (
     looked_at,
     lying_about,
     meant_by,
+    stowed,
     ways_out,
 )
 from fablewire.narrator.telling import PARAGRAPH, Telling
@@ -28,8 +29,9 @@ from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Action, DialogueChunk
 from fablewire.shared.domain import canon
 from fablewire.shared.domain.changes import Move
+from fablewire.shared.domain.clock import NUMBER, number
 from fablewire.shared.domain.names import Names
-from fablewire.shared.domain.world import Character, Entity, Item, Location
+from fablewire.shared.domain.world import MOST_IN_A_PILE, Character, Entity, Item, Location
 
 NEEDS_A_MODEL: Final = (
     "Improvising needs a model, and none is set. Type HELP to see what you can still do."
@@ -188,9 +190,11 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
         raise _Cannot("Take what?")
     if phrase.casefold() in _EVERYTHING:
         things: list[Entity] = [item for item in loose if not item.fixed]
+    elif part := _part(phrase, [*loose, *stowed(context)], context):
+        return _move_part(part, context.world.player_id, "You take {}.", context)
     else:
         missing = "You have no need of that." if is_scenery(phrase, context) else _NOT_HERE
-        things = _each(phrase, missing, context, [*loose], in_sight(context))
+        things = _each(phrase, missing, context, [*loose, *stowed(context)], in_sight(context))
     if not things:
         raise _Cannot("There is nothing here to take.")
     for thing in things:
@@ -202,7 +206,7 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
 def _must_be_free(thing: Entity, context: TurnContext) -> None:
     if not isinstance(thing, Item):
         raise _Cannot(f"You cannot take {the(thing)}.")
-    holder = context.world.find(Character, thing.place_id)
+    holder = context.world.holder_of(thing)
     if thing.fixed and not holder:
         raise _Cannot(sentence(f"{the(thing)} is not going anywhere"))
     if holder and holder.id == context.world.player_id:
@@ -216,7 +220,10 @@ def _drop(phrase: str, context: TurnContext) -> _Answer:
     if not phrase:
         raise _Cannot("Drop what?")
     if phrase.casefold() in _EVERYTHING and held:
-        things: list[Entity] = [*([item for item in held if not item.essential] or held)]
+        outer = [item for item in held if item.place_id == context.world.player_id]
+        things: list[Entity] = [*([item for item in outer if not item.essential] or outer)]
+    elif part := _part(phrase, held, context):
+        return _move_part(part, context.world.player.location_id, "You put down {}.", context)
     else:
         things = _each(phrase, _NOT_HELD, context, [*held])
     text, place_id = f"You put down {listed(things)}.", context.world.player.location_id
@@ -232,14 +239,42 @@ def _give(intent: Intent, context: TurnContext) -> _Answer:
     if not whom and named and named[0].end < len(what):
         # "Give Ilse the letter."
         whom, what = what[: named[0].end], what[named[0].end :].strip()
-    thing = _one(meant_by(what, [*world.items_at(world.player_id)], context), _NOT_HELD)
+    held = world.items_at(world.player_id)
+    part = _part(what, held, context)
+    thing = part[0] if part else _one(meant_by(what, [*held], context), _NOT_HELD)
     if whom.casefold() in ("", "him", "her", "them"):
         found: list[Entity] = [p for p in people if context.action.to in (None, p.id)]
     else:
         found = meant_by(whom, [*people], context)
     taker = _one(found, "They are not here to take it.")
+    if part:
+        return _move_part(part, taker.id, f"You give {{}} to {the(taker)}.", context)
     text = f"You give {the(thing)} to {the(taker)}."
     return _Answer(text, (_move(thing, taker.id, text, context),))
+
+
+def _part(phrase: str, among: list[Item], context: TurnContext) -> tuple[Item, int] | None:
+    """The pile and the number in "two coins", "a coin" or "3 of my arrows"."""
+    counted = re.fullmatch(rf"({NUMBER}|an?) (of )?(.+)", phrase.lower())
+    if not counted or (Names(context.world).bearers(phrase) and counted[1] not in ("a", "an")):
+        return None
+    count = 1 if counted[1] in ("a", "an") else number(counted[1])
+    for pile in meant_by(counted[3], [*among], context)[:1]:
+        if isinstance(pile, Item) and (
+            pile.count or (pile.name.endswith("s") and (count > 1 or counted[2]))
+        ):
+            if not 0 < count <= (pile.count or MOST_IN_A_PILE):
+                raise _Cannot(f"There are {pile.count} of them." if pile.count else "How many?")
+            return pile, count
+    return None
+
+
+def _move_part(
+    part: tuple[Item, int], place_id: str | None, form: str, context: TurnContext
+) -> _Answer:
+    pile, count = part
+    text = form.replace("{}", f"{count} of {the(pile)}", 1)
+    return _Answer(text, (_move(pile, place_id, text, context, count),))
 
 
 def _each(phrase: str, if_none: str, context: TurnContext, *places: list[Entity]) -> list[Entity]:
@@ -261,8 +296,10 @@ def _one(found: Sequence[Entity], if_none: str) -> Entity:
     return found[0]
 
 
-def _move(entity: Entity, place_id: str | None, told: str, context: TurnContext) -> Move:
-    move = Move(entity_id=entity.id, value=place_id, source="invented", evidence=told)
+def _move(
+    entity: Entity, place_id: str | None, told: str, context: TurnContext, count: int | None = None
+) -> Move:
+    move = Move(entity_id=entity.id, value=place_id, count=count, source="invented", evidence=told)
     try:
         canon.apply(context.world, move)
     except canon.Breach as breach:

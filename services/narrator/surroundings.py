@@ -44,6 +44,11 @@ def lying_about(context: TurnContext) -> list[Item]:
     ]
 
 
+def stowed(context: TurnContext) -> list[Item]:
+    """What is inside the objects that lie here."""
+    return [item for outer in lying_about(context) for item in context.world.items_at(outer.id)]
+
+
 def ways_out(context: TurnContext) -> list[Location]:
     place = here(context)
     found = (context.world.find(Location, key) for key in (place.exits if place else ()))
@@ -68,7 +73,14 @@ def in_sight(context: TurnContext) -> list[Entity]:
     people = [context.world.player, *company(context)]
     held = [item for person in people for item in context.world.items_at(person.id)]
     held, place = [item for item in held if is_seen(item, context)], here(context)
-    return [*([place] if place else []), *people, *held, *lying_about(context), *ways_out(context)]
+    return [
+        *([place] if place else []),
+        *people,
+        *held,
+        *lying_about(context),
+        *stowed(context),
+        *ways_out(context),
+    ]
 
 
 def meant_by(phrase: str, among: list[Entity], context: TurnContext) -> list[Entity]:

@@ -8,7 +8,7 @@ from fablewire.shared.api.context import Plot
 from fablewire.shared.api.turns import Action, Offer
 from fablewire.shared.domain import canon
 from fablewire.shared.domain.playbook import Beat, Ending, Injection
-from fablewire.shared.domain.world import Secret
+from fablewire.shared.domain.world import Item, Secret
 from fablewire.shared.model import Bill
 from tests.narrator.scenes import CHOICE, click, context, entering, reading, typed, world
 
@@ -155,3 +155,35 @@ def test_any_command_gets_an_answer_that_canon_takes_and_that_never_echoes_it(ve
     for change in take.mutation_batch.mutations:
         after = canon.apply(after, change)
     assert after.entities["letter"].place_id == "wren"
+
+
+def stocked():
+    known = world()
+    here = known.player.location_id
+    things = (
+        Item(id="purse", name="purse", place_id="wren"),
+        Item(id="coins", name="silver coins", count=20, place_id="purse"),
+        Item(id="crate", name="crate", place_id=here),
+        Item(id="nails", name="nails", count=9, place_id="crate"),
+    )
+    return known.but(entities=known.entities | {each.id: each for each in things})
+
+
+@pytest.mark.parametrize(
+    ("text", "moved"),
+    [
+        ("give two coins to Ilse", [("coins", 2)]),
+        ("give Ilse 3 of my silver coins", [("coins", 3)]),
+        ("drop a coin", [("coins", 1)]),
+        ("take four nails", [("nails", 4)]),
+        ("take the nails", [("nails", None)]),
+        ("give 21 coins to Ilse", []),
+    ],
+)
+def test_part_of_a_pile_is_handled_even_inside_a_container(text, moved):
+    changes = told(typed(text), world=stocked()).mutation_batch.mutations
+    assert [(change.entity_id, change.count) for change in changes] == moved
+
+
+def test_a_look_shows_what_a_container_holds():
+    assert "holds the nails (9)" in told(typed("look in the crate"), world=stocked()).prose
