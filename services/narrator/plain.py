@@ -30,7 +30,7 @@ from fablewire.shared.api.turns import Action, DialogueChunk
 from fablewire.shared.domain import canon
 from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.clock import NUMBER, number
-from fablewire.shared.domain.names import Names
+from fablewire.shared.domain.names import Names, name_words
 from fablewire.shared.domain.world import MOST_IN_A_PILE, Character, Entity, Item, Location
 
 NEEDS_A_MODEL: Final = (
@@ -255,18 +255,21 @@ def _give(intent: Intent, context: TurnContext) -> _Answer:
 
 def _part(phrase: str, among: list[Item], context: TurnContext) -> tuple[Item, int] | None:
     """The pile and the number in "two coins", "a coin" or "3 of my arrows"."""
-    counted = re.fullmatch(rf"({NUMBER}|an?) (of )?(.+)", phrase.lower())
-    if not counted or (Names(context.world).bearers(phrase) and counted[1] not in ("a", "an")):
+    counted = re.fullmatch(rf"({NUMBER}) (of )?(.+)", phrase.lower())
+    if counted and Names(context.world).bearers(phrase):
         return None
-    count = 1 if counted[1] in ("a", "an") else number(counted[1])
-    for pile in meant_by(counted[3], [*among], context)[:1]:
-        if isinstance(pile, Item) and (
-            pile.count or (pile.name.endswith("s") and (count > 1 or counted[2]))
-        ):
-            if not 0 < count <= (pile.count or MOST_IN_A_PILE):
-                raise _Cannot(f"There are {pile.count} of them." if pile.count else "How many?")
-            return pile, count
-    return None
+    found = meant_by(counted[3] if counted else phrase, [*among], context)
+    if len(found) != 1 or not isinstance(pile := found[0], Item):
+        return None
+    if not counted:
+        is_singular = name_words(f"{phrase}s")[-1:] == name_words(pile.name)[-1:]
+        return (pile, 1) if pile.count and is_singular else None
+    count = number(counted[1])
+    if not (pile.count or (pile.name.endswith("s") and (count > 1 or counted[2]))):
+        return None
+    if not 0 < count <= (pile.count or MOST_IN_A_PILE):
+        raise _Cannot(f"There are {pile.count} of them." if pile.count else "How many?")
+    return pile, count
 
 
 def _move_part(

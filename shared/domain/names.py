@@ -22,7 +22,8 @@ from fablewire.shared.domain.world import Entity, EntityKind, Item, World
 
 Words = tuple[str, ...]
 _Span: TypeAlias = "re.Match[str] | regex.Match[str]"
-_Naming = tuple[str, EntityKind, str, tuple[str, ...]]
+_Naming = tuple[str, EntityKind, str, tuple[str, ...], str]
+"""An id, a kind, a name, aliases, and what one of a pile is called."""
 
 # Scripts written without spaces have no word boundaries, so each character is a word. Katakana is
 # the exception: a run of it is one foreign word or name.
@@ -167,9 +168,9 @@ def _index(namings: tuple[_Naming, ...]) -> _Index:
     tables: list[dict[Words, frozenset[str]]] = [defaultdict(frozenset) for _ in range(3)]
     whole, partial, by_id = tables
     proper: set[str] = set()
-    for key, kind, name, aliases in namings:
+    for key, kind, name, aliases, singular in namings:
         by_id[name_words(key.split("::")[-1])] |= {key}
-        for part in _parts(kind, name):
+        for part in (*_parts(kind, name), *_parts(kind, singular)):
             partial[part] |= {key}
         for each in (name, *aliases):
             whole[name_words(each)] |= {key}
@@ -177,14 +178,16 @@ def _index(namings: tuple[_Naming, ...]) -> _Index:
                 proper.update(name_words(each))
     fits = {words: keys for words, keys in {**partial, **whole}.items() if words}
     return _Index(
-        kinds={key: kind for key, kind, _, _ in namings},
+        kinds={key: kind for key, kind, *_ in namings},
         whole={words: keys for words, keys in whole.items() if words},
         fits=fits,
         by_id=dict(by_id),
         longest={words[0]: len(words) for words in sorted(fits, key=len)},
         vocabulary=frozenset(word for words in fits for word in words),
         proper=frozenset(proper - _LINKS - _RANKS),
-        names={key: tuple(map(name_words, (name, *aliases))) for key, _, name, aliases in namings},
+        names={
+            key: tuple(map(name_words, (name, *aliases))) for key, _, name, aliases, _ in namings
+        },
     )
 
 
@@ -197,15 +200,11 @@ def _leading_titles(words: Words) -> Words:
 
 
 def _naming(entity: Entity, world: World) -> _Naming:
-    aliases = entity.aliases
-    if isinstance(entity, Item):
-        # The name of a pile means the pile. A share that was split from it goes by its id.
-        if entity.pile_id in world.entities:
-            return entity.id, entity.kind, "", ()
-        # A coin is one of the silver coins.
-        if entity.count and entity.name.endswith("s"):
-            aliases += entity.name[:-1], entity.name.split()[-1][:-1]
-    return entity.id, entity.kind, entity.name, aliases
+    # The name of a pile means the pile. A share that was split from it goes by its id.
+    if isinstance(entity, Item) and entity.pile_id in world.entities:
+        return entity.id, entity.kind, "", (), ""
+    is_pile = isinstance(entity, Item) and entity.count and entity.name.endswith("s")
+    return entity.id, entity.kind, entity.name, entity.aliases, entity.name[:-1] if is_pile else ""
 
 
 def _uninflected(word: str) -> Iterator[str]:

@@ -174,7 +174,8 @@ def stocked():
     [
         ("give two coins to Ilse", [("coins", 2)]),
         ("give Ilse 3 of my silver coins", [("coins", 3)]),
-        ("drop a coin", [("coins", 1)]),
+        ("take a nail", [("nails", 1)]),
+        ("drop two coins", [("coins", 2)]),
         ("take four nails", [("nails", 4)]),
         ("take the nails", [("nails", None)]),
         ("give 21 coins to Ilse", []),
