@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from tests.support.game import Play
-from tests.web.pages import assert_fits, begin, choices, playthrough_id, press, say, told
+from tests.web.pages import assert_fits, begin, choices, playthrough_id, press, say, told, turns
 from tests.web.test_hostile_text import HOSTILE, assert_as_typed
 
 # In a story with state, a brace is written twice.
@@ -116,3 +116,48 @@ async def test_a_choice_opens_once_canon_has_settled_and_stays_after_undo_and_re
 
     await play.scene("Wren drops the ticket.")
     await expect(ride).to_have_count(0)
+
+
+async def test_words_that_mean_a_choice_are_suggested_and_taken_with_one_key(game, visit):
+    page, _ = await at_the_fair(game, visit)
+    await say(page, "buy an apple")
+    await told(page, 2)
+    await expect(choices(page).first).to_contain_text("Did you mean this?")
+    await expect(page.locator("#announcer")).to_contain_text("Enter to choose: Buy an apple")
+    await expect(values(page).first).to_have_text("Pennies 10")
+    await page.keyboard.press("Enter")
+    await expect(await told(page, 3)).to_contain_text("Pennies: 10 to 7.")
+    await expect(page.get_by_text("Did you mean")).to_have_count(0)
+
+
+async def test_typed_words_that_take_a_choice_are_shown_as_typed(game, visit):
+    page, _ = await at_the_fair(game, visit, FAIR | {"typed_choices": "take"})
+    await say(page, "I buy an apple")
+    await expect(await told(page, 2)).to_have_text("I buy an applePennies: 10 to 7.")
+    await say(page, "xyzzy")
+    await expect(page.get_by_role("region", name="The end")).to_contain_text("Spirited Away")
+
+
+async def test_unclicked_phrases_stay_open_where_they_were_told(game, visit):
+    story = {
+        "title": "The Shed",
+        "player": "wren",
+        "characters": {"wren": {"name": "Wren", "at": "shed"}},
+        "locations": {"shed": {"name": "the shed"}},
+        "objects": {
+            "rake": {"name": "rake", "about": "It leans on the barrow.", "at": "shed"},
+            "barrow": {"name": "barrow", "about": "Its wheel is off.", "at": "shed"},
+        },
+        "beats": [
+            {"text": "A rake, and a barrow.", "at": "shed"},
+            {"choice": "Go", "text": "Out."},
+        ],
+    }
+    page, _ = await at_the_fair(game, visit, story)
+    opening = turns(page).first
+    await press(opening, "rake")
+    await told(page, 2)
+    await expect(opening.locator(".phrase")).to_have_text(["barrow"])
+    await page.reload()
+    await press(opening, "barrow")
+    await expect(await told(page, 3)).to_contain_text("Its wheel is off.")

@@ -1,31 +1,50 @@
 // The drawing of the passage graph: a card for each passage, and a line for each choice.
+// A passage with options stands in a station (stations.js), with its hubs.
 
 import { button, fill, h, svg } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { capital, count } from "../common/words.js";
+import { ONWARD, capital, count } from "../common/words.js";
 import { layout } from "./layout.js";
+import { plainly, written } from "./rules.js";
+import { Stations, beatRules, hubName, ruleLines } from "./stations.js";
 
 const MOST_TAGS = 4;
+const MOST_RULES = 5;
+/** The key of the card for the story's own options. No passage has an empty id. */
+export const ANYWHERE = "";
 
 export class Chart {
   element = h("div.chart");
   #plot;
   #legend;
   #choices;
+  #stations;
+  /** By a passage's id, `hub ID` or `ANYWHERE`. */
   #cards = new Map();
+  /** What is laid out: each passage's card, or its station. */
+  #nodes = new Map();
   #labels = new Map();
-  /** By the id of a passage or a choice, everything that lights up when a route takes it. */
+  /** By a passage's or a choice's id, `hub ID` or `option ID`: all that lights up on a route. */
   #marks = new Map();
   #lit = [];
 
-  constructor(plot, legend, { onPassage, onChoice }) {
+  constructor(plot, legend, { onCard, onChoice, onOption }) {
     [this.#plot, this.#legend] = [plot, legend];
     this.#choices = plot.places.flatMap(({ id }) => plot.exits(id));
+    this.#stations = new Stations(plot, {
+      mark: (key, element) => this.#mark(key, element),
+      hubCard: (hub) => this.#hubCard(hub, onCard),
+      onOption,
+    });
     const inReadingOrder = plot.places.map((passage) => [
-      this.#card(passage, onPassage),
+      this.#node(passage.id, this.#card(passage, onCard), plot.beatOptions(passage.beats.at(-1))),
       plot.exits(passage.id).map((choice) => this.#label(choice, onChoice)),
     ]);
-    fill(this.element, inReadingOrder);
+    const anywhere = () => {
+      const face = [h("span.name", "Anywhere"), h("span.about", "Open until the ending")];
+      return this.#node(ANYWHERE, this.#plainCard(ANYWHERE, onCard, face), plot.storyOptions);
+    };
+    fill(this.element, inReadingOrder, plot.storyOptions.length > 0 && anywhere());
   }
 
   /** Measures the cards, so the chart must be on the page. Gives its size and a small likeness. */
@@ -34,18 +53,19 @@ export class Chart {
       width: element?.offsetWidth ?? 0,
       height: element?.offsetHeight ?? 0,
     });
-    const { places } = this.#plot;
+    const places = [...this.#nodes.keys()].map((id) => this.#plot.passage(id) ?? { id });
     const { width, height, nodes, edges } = layout(
-      places.map(({ id }) => ({ id, ...sized(this.#cards.get(id)) })),
+      places.map(({ id }) => ({ id, ...sized(this.#nodes.get(id)) })),
       this.#choices.map(({ id, from, to }) => ({ from, to, ...sized(this.#labels.get(id)) })),
     );
+    this.#stations.wire();
     const put = (element, { x, y }) =>
       element && Object.assign(element.style, { left: `${x}px`, top: `${y}px` });
-    places.forEach(({ id }, n) => put(this.#cards.get(id), nodes[n]));
+    places.forEach(({ id }, n) => put(this.#nodes.get(id), nodes[n]));
     this.#choices.forEach(({ id }, n) => put(this.#labels.get(id), edges[n].label));
     const lines = () =>
-      this.#choices.map(({ id, requires }, n) =>
-        this.#mark(id, svg(requires.length ? "path.gated" : "path", { d: edges[n].path })),
+      this.#choices.map(({ id, requires, if: test }, n) =>
+        this.#mark(id, svg(requires.length || test ? "path.gated" : "path", { d: edges[n].path })),
       );
     const blocks = places.map(({ id, ending }, n) =>
       this.#mark(id, svg(ending ? "rect.ending" : "rect", { ...nodes[n], rx: 16 })),
@@ -59,10 +79,14 @@ export class Chart {
   light(steps) {
     for (const element of this.#lit) element.classList.remove("lit", "open");
     const marked = (ids) => ids.flatMap((id) => this.#marks.get(id) ?? []);
-    const taken = marked(
-      steps.flatMap((step) => [step.id, step.taken?.id, ...step.readings.map(({ id }) => id)]),
-    );
-    const open = marked(steps.at(-1).open.map(({ id }) => id));
+    const keysOf = ({ game: { passage, ways, told } }) => [
+      passage,
+      ...ways.flatMap(({ id, from }) => [id, from]),
+      ...told.flatMap(({ kind, id }) => (kind === "passage" ? id : `${kind} ${id}`)),
+    ];
+    const taken = marked(steps.flatMap(keysOf));
+    const offered = steps.at(-1).game.choices();
+    const open = marked(offered.flatMap(({ id }) => [id, `option ${id}`]));
     for (const element of taken) element.classList.add("lit");
     for (const element of open) element.classList.add("open");
     this.#lit = [...taken, ...open];
@@ -70,7 +94,7 @@ export class Chart {
 
   select(id) {
     this.element.querySelector('[aria-pressed="true"]')?.setAttribute("aria-pressed", false);
-    this.#cards.get(id).setAttribute("aria-pressed", true);
+    this.#cards.get(id)?.setAttribute("aria-pressed", true);
   }
 
   #mark(id, element) {
@@ -78,11 +102,51 @@ export class Chart {
     return element;
   }
 
-  #card(passage, onPassage) {
+  #node(id, card, options) {
+    this.#nodes.set(id, options.length ? this.#stations.frame(card, options) : card);
+    return this.#nodes.get(id);
+  }
+
+  #plainCard(key, onCard, face) {
+    const card = button(
+      ".card",
+      () => onCard(key),
+      { "data-kind": "hub", "aria-pressed": false },
+      face,
+    );
+    this.#cards.set(key, card);
+    return this.#mark(key, card);
+  }
+
+  #hubCard(hub, onCard) {
+    const place = hub.location && capital(this.#legend.nameOf(hub.location));
+    return this.#plainCard(`hub ${hub.id}`, onCard, [
+      h("span.name", h("bdi", hubName(hub.id))),
+      h("span.about", ["Hub", place].filter(Boolean).join(" · ")),
+      h("span.gist", { dir: "auto" }, this.#gist([hub])),
+      this.#rules([hub]),
+    ]);
+  }
+
+  #gist(beats) {
+    const texts = beats.map(({ summary, text }) => summary || text || "");
+    const plain = texts.map((text) => plainly(this.#plot.words.get(text) ?? [text]));
+    return plain.join(" ").slice(0, 140);
+  }
+
+  #rules(beats) {
+    const lines = beats.flatMap(beatRules);
+    const more = lines.length - MOST_RULES;
+    // The last may be the `until`, which is the one that a reader of the map most needs.
+    if (more > 0) lines.splice(MOST_RULES - 1, more, `… ${more} more`);
+    return lines.length > 0 && h("span.rules", ruleLines(lines));
+  }
+
+  #card(passage, onCard) {
     const legend = this.#legend;
     const kind = passage.ending
       ? "ending"
-      : passage.id === this.#plot.start
+      : passage.id === this.#plot.playbook.start
         ? "start"
         : passage.kind;
     const about = [
@@ -91,11 +155,12 @@ export class Chart {
     ];
     const card = button(
       ".card",
-      () => onPassage(passage),
+      () => onCard(passage.id),
       { "data-kind": kind, "aria-pressed": false },
       h("span.name", passage.ending && icon("flag"), h("bdi", legend.title(passage))),
       h("span.about", [...about, count(passage.beats.length, "beat")].filter(Boolean).join(" · ")),
-      h("span.gist", { dir: "auto" }, passage.summary.slice(0, 140)),
+      h("span.gist", { dir: "auto" }, this.#gist(legend.beats(passage))),
+      this.#rules(legend.beats(passage)),
       this.#versions("Residue", this.#plot.residue(passage.id)),
       this.#versions("Variants", this.#plot.variants(passage.id)),
       passage.feasibility === "structural_split" &&
@@ -122,8 +187,12 @@ export class Chart {
   /** A step that decides nothing and is open to all is only a line. */
   #label(choice, onChoice) {
     const rivals = this.#plot.exits(choice.from);
-    const decides = choice.grants.length > 0 || rivals.some(({ label }) => label !== choice.label);
-    if (!decides && !choice.requires.length) return null;
+    const hasOptions = this.#plot.beatOptions(this.#plot.lastBeat(choice.from).id).length > 0;
+    const decides =
+      choice.grants.length > 0 ||
+      rivals.some(({ label }) => label !== choice.label) ||
+      (hasOptions && choice.label !== ONWARD);
+    if (!decides && !choice.requires.length && !choice.if) return null;
     const [path] = this.#legend.paths(choice.grants);
     const label = button(
       decides ? ".option" : ".option.gate-only",
@@ -134,6 +203,7 @@ export class Chart {
       },
       decides && h("span.words", { dir: "auto" }, choice.label),
       this.#legend.needs(choice.requires),
+      choice.if && ruleLines([`if ${written(choice.if)}`]),
     );
     this.#labels.set(choice.id, label);
     return this.#mark(choice.id, label);

@@ -5,7 +5,8 @@ import { action, confirmed, go, href, refresher, watchWhileVisible } from "../co
 import { ago, capital, count, duration, entitiesOf, namesIn } from "../common/words.js";
 import { canonView } from "./canon.js";
 import { Interventions } from "./interventions.js";
-import { openInPlayer, tabs } from "./parts.js";
+import { openInPlayer, tabs, unprovedBadge } from "./parts.js";
+import { stateView } from "./state.js";
 import { findingsView, turnsView } from "./turn.js";
 
 export async function inspector({ server, show, signal, query }, id, asked) {
@@ -15,6 +16,7 @@ export async function inspector({ server, show, signal, query }, id, asked) {
   const views = new Map([
     ["turns", turnsView],
     ["world", canonView],
+    ["state", stateView(server, play)],
     ["findings", findingsView],
     ["intervene", (scope) => interventions.draw(scope.world)],
   ]);
@@ -84,6 +86,7 @@ export async function inspector({ server, show, signal, query }, id, asked) {
         h(
           "div.heading",
           h("h1", h("em", "Playing "), h("a", { href: story }, h("bdi", info.title))),
+          unprovedBadge(info),
           standing,
           h("div.row.actions", actions),
         ),

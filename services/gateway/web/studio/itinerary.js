@@ -3,15 +3,36 @@
 import { button, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { capital, count } from "../common/words.js";
-import { holds } from "./route.js";
+import { READ_ON, wordsOf } from "../rule.js";
+import { ANYWHERE } from "./chart.js";
+import { labelOf, optionNotes, optionOffers, standing, stepNotes, unmet } from "./routes/panel.js";
+import { onlyWay } from "./routes/steps.js";
+import { beatRules, hubName, ruleLines } from "./stations.js";
+
+/** Of a longer route, the earlier decisions are folded away. */
+const LATEST_STEPS = 6;
 
 const prose = (lines) => lines.map((line) => h("p", { dir: "auto" }, line));
 
+/** Each ending as `{key, title, goal}`. Several options may lead to one. */
+export function endingsOf(plot, legend) {
+  const byOption = (plot.playbook.options ?? []).filter((option) => option.ending);
+  return [
+    ...plot.places
+      .filter((passage) => passage.ending)
+      .map((each) => ({ key: each.id, title: legend.title(each), goal: { passage: each.id } })),
+    ...[...Map.groupBy(byOption, (option) => option.ending.id)].map(([id, options]) => ({
+      key: `ending ${id}`,
+      title: options[0].ending.title,
+      goal: { options },
+    })),
+  ];
+}
+
 export function itinerary(steps, plot, legend, moves) {
-  const last = steps.at(-1);
-  const dilemmaOf = (choice) => legend.paths(choice.grants)[0] ?? {};
-  const fork = (choice, ...content) => {
-    const { hue, question } = dilemmaOf(choice);
+  const { game } = steps.at(-1);
+  const fork = (way, ...content) => {
+    const { hue, question } = legend.paths(way?.grants ?? [])[0] ?? {};
     return h(
       "li",
       { style: hue ? { "--hue": hue } : {} },
@@ -19,68 +40,105 @@ export function itinerary(steps, plot, legend, moves) {
       content,
     );
   };
-  const decided = (step) => {
-    const back = { "aria-label": `Take back: ${step.taken.label}`, title: "Take back" };
+  const decided = (step, number) => {
+    const isForced = !step.before || (step.move.kind === "take" && onlyWay(step.before));
+    if (isForced && !step.sides.length) return [];
+    const label = labelOf(step);
+    const back = { "aria-label": `Take back: ${label}`, title: "Take back" };
     return fork(
-      step.taken,
+      step.game.ways.find(({ id }) => id === step.move.id),
       h(
         "p.taken",
-        h("bdi", step.taken.label),
-        button(".quiet", () => moves.backTo(step), back, icon("undo")),
+        h("bdi", label),
+        !isForced && button(".quiet", () => moves.backTo(step), back, icon("undo")),
       ),
+      stepNotes(step, number, moves),
     );
   };
-  const offer = (choice) => {
-    const shut = !holds(last.flags, choice);
-    const missing = choice.requires.filter((flag) => !last.flags.has(flag));
-    return button(
+  const open = new Map(game.choices().map(({ id, label }) => [id, label]));
+  const until = game.closed ? undefined : plot.lastBeat(game.passage).until;
+  const offer = (way) =>
+    button(
       ".offer",
-      () => moves.take(choice),
-      { disabled: shut },
-      h("bdi", choice.label),
-      legend.needs(missing),
+      () => moves.make({ kind: "take", id: way.id }),
+      { disabled: !open.has(way.id) },
+      h("bdi", game.fill(way.label)),
+      legend.needs(way.requires.filter((flag) => !game.flags.has(flag))),
+      way.id !== READ_ON && unmet(game, until, way.if),
     );
-  };
   // A shut choice is shown only if it is a real one, and not another way to the same words.
-  const labels = new Set(last.open.map(({ label }) => label));
-  const onOffer = plot
-    .exits(last.id)
-    .filter((choice) => holds(last.flags, choice) || !labels.has(choice.label));
-  const toEnding = (passage) =>
+  const labels = new Set(open.values());
+  const mayLeave = !game.hub && !game.ending && until?.value !== false;
+  const ways = open.has(READ_ON)
+    ? [{ id: READ_ON, label: open.get(READ_ON), requires: [] }]
+    : (mayLeave ? plot.exits(game.passage) : []).filter(
+        (way) => open.has(way.id) || !labels.has(game.fill(way.label)),
+      );
+  const options = optionOffers(game, moves);
+  const reached = game.endedBy ? `ending ${game.ending.id}` : game.passage;
+  const toEnding = ({ key, title, goal }) =>
     button(
       ".chip",
-      () => moves.seek(passage.id),
-      { "aria-pressed": passage.id === last.id, "data-key": passage.id },
+      () => moves.seek(goal),
+      { "aria-pressed": key === reached, "data-key": key },
       icon("flag"),
-      legend.title(passage),
+      title,
     );
-  const readings = steps.flatMap((step) => step.readings);
+  const told = steps.flatMap((step) => step.game.told).filter((each) => wordsOf(each).length);
   const whole = h("div.reading");
-  const ontoggle = () =>
-    whole.replaceChildren(
-      ...readings.map((each) => h("div", { "data-passage": each.id }, prose(legend.text(each)))),
-    );
+  const part = (each) => h("div", { [`data-${each.kind}`]: each.id }, prose(wordsOf(each)));
+  const decisions = steps.flatMap(decided);
+  const earlier = decisions.splice(
+    0,
+    decisions.length > 2 * LATEST_STEPS ? decisions.length - LATEST_STEPS : 0,
+  );
   return [
     h("h2", "Trace a route"),
+    earlier.length > 0 &&
+      h("details", h("summary", count(earlier.length, "earlier step")), h("ol.forks", earlier)),
     h(
       "ol.forks",
-      steps.filter((step) => step.taken && step.open.length > 1).map(decided),
-      onOffer.length > 0 && fork(onOffer[0], onOffer.map(offer)),
+      decisions,
+      options.length > 0 && fork(null, options),
+      ways.length > 0 && fork(ways[0], ways.map(offer)),
     ),
-    h("p.eyebrow", last.open.length ? "Or find a way to an ending" : "Endings"),
-    h("div.row", plot.places.filter((passage) => passage.ending).map(toEnding)),
+    standing(steps.at(-1), legend.canonTests, moves),
+    h("p.eyebrow", game.ending ? "Endings" : "Or find a way to an ending"),
+    h("div.row", endingsOf(plot, legend).map(toEnding)),
     h(
       "details",
-      { ontoggle },
-      h("summary", `Read this route: ${count(readings.length, "passage")}`),
+      { ontoggle: () => whole.replaceChildren(...told.map(part)) },
+      h("summary", `Read this route: ${count(steps.length, "turn")}`),
       whole,
     ),
   ];
 }
 
-export function passageNotes(id, steps, plot, legend, moves) {
+/** All that one card stands for. */
+export function cardNotes(key, steps, plot, legend, moves) {
+  if (key === ANYWHERE) return [h("h2", "Anywhere"), optionNotes(plot.storyOptions, moves)];
+  if (plot.passage(key)) return passageNotes(key, steps, plot, legend, moves);
+  const hub = plot.hub(key.slice("hub ".length));
+  return [
+    h("h2", { dir: "auto" }, hubName(hub.id)),
+    h("p.soft", "Hub ", h("code", hub.id)),
+    h(
+      "p",
+      button("", () => moves.seek({ hub: hub.id }), "Trace a route here"),
+    ),
+    h("p.rules", ruleLines(beatRules(hub))),
+    h("div.reading", prose([hub.text ?? hub.summary])),
+    optionNotes(plot.hubOptions(hub.id), moves),
+  ];
+}
+
+function passageNotes(id, steps, plot, legend, moves) {
   const passage = plot.passage(id);
-  const read = new Set(steps.find((step) => step.id === id)?.readings);
+  const told = steps.flatMap(({ game }) => game.told).filter(({ kind }) => kind === "passage");
+  const read = new Set(told.map((each) => plot.passage(each.id)));
+  const isVisited = steps.some(
+    ({ game }) => game.passage === id || game.ways.some(({ from }) => from === id),
+  );
   const version = (each) =>
     h(
       read.has(each) ? "li.read" : "li",
@@ -90,7 +148,7 @@ export function passageNotes(id, steps, plot, legend, moves) {
         legend.needs(each.requires),
         read.has(each)
           ? h("span.soft", "on this route")
-          : button(".link", () => moves.seek(id, each.requires), "Trace"),
+          : button(".link", () => moves.seek({ passage: id, requires: each.requires }), "Trace"),
       ),
       prose(each.kind === "variant" ? [each.colour] : legend.text(each)),
     );
@@ -100,13 +158,20 @@ export function passageNotes(id, steps, plot, legend, moves) {
     h("h2", { dir: "auto" }, legend.title(passage)),
     h("p.soft", h("code", passage.beats.join(", "))),
     cast.length > 0 && h("p.soft", `With ${cast.join(", ")}`),
-    !read.size &&
+    !isVisited &&
       h(
         "p",
-        button("", () => moves.seek(id), "Trace a route here"),
+        button("", () => moves.seek({ passage: id }), "Trace a route here"),
       ),
     versions.length > 0 && h("ul.versions", versions.map(version)),
-    h("div.reading", prose(legend.text(passage))),
+    h("div.reading", prose([passage.colour].filter(Boolean))),
+    legend
+      .beats(passage)
+      .map((beat) => [
+        h("div.reading", prose([beat.text ?? beat.summary])),
+        beatRules(beat).length > 0 && h("p.rules", ruleLines(beatRules(beat))),
+      ]),
+    optionNotes(plot.beatOptions(passage.beats.at(-1)), moves),
   ];
 }
 
@@ -117,6 +182,10 @@ const KEY = {
   Residue: "A line read before the passage, by players who took that path.",
   Variant: "The passage as it is told to players who took that path.",
   "Dashed card": "A detour that decides nothing, and rejoins at once.",
+  Option:
+    "A row under a card, with its condition, its statements and where it leads. A circling arrow means that it can be taken again. Click one to trace a route to it.",
+  Frame:
+    "A passage and the hubs that are first reached from it. Arrows show the ways between them.",
 };
 
 export const key = () =>

@@ -3,6 +3,7 @@
 import { h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { capital, namesIn, spoken } from "../common/words.js";
+import { canonTests } from "./rules.js";
 
 // The route is drawn in the accent, so no dilemma is given a red.
 const HUES = [245, 150, 310, 85, 200, 280, 120, 345];
@@ -13,6 +14,7 @@ export class Legend {
 
   constructor(playbook) {
     this.nameOf = namesIn(Object.values(playbook.world.entities));
+    this.canonTests = canonTests(playbook);
     this.#beats = new Map(playbook.beats.map((beat) => [beat.id, beat]));
     playbook.dilemmas.forEach(({ question, paths }, n) => {
       for (const path of paths) {

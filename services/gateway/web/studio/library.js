@@ -4,7 +4,7 @@ import { h } from "../common/dom.js";
 import { action, go, href } from "../common/shell.js";
 import { count } from "../common/words.js";
 import { draftOfFile, keepDraft, keptDraft, mayDiscard } from "./drafts.js";
-import { badge, fileButton, statusBadge } from "./parts.js";
+import { badge, fileButton, statusBadge, unprovedBadge } from "./parts.js";
 import { playthroughList } from "./playthroughs.js";
 
 export async function library({ server, show }) {
@@ -54,6 +54,7 @@ function row(story) {
         "span.row",
         keptDraft(story.id) && badge("Unsent edits", "warn"),
         story.public && badge("Public"),
+        unprovedBadge(story),
         statusBadge(story),
       ),
     ),

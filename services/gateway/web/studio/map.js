@@ -1,18 +1,21 @@
 // The map of a story's passages, and the route that is being traced on it.
 
-import { h, refill } from "../common/dom.js";
-import { announce, notify } from "../common/shell.js";
+import { button, fill, h, refill } from "../common/dom.js";
+import { announce, attempt, notify } from "../common/shell.js";
 import { count } from "../common/words.js";
+import { Plot } from "../rule.js";
 import { Chart } from "./chart.js";
-import { itinerary, key, passageNotes } from "./itinerary.js";
+import { cardNotes, endingsOf, itinerary, key } from "./itinerary.js";
 import { Legend } from "./legend.js";
-import { Plot } from "./route.js";
+import { findRoute } from "./routes/finder.js";
+import { retrace, walk } from "./routes/steps.js";
+import { hubName } from "./stations.js";
 import { Viewport } from "./viewport.js";
 
 /** With `?playthrough=ID`, it opens on the way which that player has come. */
-export async function mapView({ server, query }, frame) {
+export async function mapView({ server, query, signal }, frame) {
   const play = query.has("playthrough") && server.resume(query.get("playthrough"));
-  const [info, tree] = play ? await Promise.all([play.info(), play.tree()]) : [];
+  const [info, played] = play ? await Promise.all([play.info(), play.turns()]) : [];
   const version = info?.story_version ?? frame.story.ready_version;
   const playbook = await server.playbook(frame.story.id, { version });
   if (!playbook.start) {
@@ -21,55 +24,81 @@ export async function mapView({ server, query }, frame) {
     );
   }
   const [plot, legend] = [new Plot(playbook), new Legend(playbook)];
-  const played = tree?.turns.filter((turn) => turn.on_branch).map((turn) => turn.action.choice_id);
-  let steps = plot.walk(played, { onward: !played });
-  let selected = steps.at(-1).id;
+  const retraced = played && retrace(plot, played, legend.canonTests);
+  let steps = retraced?.steps ?? walk(plot, []);
+  const cardOf = ({ hub, passage }) => (hub ? `hub ${hub}` : passage);
+  let selected = cardOf(steps.at(-1).game);
+  let search = new AbortController();
 
-  const takenIds = (some) => some.map((step) => step.taken?.id);
+  const movesOf = (some) => some.map((step) => step.move);
   const moves = {
-    take: (choice) => trace([...takenIds(steps), choice.id]),
-    backTo: (step) => trace(takenIds(steps.slice(0, steps.indexOf(step)))),
-    /** To a passage, as a player who holds `requires`, and then by the choice `then` if given. */
-    seek(id, requires = [], then = null) {
-      const found = plot.routeTo(id, requires, takenIds(steps));
-      if (!found)
-        return notify("No route there was found. Trace part of the way by hand, and try again.", {
-          fault: true,
-        });
-      trace([...found, then], then ? null : id);
+    make: (move) => trace([...movesOf(steps), move]),
+    backTo: (step) => trace(movesOf(steps.slice(0, steps.indexOf(step)))),
+    reroll(step, die, face) {
+      const turned = { ...step.move, rolls: step.move.rolls.with(die, face) };
+      trace(movesOf(steps).with(steps.indexOf(step), turned));
     },
+    seek: (goal) => attempt(() => seek(goal)),
   };
   const chart = new Chart(plot, legend, {
-    onPassage: ({ id }) => {
-      selected = id;
+    onCard: (card) => {
+      selected = card;
       draw();
       notes.scrollIntoView({ block: "nearest" });
     },
-    onChoice: (choice) => moves.seek(choice.from, choice.requires, choice.id),
+    onChoice: (way) => moves.seek({ way }),
+    onOption: (option) => moves.seek({ options: [option] }),
   });
   const viewport = new Viewport(chart.element, "Map of the passages");
+  const searching = h("div.searching", { role: "status" });
   const route = h("section.route", { "aria-label": "Route" });
   const notes = h("section.passage", { "aria-label": "Passage" });
 
-  function trace(choiceIds, focus) {
-    steps = plot.walk(choiceIds);
-    selected = focus ?? steps.at(-1).id;
+  function stopSearching() {
+    search.abort();
+    fill(searching);
+  }
+
+  async function seek(goal) {
+    stopSearching();
+    search = new AbortController();
+    fill(searching, "Looking for a route… ", button(".link", stopSearching, "Stop"));
+    const bounds = { signal: AbortSignal.any([signal, search.signal]) };
+    const { moves: found, gaveUp, tried } = await findRoute(plot, goal, steps, bounds);
+    if (found) return trace(found, goal.passage);
+    stopSearching();
+    const verdict = gaveUp
+      ? `The search gave up after ${count(tried, "position")}. There may still be a route: trace part of the way by hand, and try again.`
+      : "No route leads there.";
+    notify(verdict, { fault: true });
+  }
+
+  function trace(made, focus) {
+    stopSearching();
+    document.querySelector(".notice.fault")?.remove();
+    steps = walk(plot, made);
+    const { game } = steps.at(-1);
+    selected = focus ?? cardOf(game);
     const fromPanel = document.activeElement.closest(".guide");
     draw();
     const next = route.querySelector('.offer:enabled, .chip[aria-pressed="true"]');
-    if (fromPanel && !document.activeElement.closest(".guide")) next.focus();
-    viewport.reveal(chart.card(selected));
-    announce(`The route reaches ${legend.title(plot.passage(steps.at(-1).id))}.`);
+    if (fromPanel && !document.activeElement.closest(".guide")) next?.focus();
+    reveal(selected);
+    const place = game.hub ? hubName(game.hub) : legend.title(plot.passage(game.passage));
+    announce(`The route reaches ${game.ending?.title ?? place}.`);
+  }
+
+  function reveal(card) {
+    viewport.reveal(chart.card(card).closest(".place") ?? chart.card(card));
   }
 
   function draw() {
     chart.light(steps);
     chart.select(selected);
     refill(route, itinerary(steps, plot, legend, moves));
-    refill(notes, passageNotes(selected, steps, plot, legend, moves));
+    refill(notes, cardNotes(selected, steps, plot, legend, moves));
   }
 
-  const endings = plot.places.filter((passage) => passage.ending);
   const written = playbook.beats.filter(
     ({ role }) => role !== "residue_beat" && role !== "sidetrack_beat",
   );
@@ -77,16 +106,23 @@ export async function mapView({ server, query }, frame) {
     ...(version === frame.story.version ? [] : [`Version ${version}`]),
     count(written.length, "beat"),
     count(plot.places.length, "passage"),
-    count(endings.length, "ending"),
+    ...(playbook.hubs ? [count(playbook.hubs.length, "hub")] : []),
+    ...(playbook.options ? [count(playbook.options.length, "option")] : []),
+    count(endingsOf(plot, legend).length, "ending"),
+    ...(playbook.unproved ? ["unproved"] : []),
   ];
   frame.show(
     h(
       "div.atlas",
       viewport.element,
-      h("aside.guide", h("p.soft", sizes.join(" · ")), route, notes, key()),
+      h("aside.guide", h("p.soft", sizes.join(" · ")), searching, route, notes, key()),
     ),
   );
   viewport.fit(chart.arrange());
   draw();
-  viewport.reveal(chart.card(played ? selected : plot.start));
+  reveal(played ? selected : playbook.start);
+  if (retraced?.missed)
+    notify(
+      `${count(retraced.missed, "turn")} could not be traced on this version, so the route may differ from the player’s.`,
+    );
 }

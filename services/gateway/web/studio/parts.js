@@ -3,7 +3,11 @@
 import { remember } from "../common/bookmarks.js";
 import { button, h } from "../common/dom.js";
 import { href } from "../common/shell.js";
-import { spoken } from "../common/words.js";
+import { UNPROVED, spoken } from "../common/words.js";
+import { playDeadEnd } from "./dead-end.js";
+
+/** A longer route is cut short in a list, and can be played in full. */
+const MOST_STEPS = 12;
 
 const STATUSES = {
   polishing: ["Polishing", "plain"],
@@ -15,6 +19,9 @@ const STATUSES = {
 export const badge = (text, tone = "plain") => h("span.badge", { "data-tone": tone }, text);
 
 export const statusBadge = ({ status }) => badge(...(STATUSES[status] ?? [spoken(status)]));
+
+export const unprovedBadge = ({ unproved }) =>
+  unproved && h("span.badge", { "data-tone": "warn", title: UNPROVED }, "Unproved");
 
 /** Links, as `[address, label, isCurrent]`. */
 export const tabs = (label, links) =>
@@ -38,10 +45,15 @@ export function fileButton(label, onFile) {
   return [button("", () => input.click(), label), input];
 }
 
-/** `onPlace` makes each diagnostic's place a button that leads to it. */
-export function diagnosticList(diagnostics, onPlace) {
+/**
+ * `onPlace` makes each diagnostic's place a button that leads to it. `remedy` gives anything else
+ * that can be done about one.
+ */
+export function diagnosticList(diagnostics, onPlace, remedy = () => null) {
   const item = (diagnostic) => {
-    const { severity, code, message, fix, line, node, route = [] } = diagnostic;
+    const { severity, code, message, fix, line, node, route = [], steps } = diagnostic;
+    const isLong = steps && route.length > MOST_STEPS;
+    const labels = isLong ? ["…", ...route.slice(-MOST_STEPS)] : route;
     const place = line ? `Line ${line}` : node;
     return h(
       "li",
@@ -53,8 +65,14 @@ export function diagnosticList(diagnostics, onPlace) {
           (onPlace ? button(".link", () => onPlace(diagnostic), place) : h("span.soft", place)),
       ),
       h("p", message),
-      route.length > 0 && h("p.soft", `Route: ${route.join(", ")}`),
+      route.length > 0 && h("p.soft", `Route: ${labels.join(steps ? " → " : ", ")}`),
       fix && h("p.soft", fix),
+      steps &&
+        h(
+          "p",
+          button("", () => playDeadEnd(diagnostic), "Play this route"),
+        ),
+      remedy(diagnostic),
     );
   };
   return h("ul.diagnostics", { "aria-label": "Diagnostics" }, diagnostics.map(item));

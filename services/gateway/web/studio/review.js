@@ -7,6 +7,7 @@ import { thisTab } from "../common/storage.js";
 import { capital, count, spoken } from "../common/words.js";
 import { Amendments } from "./amendments.js";
 import { badge, diagnosticList } from "./parts.js";
+import { optionList, rulesRow, sideRooms } from "./review-rules.js";
 
 export async function reviewView({ server, about }, frame) {
   const { id } = frame.story;
@@ -83,6 +84,7 @@ export async function reviewView({ server, about }, frame) {
           "Type in any summary to rewrite it. Edits made here belong to this version, and not to the file.",
         ),
         beats,
+        sideRooms(review),
         review.character_arcs.length > 0 && h("h2", "Character arcs"),
         review.character_arcs.map((arc) => arcItem(edits.arc(arc), edits)),
       ),
@@ -162,6 +164,8 @@ function beatItem(beat, edits, redraw) {
       h("span.actions", tools),
     ),
     words(`Summary of ${id}`, beat.summary, onEdit, isNew && `pause ${beat.after[0]}`),
+    rulesRow(beat.rules),
+    optionList(beat.options, id),
   );
 }
 

@@ -3,11 +3,13 @@
 import { Refusal } from "../client.js";
 import { button, check, fill, form, h } from "../common/dom.js";
 import { action, announce, reopen } from "../common/shell.js";
-import { count } from "../common/words.js";
+import { UNPROVED, count } from "../common/words.js";
 import { draftOfFile, keepDraft, keptDraft, mayDiscard } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { diagnosticList, fileButton } from "./parts.js";
 import { STARTER } from "./starter.js";
+
+const TOO_LARGE_TO_PROVE = "FW504";
 
 export async function sourceView({ server, signal }, frame) {
   const id = () => frame.story?.id ?? null;
@@ -65,23 +67,36 @@ export async function sourceView({ server, signal }, frame) {
     const list = diagnosticList(
       diagnostics,
       draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic),
+      ({ code }) =>
+        code === TOO_LARGE_TO_PROVE && h("p", button("", acceptUnproved, "Accept it unproved")),
     );
     fill(verdict, h("h2", tally || "Nothing to mend"), h("p.soft", headline), list);
     return tally;
   }
 
-  function reportStory({ status, diagnostics }) {
+  function acceptUnproved() {
+    unproved.hidden = false;
+    toolbar.elements.accept_unproved.checked = true;
+    toolbar.requestSubmit();
+  }
+
+  function reportStory({ status, diagnostics, unproved: isUnproved }) {
     const headlines = {
-      ready: "Every route is proved to reach an ending.",
+      ready: isUnproved ? UNPROVED : "Every route is proved to reach an ending.",
       failed: "Polish could not finish this version.",
       awaiting_review: "This version is waiting for your review.",
     };
     report(diagnostics, headlines[status]);
   }
 
-  const polish = action(async ({ review, accept_splits }) => {
+  const polish = action(async ({ review, accept_splits, accept_unproved }) => {
     const [sent, replacing] = [draft, id()];
-    const options = { replacing, review: Boolean(review), accept_splits: Boolean(accept_splits) };
+    const options = {
+      replacing,
+      review: Boolean(review),
+      accept_splits: Boolean(accept_splits),
+      accept_unproved: Boolean(accept_unproved),
+    };
     let accepted;
     try {
       accepted = await server.upload(sent.file ?? sent.text, options);
@@ -103,12 +118,16 @@ export async function sourceView({ server, signal }, frame) {
     else reportStory(story);
   });
 
+  // Offered only once a story has proved too large, so that nobody ticks it out of habit.
+  const unproved = check("Accept if unproved", { name: "accept_unproved" });
+  unproved.hidden = !frame.story?.unproved;
   const toolbar = form(
     ".toolbar",
     polish,
     h("button.primary", { title: "Ctrl+Enter or Ctrl+S" }, "Polish"),
     check("Stop for review", { name: "review" }),
     check("Accept structural splits", { name: "accept_splits" }),
+    unproved,
     standing,
     h(
       "div.row.actions",

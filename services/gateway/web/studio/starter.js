@@ -13,6 +13,10 @@ objects:
   oil: {name: can of oil}
 player: keeper
 
+# State is what the story keeps count of. The player sees whatever has \`show\`.
+state:
+  flame: {start: 1, max: 3, show: Flame}
+
 # A dilemma is a question, and each of its paths is an answer that the player can give.
 dilemmas:
   knock:
@@ -20,12 +24,19 @@ dilemmas:
     role: hard
     paths:
       descend: {choice: Go down and draw the bolt}
-      stay: {choice: Stay with the lamp}
+      stay: {choice: Stay with the lamp, if: flame >= 2}
 
 # A beat follows the one above it, unless \`after\` says otherwise.
 beats:
   - id: knocking
     summary: The flame is guttering. Ninety steps below, someone begins to knock.
+    # Options are things to do before going on. Each is offered once, unless it says \`again\`.
+    options:
+      - {id: trim, choice: Trim the wick, do: flame += 1, summary: The flame steadies.}
+      - choice: Fill the lamp
+        if: trim and flame < 3
+        do: flame += 1
+        summary: The beam reaches the reef.
   - id: opened
     path: descend
     commits: knock
@@ -37,6 +48,7 @@ beats:
     path: stay
     commits: knock
     after: [knocking]
-    summary: You feed the flame until dawn, and six boats come home. The knocking stopped at three.
-    ending: {id: six-boats, title: Six Boats}
+    # Braces choose between words. Quote a text that has a colon in it.
+    summary: "By dawn {flame == 3: all six | five} boats are home. The knocking stopped at three."
+    ending: {id: light-kept, title: The Light Kept}
 `;

@@ -5,7 +5,7 @@ import { action, announce, confirmed, go, href, reopen } from "../common/shell.j
 import { capital } from "../common/words.js";
 import { keepDraft } from "./drafts.js";
 import { mapView } from "./map.js";
-import { badge, openInPlayer, statusBadge, tabs } from "./parts.js";
+import { badge, openInPlayer, statusBadge, tabs, unprovedBadge } from "./parts.js";
 import { playthroughList } from "./playthroughs.js";
 import { reviewView } from "./review.js";
 import { sourceView } from "./source.js";
@@ -106,6 +106,7 @@ class Frame {
     fill(
       this.#standing,
       statusBadge(story),
+      unprovedBadge(story),
       story.public && badge("Public"),
       h(
         "span.soft",

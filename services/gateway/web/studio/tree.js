@@ -4,7 +4,10 @@ import { button, h } from "../common/dom.js";
 import { ENGINE_TURNS } from "../common/words.js";
 import { badge } from "./parts.js";
 
-export const deedOf = (action) => ENGINE_TURNS[action.kind] ?? action.text;
+export function deedOf({ kind, text, values = {} }) {
+  const set = Object.entries(values).map(([name, value]) => `${name} = ${value}`);
+  return set.length ? `The game set ${set.join(", ")}` : (ENGINE_TURNS[kind] ?? text);
+}
 
 export function treeList({ turns, head_id: headId }, chosen, choose) {
   const children = Map.groupBy(turns, (turn) => turn.parent_id);

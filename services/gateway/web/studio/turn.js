@@ -6,6 +6,7 @@ import { action } from "../common/shell.js";
 import { capital, count, duration, spoken } from "../common/words.js";
 import { badge } from "./parts.js";
 import { deedOf, treeList } from "./tree.js";
+import { valueTable } from "./variables.js";
 
 export async function turnsView(scope) {
   const { play, nameOf } = scope;
@@ -13,6 +14,8 @@ export async function turnsView(scope) {
   const id = scope.chosen ?? tree.head_id ?? tree.turns.at(-1).id;
   const [turn, { prompts, usage }] = await Promise.all([play.turn(id), play.prompts(id)]);
   const { extraction, metadata } = turn;
+  const values = Object.entries(turn.state);
+  const parent = values.length > 0 && turn.parent_id && (await play.turn(turn.parent_id));
   const changes = [...turn.mutation_batch.mutations, ...extraction.changes];
   const isComplete = turn.status === "complete";
   const tools = [
@@ -61,12 +64,18 @@ export async function turnsView(scope) {
       turn.action.private && badge("private"),
       turn.ending && badge(`ending: ${turn.ending.title}`, "accent"),
       turn.beats.map((beat) => badge(`beat: ${beat}`)),
+      turn.options.map((option) => badge(`option: ${option}`)),
+      turn.hub && badge(`in hub: ${turn.hub}`),
       turn.granted.map((flag) => badge(`grants: ${flag}`)),
       turn.tags.map((tag) => badge(`tag: ${tag}`)),
     ),
     turn.error && h("p.complaint", `${turn.error.detail} (${turn.error.code})`),
     isComplete && extraction.reason && h("p.soft", extraction.reason),
     h("div.reading", paragraphs(turn.dialogue_chunks, { nameOf })),
+    values.length > 0 && [
+      h("h3", "State"),
+      valueTable(values, new Map(Object.entries(parent?.state ?? {}))),
+    ],
     extraction.event && [h("h3", "Event"), h("p", { dir: "auto" }, extraction.event)],
     extraction.findings.length > 0 && [
       h("h3", "Findings"),

@@ -60,9 +60,13 @@ export class Viewport {
   }
 
   reveal(element) {
-    const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = element;
-    const { width, height } = this.#size;
-    this.#centreOn((offsetLeft + offsetWidth / 2) / width, (offsetTop + offsetHeight) / height);
+    const [part, whole] = [element.getBoundingClientRect(), this.#stage.getBoundingClientRect()];
+    // Its foot is put in the middle, unless its head would then be out of sight.
+    const down = Math.min(part.height, this.#window.clientHeight / 2 - 30);
+    this.#centreOn(
+      (part.left + part.width / 2 - whole.left) / whole.width,
+      (part.top + down - whole.top) / whole.height,
+    );
   }
 
   /** The part of the drawing in the window, in fractions of the whole. */

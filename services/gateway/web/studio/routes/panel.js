@@ -1,0 +1,112 @@
+// What a story with state adds to the words beside the map.
+
+import { button, check, h } from "../../common/dom.js";
+import { written } from "../rules.js";
+import { optionFace, optionName, ruleLines } from "../stations.js";
+import { setter, valueTable } from "../variables.js";
+import { gameVariables, hiddenOptions } from "./steps.js";
+
+/** @import { Game } from "../../rule.js" */
+/** @import { Expression, Option, Value } from "../../rule/playbook.js" */
+/** @import { Move, Step } from "./steps.js" */
+/** @import { Goal } from "./survey.js" */
+
+/**
+ * @typedef {object} Moves What the author can do to the route.
+ * @property {(move: Move) => void} make
+ * @property {(step: Step, die: number, face: number) => void} reroll
+ * @property {(goal: Goal) => void} seek
+ */
+
+/** With more variables than this, only those that the route has changed are listed. */
+const MOST_VALUES = 16;
+
+/** @param {Step} step */
+export function labelOf({ move: { kind, id, test, value }, before }) {
+  if (!before) return "The opening";
+  if (kind === "set") return `The game sets ${id} = ${value}`;
+  if (kind === "suppose") return `Free play makes ${test}(${id}) ${value}`;
+  const offer = before.choices().find((choice) => choice.id === id);
+  return offer?.label ?? `${optionName(before.plot.option(id))} (hidden)`;
+}
+
+/** What a step changed, and its dice, which the author can turn.
+ * @param {Step} step @param {number} number @param {Moves} moves */
+export function stepNotes(step, number, moves) {
+  const { move, sides, before, game } = step;
+  const changed = [...game.values].filter(
+    ([name, value]) => before && before.values.get(name) !== value,
+  );
+  const die = (/** @type {number} */ face, /** @type {number} */ n) => {
+    const onchange = () => input.reportValidity() && moves.reroll(step, n, input.valueAsNumber);
+    const range = { type: "number", min: 1, max: sides[n], value: face, required: true };
+    const input = h("input", { ...range, onchange, "data-key": `die ${number} ${n}` });
+    return h("label.die", `roll(${sides[n]})`, input);
+  };
+  const notes = [
+    ...move.rolls.map(die),
+    ...ruleLines(changed.map(([name, value]) => `${name} = ${value}`)),
+  ];
+  return notes.length > 0 && h("p.row", notes);
+}
+
+/** The options here, with what each that is shut needs. @param {Game} game @param {Moves} moves */
+export function optionOffers(game, moves) {
+  const open = new Set([...game.choices(), ...hiddenOptions(game)].map(({ id }) => id));
+  const offer = (/** @type {Option} */ option) =>
+    button(
+      ".offer",
+      () => moves.make({ kind: "take", id: option.id }),
+      { disabled: !open.has(option.id), "data-key": `offer ${option.id}` },
+      !option.label && [h("span.badge", "hidden"), " "],
+      h("bdi", game.fill(optionName(option))),
+      unmet(game, option.if),
+    );
+  return game
+    .optionsLeft()
+    .filter(({ auto }) => !auto)
+    .map(offer);
+}
+
+/** @param {Game} game @param {(Expression | undefined)[]} conditions */
+export const unmet = (game, ...conditions) =>
+  ruleLines(conditions.flatMap((each) => (each && !game.holds(each) ? `if ${written(each)}` : [])));
+
+/** The values at the end of the route, and what the game or free play might do there.
+ * @param {Step} step @param {Expression[]} tests @param {Moves} moves */
+export function standing({ before, game }, tests, moves) {
+  const { plot, values, ending } = game;
+  const listed = [...values].filter(
+    ([name, value]) => values.size <= MOST_VALUES || value !== plot.variables.get(name)?.start,
+  );
+  const settable = ending ? [] : gameVariables(plot);
+  const set = (/** @type {string} */ id, /** @type {Value} */ value) =>
+    moves.make({ kind: "set", id, value });
+  const supposition = (/** @type {Expression} */ test) => {
+    const [holds, words] = [game.holds(test), written(test)];
+    const onchange = () =>
+      moves.make({ kind: "suppose", test: test.op, id: String(test.value), value: !holds });
+    return check(h("code", words), { checked: holds, onchange, "data-key": words });
+  };
+  return [
+    listed.length > 0 && h("p.eyebrow", listed.length < values.size ? "Changed values" : "Values"),
+    valueTable(listed, before?.values),
+    settable.length > 0 && setter(settable, set),
+    !ending &&
+      tests.length > 0 && [
+        h("p.eyebrow", "Canon, which free play may change"),
+        h("div.row.suppose", tests.map(supposition)),
+      ],
+  ];
+}
+
+/** Every option of one place, in full. @param {Option[]} options @param {Moves} moves */
+export function optionNotes(options, moves) {
+  const item = (/** @type {Option} */ option) =>
+    h(
+      "li",
+      button(".deed", () => moves.seek({ options: [option] }), optionFace(option)),
+      h("p", { dir: "auto" }, option.text ?? option.summary),
+    );
+  return options.length > 0 && h("ul.options", { "aria-label": "Options" }, options.map(item));
+}

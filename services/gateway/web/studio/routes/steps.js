@@ -1,0 +1,180 @@
+// A route is a list of moves, and playing it by the play rule gives a step for each.
+
+import { fairDice } from "../../rule.js";
+import { StoryCanon } from "../../rule/canon.js";
+
+/** @import { Dice, Game, Plot } from "../../rule.js" */
+/** @import { Value } from "../../rule/playbook.js" */
+
+/**
+ * @typedef {object} Move
+ * @property {"opening" | "take" | "set" | "suppose"} kind `suppose` stands for free play, which
+ *   gives a test of canon another answer.
+ * @property {string} id Of the choice, the option, the variable or the entity.
+ * @property {Value} [value]
+ * @property {string} [test]
+ * @property {number[]} [rolls]
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {Move & {rolls: number[]}} move
+ * @property {number[]} sides Of each die that it rolled.
+ * @property {Game | null} before
+ * @property {Game} game
+ */
+
+/** @type {Move} */
+export const OPENING = { kind: "opening", id: "" };
+/** A move's dice are tried in every way up to this many, and past that in a spread of ways. */
+const MOST_FALLS = 216;
+const SPREAD = 20;
+
+/** @param {Game} game */
+export const canonOf = (game) => /** @type {StoryCanon} */ (game.canon);
+
+/** The options that are never offered, and could be set off now. @param {Game} game */
+export function hiddenOptions(game) {
+  const open = game.openOptions();
+  return open.some((option) => option.auto) ? [] : open.filter((option) => !option.label);
+}
+
+/** @param {Plot} plot */
+export const gameVariables = (plot) =>
+  [...plot.variables].filter(([, variable]) => variable.set_by === "game");
+
+/**
+ * @param {Plot} plot @param {Game | null} before @param {Move} move
+ * @param {Dice} otherwise Rolls any die that the move does not fix.
+ * @returns {Step}
+ */
+export function stepFrom(plot, before, move, otherwise = fairDice) {
+  const { kind, id, test = "", value = false } = move;
+  const [rolls, sides] = /** @type {number[][]} */ ([[], []]);
+  /** @type {Dice} */
+  const dice = (size) => {
+    const face = Math.min(size, move.rolls?.[rolls.length] ?? otherwise(size));
+    rolls.push(face);
+    sides.push(size);
+    return face;
+  };
+  const play = () => {
+    if (!before) return plot.begin({ dice, canon: StoryCanon.of(plot.playbook) });
+    if (kind === "take") return before.take(id, dice);
+    if (kind === "set") return before.set({ [id]: value }, dice);
+    return before.withCanon(canonOf(before).supposing(test, id, Boolean(value)));
+  };
+  return { game: play(), move: { ...move, rolls }, sides, before };
+}
+
+/**
+ * A move, for each way that its dice can fall.
+ * @param {Plot} plot @param {Game | null} before @param {Move} move
+ * @param {() => void} onSampling Called if there are too many ways to give them all.
+ */
+export function* falls(plot, before, move, onSampling = () => {}) {
+  /** @type {number[]} */
+  let rolls = [];
+  for (let tried = 0; tried < MOST_FALLS; tried++) {
+    const step = stepFrom(plot, before, { ...move, rolls }, () => 1);
+    yield step;
+    const turning = step.move.rolls.findLastIndex((face, n) => face < step.sides[n]);
+    if (turning < 0) return;
+    rolls = [...step.move.rolls.slice(0, turning), step.move.rolls[turning] + 1];
+  }
+  onSampling();
+  for (let part = SPREAD; part > 0; part--)
+    yield stepFrom(plot, before, move, (sides) => Math.ceil((sides * part) / SPREAD));
+}
+
+/** @param {Game} game @param {Move} move */
+function isPossible(game, { kind, id }) {
+  if (kind !== "take") return !game.ending;
+  return [...game.choices(), ...hiddenOptions(game)].some((each) => each.id === id);
+}
+
+/** The way on, if the player can do nothing but take it. @param {Game} game */
+export function onlyWay(game) {
+  const [{ plot }, [way, other]] = [game, game.choices()];
+  // A way that is shut, and a variable of the game's, are things that the author may want to try.
+  const mayLinger =
+    game.optionsLeft().some((option) => !option.auto) ||
+    plot.exits(game.passage).some((each) => each.if && each.id !== way?.id) ||
+    gameVariables(plot).length > 0;
+  return other || mayLinger ? null : way;
+}
+
+/**
+ * Makes the moves, from the opening on, for as long as they are possible. It then goes on to the
+ * next real fork.
+ * @param {Plot} plot @param {Move[]} moves
+ */
+export function walk(plot, [opening = OPENING, ...moves]) {
+  const steps = [stepFrom(plot, null, opening)];
+  const game = () => steps[steps.length - 1].game;
+  for (const move of moves) {
+    if (!isPossible(game(), move)) break;
+    steps.push(stepFrom(plot, game(), move));
+  }
+  for (let way = onlyWay(game()); way; way = onlyWay(game()))
+    steps.push(stepFrom(plot, game(), { kind: "take", id: way.id }));
+  return steps;
+}
+
+/**
+ * @typedef {object} Turn
+ * @property {{kind: string, choice_id: string | null, values?: Record<string, Value>}} action
+ * @property {string[]} options
+ * @property {Record<string, Value>} state
+ */
+
+/**
+ * The way that a player has come. Turns record no dice and no answers from canon, so it looks for
+ * those that give each turn's options and values. `missed` counts the turns that none explain.
+ * @param {Plot} plot @param {Turn[]} turns
+ * @param {{op: string, value?: Value}[]} tests Of canon, all that the story makes.
+ */
+export function retrace(plot, [opening, ...turns], tests) {
+  /** @param {Game | null} before @param {Move} move @param {Turn | null} turn */
+  const explain = (before, move, turn) => {
+    for (const step of !before || isPossible(before, move) ? falls(plot, before, move) : []) {
+      if (!turn || cameTo(step.game, turn, move)) return step;
+    }
+  };
+  const steps = [explain(null, OPENING, opening) ?? stepFrom(plot, null, OPENING)];
+  let missed = 0;
+  for (const turn of turns) {
+    const moves = movesOf(plot, turn);
+    for (const move of moves) {
+      const { game } = steps[steps.length - 1];
+      const result = move === moves.at(-1) ? turn : null;
+      let found = [explain(game, move, result)];
+      for (const { op: test, value } of tests) {
+        if (found.at(-1)) break;
+        const id = String(value);
+        const answer = !game.canon.says(test, id);
+        const supposed = stepFrom(plot, game, { kind: "suppose", test, id, value: answer });
+        found = [supposed, explain(supposed.game, move, result)];
+      }
+      if (found.at(-1)) steps.push(.../** @type {Step[]} */ (found));
+      else missed++;
+    }
+  }
+  return { steps, missed };
+}
+
+/** @param {Plot} plot @param {Turn} turn @returns {Move[]} */
+function movesOf(plot, { action: { kind, choice_id: choice, values = {} }, options }) {
+  const id = choice ?? options[0];
+  if (kind !== "set") return id ? [{ kind: "take", id }] : [];
+  const names = [...plot.variables.keys()].filter((name) => Object.hasOwn(values, name));
+  return names.map((name) => ({ kind: "set", id: name, value: values[name] }));
+}
+
+/** @param {Game} game @param {Turn} turn @param {Move} move */
+function cameTo(game, { options, state }, move) {
+  const taken = game.told.filter(({ kind }) => kind === "option").map(({ id }) => id);
+  // Each variable that a turn sets is a move, and the options may have followed any of them.
+  const hasOptions = move.kind === "set" || String(taken) === String(options);
+  return hasOptions && [...game.values].every(([name, value]) => state[name] === value);
+}
