@@ -9,13 +9,20 @@ from fablewire.shared.domain import play
 from fablewire.shared.domain.playbook import Playbook
 from tests.web.pages import press
 
-BOXES = """() => [...document.querySelectorAll(".chart button")].map((each) =>
+BOXES = """() => [...document.querySelectorAll(".chart > :not(svg)")].map((each) =>
     [each.offsetLeft, each.offsetTop, each.offsetWidth, each.offsetHeight, each.textContent])"""
 WALKS = """async ([playbook, routes]) => {
-    const plot = new (await import("./web/studio/route.js")).Plot(playbook);
-    const read = (route) => plot.walk(route).flatMap((step) => step.readings.map(({ id }) => id));
-    const ways = playbook.passages.map((each) =>
-        plot.routeTo(each.variant_of ?? each.precedes ?? each.id, each.requires));
+    const plot = new (await import("./web/rule.js")).Plot(playbook);
+    const { OPENING, walk } = await import("./web/studio/routes/steps.js");
+    const { findRoute } = await import("./web/studio/routes/finder.js");
+    const read = (route) => walk(plot, [OPENING, ...route.map((id) => ({ kind: "take", id }))])
+        .flatMap(({ game }) => game.told.filter(({ kind }) => kind === "passage"))
+        .map(({ id }) => id);
+    const ways = [];
+    for (const { id, variant_of, precedes, requires } of playbook.passages) {
+        const { moves } = await findRoute(plot, { passage: variant_of ?? precedes ?? id, requires });
+        ways.push(moves.map((move) => move.id));
+    }
     return [routes.map(read), ways];
 }"""
 

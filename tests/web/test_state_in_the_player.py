@@ -120,7 +120,7 @@ async def test_a_choice_opens_once_canon_has_settled_and_stays_after_undo_and_re
 
 async def test_words_that_mean_a_choice_are_suggested_and_taken_with_one_key(game, visit):
     page, _ = await at_the_fair(game, visit)
-    await say(page, "buy an apple")
+    await say(page, "I buy an apple")
     await told(page, 2)
     await expect(choices(page).first).to_contain_text("Did you mean this?")
     await expect(page.locator("#announcer")).to_contain_text("Enter to choose: Buy an apple")

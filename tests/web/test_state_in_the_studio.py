@@ -59,7 +59,7 @@ async def test_a_story_with_state_is_reviewed_and_its_routes_are_traced(game, vi
     await expect(route.get_by_role("button", name="Collect if luck == 6")).to_be_disabled()
 
     await press(route, "Leave")
-    await route.get_by_label("carrying(ticket)").check()
+    await route.get_by_role("checkbox", name="carrying(ticket)").check()
     await press(route, "Ride")
     await press(route, "Set")
     await press(route, "Buy an apple")
@@ -157,7 +157,7 @@ async def test_the_inspector_shows_all_state_sets_the_games_and_traces_the_way(g
 
     await follow(page, "State")
     await expect(page.get_by_role("list", name="Options taken")).to_have_text("rideenterdice")
-    await page.get_by_label("Game variable", exact=True).select_option("score")
+    await page.get_by_role("combobox", name="Game variable").select_option("score")
     await page.get_by_label("New value").fill("7")
     await press(page, "Set")
     await expect(values(page).last).to_have_text("score 7 was 0")
