@@ -88,15 +88,23 @@ async def test_a_route_is_traced_by_hand_and_found_to_a_gated_ending(launch, vis
     playbook = Playbook.from_bytes(reply.content)
     labels = {path.id: path.label for each in playbook.dilemmas for path in each.paths}
     route = page.get_by_role("region", name="Route")
+    chart = page.get_by_role("group", name="Map of the passages")
+    paths_taken = route.locator("li:has(> .soft) > .taken")
 
-    await press(route, labels["true_time"])
-    await press(page.get_by_role("group", name="Map of the passages"), labels["spare"])
+    await press(route, "Look behind the fern")
+    await press(chart, labels["true_time"])
+    await press(chart, labels["spare"])
+    (last,) = (each for each in playbook.dilemmas if "remarks" in [p.id for p in each.paths])
+    ungated = next(path.label for path in last.paths if not path.requires)
+    await press(chart, ungated)
+    await press(route, f"Take back: {ungated}")
+    await expect(route.locator(".taken").first).to_have_text("Look behind the fern")
     await expect(route.get_by_role("button", name="needs town time")).to_be_disabled()
 
     # That ending needs the other first choice. The second can stay as it was.
     await press(route, "The Nineteenth House")
     taken = ("town_time", "spare", "remarks")
-    await expect(route.locator(".taken")).to_have_text([labels[path] for path in taken])
+    await expect(paths_taken).to_have_text([labels[path] for path in taken])
     await expect(page.locator(".card.lit[data-kind=ending]")).to_be_in_viewport()
     await route.get_by_text("Read this route").click()
     await expect(route.locator("[data-passage]").first).to_be_visible()
@@ -107,5 +115,5 @@ async def test_a_route_is_traced_by_hand_and_found_to_a_gated_ending(launch, vis
     assert shown == read
 
     await press(route, f"Take back: {labels['spare']}")
-    await expect(route.locator(".taken")).to_have_text([labels["town_time"]])
+    await expect(paths_taken).to_have_text([labels["town_time"]])
     await expect(page.locator(".card.lit[data-kind=ending]")).to_have_count(0)

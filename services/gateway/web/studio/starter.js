@@ -2,6 +2,7 @@
 
 export const STARTER = `title: The Last Lamp
 opening: The storm has put out every light on the coast but yours.
+typed_choices: take  # a player who types what a choice means takes it
 
 characters:
   keeper: {name: Maren, about: You keep the light., at: gallery, carries: [oil]}
