@@ -20,7 +20,8 @@ WALKS = """async ([playbook, routes]) => {
         .map(({ id }) => id);
     const ways = [];
     for (const { id, variant_of, precedes, requires } of playbook.passages) {
-        const { moves } = await findRoute(plot, { passage: variant_of ?? precedes ?? id, requires });
+        const passage = variant_of ?? precedes ?? id;
+        const { moves } = await findRoute(plot, { passage, requires });
         ways.push(moves.map((move) => move.id));
     }
     return [routes.map(read), ways];

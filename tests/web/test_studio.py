@@ -201,6 +201,7 @@ async def test_every_kind_of_edit_that_the_form_offers_reaches_canon(game, visit
         ("Add to a list", "Wren", "goals", "Get dry"),
         ("Take from a list", "Wren", "goals", "Cross by dawn"),
         ("Use up an object", "Sealed letter"),
+        ("Let time pass", "2 hours"),
         ("Change a relationship", "Wren", "Ilse Varn", "trust level", "low"),
         ("Disclose a secret", "Ilse Varn: She reads the mail."),
         ("Open a thread", "Who rang?", "high"),
@@ -223,6 +224,7 @@ async def test_every_kind_of_edit_that_the_form_offers_reaches_canon(game, visit
         False,
     )
     assert ilse["secrets"][0]["disclosed"]
+    assert world["clock_seconds"] >= 2 * 3600
     assert [bond["trust_level"] for bond in world["relationships"]] == ["low"]
     (loop,) = world["open_loops"]
     assert (loop["importance"], loop["resolution_summary"]) == ("high", "The wind.")
