@@ -1,5 +1,6 @@
 // One turn in full: its prose, what it changed, its findings and its prompts.
 
+import { askFor } from "../common/asking.js";
 import { button, h } from "../common/dom.js";
 import { paragraphs } from "../common/prose.js";
 import { action } from "../common/shell.js";
@@ -34,6 +35,9 @@ export async function turnsView(scope) {
         action(() => play.extract(id)),
         "Read it again",
       ),
+    isComplete &&
+      turn.dialogue_chunks.length > 0 &&
+      button("", () => rewrite(turn, scope), { "data-key": "rewrite" }, "Rewrite"),
   ];
   const detail = h(
     "article.detail",
@@ -59,6 +63,8 @@ export async function turnsView(scope) {
           { applied: "good", skipped: "warn" }[extraction.status],
         ),
       turn.degraded && badge("told without the model", "warn"),
+      turn.mutation_batch.audit_tags.some((tag) => tag.startsWith("rewrites:")) &&
+        badge("rewritten"),
       turn.prepared && badge("prepared ahead"),
       turn.offstage && badge("offstage"),
       turn.action.private && badge("private"),
@@ -69,6 +75,7 @@ export async function turnsView(scope) {
       turn.granted.map((flag) => badge(`grants: ${flag}`)),
       turn.tags.map((tag) => badge(`tag: ${tag}`)),
     ),
+    turn.action.note && h("p.soft", "Told again with the note: ", h("bdi", turn.action.note)),
     turn.error && h("p.complaint", `${turn.error.detail} (${turn.error.code})`),
     isComplete && extraction.reason && h("p.soft", extraction.reason),
     h("div.reading", paragraphs(turn.dialogue_chunks, { nameOf })),
@@ -108,6 +115,20 @@ export async function turnsView(scope) {
     ),
   );
   return [treeList(tree, id, scope.choose), detail];
+}
+
+function rewrite(turn, { play, choose }) {
+  const words = {
+    title: `Rewrite turn ${turn.number}`,
+    detail:
+      "Your words become a new take and the head, and are read for canon. " +
+      "This take, and any turns after it, stay on their own branch.",
+    label: "Prose",
+    verb: "Save the take",
+  };
+  const text = turn.dialogue_chunks.map((chunk) => chunk.text).join("");
+  const prose = h("textarea", { required: true, rows: 12, dir: "auto" }, text);
+  askFor(words, prose, async (given) => choose((await play.rewrite(turn.id, given)).id));
 }
 
 export async function findingsView({ play, linkTo }) {
