@@ -4,6 +4,7 @@
 title: Eleven Minutes Slow
 public: true
 player: tolley
+typed_choices: take
 voice: >-
   Second person, present tense. England, 1911. Dry, exact and humane; people say less than they
   mean, and nobody makes a speech.
@@ -68,6 +69,7 @@ characters:
         cover: She says that the clock has always been slow, and was slow in her father's day.
   amos:
     name: Amos Rudge
+    hidden: true
     about: The pit's deputy, and Tib's father. He is in Knutsford gaol, and writes a very short letter.
   # The porter and the pike have no `about`: look at one, and a model invents it for good.
   porter: {name: the porter, at: station}
@@ -102,6 +104,14 @@ locations:
     about: >-
       Four acres of flat green brine where the salt pit used to be. The top of the winding wheel
       stands out of it, furred white.
+  court:
+    name: Chester Assizes
+    about: Oak, damp overcoats, and a clock that you could have done something with.
+    hidden: true
+  lodgings:
+    name: your lodgings
+    about: Two rooms in Lewisham, where you are at home about one night in nine.
+    hidden: true
 
 objects:
   chronometer:
@@ -128,17 +138,22 @@ objects:
     name: parish clock
     about: An iron turret movement of 1838, the size of a hay cart, and beautifully kept.
     at: tower
+    fixed: true
     facts: {built: "1838"}
   watch:
     name: pumpman's watch
     aliases: [Sam's watch]
     about: A cheap steel watch, crusted with salt. The hands have rusted to the dial.
+    hidden: true
+    essential: true
     facts: {stopped at: six minutes to twelve}
   parcel:
     name: parcel
     about: Socks, tobacco and a seed cake, addressed to a number at Knutsford gaol.
     at: tower
-  pike: {name: stuffed pike, at: inn}
+    hidden: true
+    fixed: true
+  pike: {name: stuffed pike, at: inn, fixed: true}
 
 lore:
   - Nine years ago, on the last night of September, water broke into the Marlwich salt pit and drowned nineteen men.
@@ -387,6 +402,8 @@ beats:
       his coat on. So he had left his men; so it was manslaughter; so, fifteen years. “He never
       said a word at the trial. And he's never been early for anything, miss. He was late for my
       christening.”
+    effects:
+      - {reveal: amos}
   - id: twenty_four
     with: [tib]
     advances: child
@@ -648,6 +665,7 @@ beats:
   - id: table
     choice: Put out the candle
     at: station
+    stay: true
     with: [lisle, certificate]
     advances: finding
     tags: ["music:decision"]
@@ -676,6 +694,7 @@ beats:
     path: nature
     commits: finding
     after: [table]
+    stay: true
     with: [lisle]
     summary: >-
       It looks just like the other four thousand. Mr Lisle reads it twice. “Slow in their fathers'
@@ -688,6 +707,7 @@ beats:
     choice: Take your seat
     path: nature
     requires: [tell]
+    stay: true
     with: [tib]
     summary: >-
       Tib walks beside the train as it starts. “You know, and you wrote that.” You say yes. She looks
@@ -697,7 +717,8 @@ beats:
     choice: Take your seat
     path: nature
     requires: [spare]
-    with: [tib]
+    stay: true
+    with: [tib, dorcas]
     summary: >-
       Tib has come with her mother, and holds her arm. A commercial traveller, getting down, remarks
       that the church is slow. “It's always been that way,” Tib tells him. “It was slow in my
@@ -721,7 +742,9 @@ beats:
     path: hand
     commits: finding
     after: [table]
-    with: [lisle, dorcas]
+    at: tower
+    stay: true
+    with: [dorcas, clock]
     summary: >-
       Mr Lisle has waited nine years for it, and looks as if he had been handed something wet. He asks
       whose hand. You say that the form does not inquire. Then you walk back through the crowd, which
@@ -740,7 +763,9 @@ beats:
     choice: Watch the newspapers
     path: hand
     requires: [tell]
-    with: [tib]
+    at: station
+    stay: true
+    with: [tib, dorcas]
     summary: >-
       The pardon takes until February, and you make it your business to be changing trains. Tib has
       been living at the schoolmistress's. She stands at one end of the platform and her mother at
@@ -749,6 +774,8 @@ beats:
     choice: Watch the newspapers
     path: hand
     requires: [spare]
+    at: station
+    stay: true
     with: [tib]
     summary: >-
       The pardon takes until February, and you make it your business to be changing trains. Tib had
@@ -757,7 +784,8 @@ beats:
   - id: right_time
     choice: Wait for the train
     path: hand
-    with: [amos]
+    at: station
+    with: [amos, tib]
     tags: ["achievement:the-right-time"]
     ending: {id: the-right-time, title: The Right Time}
     summary: >-
@@ -771,6 +799,7 @@ beats:
     path: remarks
     commits: finding
     after: [table]
+    stay: true
     with: [lisle, watch]
     summary: >-
       You write “by hand”, and then for the first time in your career you use the two lines for
@@ -791,7 +820,7 @@ beats:
     choice: See what the post brings
     path: remarks
     requires: [tell]
-    with: [tib]
+    at: lodgings
     summary: >-
       Tib writes to you, in ink. Her father is home and is late for everything. She has not been to
       see her mother, and does not know that she will, but she has sent a parcel. She did the label
@@ -801,6 +830,7 @@ beats:
     choice: Sit out the hearing
     path: remarks
     requires: [spare]
+    at: court
     with: [tib]
     summary: >-
       Tib hears it all from the public gallery, with strangers on both sides. Afterwards you get a

@@ -4,6 +4,7 @@
 title: Last Couple Standing
 public: true
 player: opal
+typed_choices: take
 genre: fair-play mystery
 voice: >-
   First person, past tense, told by Opal. New Jersey, 1933. Fast, slangy and unsorry for itself, in
@@ -95,6 +96,7 @@ characters:
   haas:
     name: Deputy Haas
     aliases: [the deputy]
+    hidden: true
     about: A fair man before breakfast, provided it didn't take long.
 
 locations:
@@ -124,11 +126,16 @@ objects:
     name: prize box
     aliases: [the box]
     about: A ship's deed box, black tin with a rubber seal, and one brass padlock.
+    at: deck
+    hidden: true
+    fixed: true
   switch:
     name: main switch
     aliases: [the switch, the white smear, the smear]
     about: A knife switch as long as my arm, with a white smear on the handle. It didn't smell of anything.
     at: floor
+    hidden: true
+    fixed: true
   sandwich:
     name: egg sandwich
     aliases: [the sandwich]
@@ -194,12 +201,30 @@ beats:
       Pruitt, the floor judge. Nobody had noticed that it only had one lock. Getting around the pier
       was nothing, but at the rate my head was working, any real question was going to cost me a
       quarter of an hour.
+    effects:
+      - {move: colonel, to: office}
     options:
-      - {choice: Go over to Pruitt at the rail, go: at_rail, again: true}
-      - {choice: Call on the Colonel, go: in_office, again: true}
-      - {choice: Look in on Nurse Ketchum, go: in_hospital, again: true}
-      - {choice: Go down to the boiler room, go: in_boiler_room, again: true}
-      - {choice: Go out on the fishing deck, go: on_deck, again: true}
+      # With `says`, walking somewhere in so many words is the same as choosing to.
+      - choice: Go over to Pruitt at the rail
+        says: [go to Pruitt, go to the rail, talk to Pruitt, talk to the judge]
+        go: at_rail
+        again: true
+      - choice: Call on the Colonel
+        says: [go to the office, go to the Colonel, talk to the Colonel]
+        go: in_office
+        again: true
+      - choice: Look in on Nurse Ketchum
+        says: [go to the hospital, go to the nurse, talk to the nurse]
+        go: in_hospital
+        again: true
+      - choice: Go down to the boiler room
+        says: [go to the boiler room]
+        go: in_boiler_room
+        again: true
+      - choice: Go out on the fishing deck
+        says: [go to the deck, go to the fishing deck, talk to Augie]
+        go: on_deck
+        again: true
       - id: handle
         choice: Find out what happened to the lights
         do: minutes -= 15
@@ -211,7 +236,8 @@ beats:
           you couldn't tell which by looking.
       - id: tasted
         if: handle
-        says: [taste the smear, lick the smear, taste the powder, lick the powder, taste the switch, lick the switch, taste the handle, lick the handle]
+        says: [taste it, taste the smear, taste the white smear, taste the powder, taste the handle,
+               lick it, lick the smear, lick the white smear, lick the powder, lick the handle]
         when_player: tastes the white smear on the main switch
         tags: ["clue:chalk"]
         text: >-
@@ -236,6 +262,7 @@ beats:
   - id: six
     at: floor
     with: [haas, augie, colonel, nurse, pruitt]
+    stay: true
     tags: ["music:showdown"]
     summary: >-
       Deputy Haas had Augie brought in to the dance floor, and everybody with a key came to see him off.
@@ -287,6 +314,7 @@ beats:
       - {resolve_loop: shoe-money, summary: Pruitt put it there.}
   - id: forty
     with: [pruitt, haas, colonel]
+    stay: true
     advances: reckoning
     summary: >-
       He laid the last forty on the rail, in four stacks. “I did not see that they would blame the boy.
@@ -343,6 +371,7 @@ beats:
 hubs:
   at_rail:
     at: floor
+    stay: true
     with: [pruitt]
     summary: >-
       {not left_rail: Pruitt stood at the rail with his eyes on eight knees. We called him the
@@ -375,7 +404,7 @@ hubs:
           count.” I asked if he even knew how many he'd put out. “Ninety-six,” he said, and then, as if
           I had argued, “Number Nine had no coat.”
       - id: danced
-        says: [dance with Pruitt, ask Pruitt to dance, ask him to dance, dance with him, dance with the judge]
+        says: [dance with Pruitt, dance with him, ask Pruitt to dance, ask him to dance]
         when_player: asks Pruitt to dance, or shows him some real kindness
         tags: ["clue:spokane"]
         summary: >-
@@ -384,6 +413,7 @@ hubs:
           back door in January with nothing.” I asked where she was now. “Spokane,” he said.
       - id: left_rail
         choice: Leave him to his knees
+        says: [go back]
         go: back
         again: true
         text: >-
@@ -420,9 +450,16 @@ hubs:
           calmed them with, and it ran twelve minutes. It was a fine speech. But the lockers are right
           behind that bandstand, and it was the only minute and a half in six weeks that I had not
           heard his voice.
+      - id: peeked
+        if: not suitcase
+        says: [look under the desk, look under his desk, search the desk, search the office]
+        when_player: looks under the Colonel's desk
+        summary: >-
+          I let my knees go, which took no acting, and had a look while I was down there. It was a
+          suitcase, with a strap around it and a timetable under the strap.
       - id: suitcase
-        choice: Ask what he wants with a hand truck
-        if: gossip
+        choice: Ask what he wants with {gossip: a hand truck | a suitcase}
+        if: gossip or peeked
         do: minutes -= 15
         discloses: [skipping]
         tags: ["clue:suitcase"]
@@ -434,6 +471,7 @@ hubs:
           his eyes.
       - id: left_office
         choice: Go back to the dance floor
+        says: [go back, go to the floor, go to the dance floor]
         go: back
         again: true
         text: >-
@@ -479,6 +517,7 @@ hubs:
           before the dancer did, every time. “You'd think they knew who was going to drop.”
       - id: left_hospital
         choice: Go back to the dance floor
+        says: [go back, go to the floor, go to the dance floor]
         go: back
         again: true
         text: >-
@@ -519,6 +558,7 @@ hubs:
           That {throw == 7: left me at | made it} {dollars}.
       - id: left_boiler
         choice: Climb back up to the dance floor
+        says: [go back, go to the floor, go to the dance floor]
         do: throw = 2   # a throw that is forgotten costs the proof nothing
         go: back
         again: true
@@ -546,6 +586,7 @@ hubs:
           Augie. “I'm sorry, Opal. It went tonk.”
       - id: fed
         choice: Pass Augie the egg sandwich
+        says: [give the sandwich to Augie, give the egg sandwich to Augie, give Augie the sandwich]
         if: carrying(sandwich)
         effects: {use_up: sandwich}
         tags: ["clue:number"]
@@ -590,6 +631,7 @@ hubs:
           took it, and I say I was just about to find out.
       - id: left_deck
         choice: Go back in to the dance floor
+        says: [go back, go to the floor, go to the dance floor]
         go: back
         again: true
         text: >-
@@ -599,6 +641,7 @@ hubs:
 
   showdown:
     at: floor
+    stay: true
     with: [pruitt, haas]
     summary: >-
       The house laughed. Haas looked Pruitt over, all hundred and twenty pounds of him. “Him? Sixty yards
@@ -632,6 +675,7 @@ hubs:
       - id: try_box
         choice: “The box was empty. I fished it out.”
         if: found_box and not weight
+        effects: {give: box, to: haas}
         summary: >-
           Tolliver fetched it, and Haas hefted it. “Then anybody could have run with it, and any of three
           could have cleaned it out. What did this one ever tell you that says it's him?” And I had never
@@ -640,6 +684,7 @@ hubs:
         choice: “He says it weighed sixty pounds at midnight.”
         if: weight and found_box
         with: [box]
+        effects: {give: box, to: haas}
         text: >-
           I had Tolliver fetch the box, and I tossed it to Haas underhand. “That's how it went in the
           water, locked. From midnight on it had a spotlight on it, so that's how it was at midnight.

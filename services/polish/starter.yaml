@@ -8,6 +8,7 @@
 title: The Last Tram
 player: noor
 voice: second person, present tense, plain   # for the model, if one is set
+typed_choices: take                         # typing what a choice says takes it
 opening: It is nearly midnight, and the rain has emptied the city.
 
 characters:

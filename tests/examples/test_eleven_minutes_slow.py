@@ -25,6 +25,10 @@ def way_to(ending, turn):
     return next((c for c in ways if any(d in c.label for d in DECISIONS[ending])), ways[0])
 
 
+def carried(playing):
+    return next(each for each in playing.world().characters if each.id == "tolley").inventory
+
+
 def routes(playing, turn, before=()):
     told = (*before, turn)
     if turn.ending:
@@ -79,6 +83,17 @@ def test_the_secret_is_kept_until_the_confession(playing):
     assert "die insured" in playing.world().model_dump_json()
 
 
+def test_the_clock_stays_and_the_watch_is_hidden_and_then_kept(playing):
+    for line in ("walk up into town", "go to tower", "take clock"):
+        playing.say(line).settled()
+    assert "parish clock" not in carried(playing)
+    assert "mutton pie" in playing.say("I see about a bed").settled().prose
+    assert "pumpman's watch" not in playing.say("look at Mrs Oddie").settled().prose
+    assert "six minutes" not in playing.say("look at the pumpman's watch").settled().prose
+    assert "six minutes" in playing.say("put my watch back eleven minutes").settled().prose
+    assert "You had better keep" in playing.say("give watch to Mrs Oddie").settled().prose
+
+
 @pytest.mark.parametrize("ending", DECISIONS)
 def test_most_stops_have_options_and_all_can_be_taken(playing, ending):
     turn, offered = playing.current().settled(), []
@@ -89,6 +104,10 @@ def test_most_stops_have_options_and_all_can_be_taken(playing, ending):
             assert turn.prose and turn.extraction.findings == ()
         turn = playing.choose(way_to(ending, turn)).settled()
     assert turn.ending.title == ending
+    places = {each.id: each.location_id for each in playing.world().characters}
+    cast = {"The Right Time": ("station", "amos", "tib"), "The Nineteenth House": ("inn", "oddie")}
+    place, *others = cast[ending]
+    assert {places[key] for key in ("tolley", *others)} == {place}
     assert sum(count > 1 for count in offered) > 2 * len(offered) / 3
     # Each of these endings remembers an option.
     assert "the top part" in turn.prose or "at the sundial" in turn.prose
@@ -103,12 +122,12 @@ def test_a_game_on_the_released_version_upgrades_from_every_stop(client, ending)
         turn = playing.choose(way_to(ending, turn)).settled()
     client.upload(SOURCE, replace=EXAMPLE)
     for save in saves:
-        before, known = save.current().turn, {each.id for each in save.world().objects}
+        before, held = save.current().turn, carried(save)
         save.upgrade()
         turn = save.current().settled()
         assert save.info().story_version == 2
         assert [c.label for c in ways_on(turn)] == [c.label for c in before.choices]
-        assert known - {each.id for each in save.world().objects} <= {"watch", "parcel"}
+        assert carried(save) == held
         turn = save.choose(way_to(ending, turn)).settled()
         assert turn.prose
     for save in (saves[0], saves[len(saves) // 2]):

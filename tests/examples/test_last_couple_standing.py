@@ -91,6 +91,30 @@ def test_the_clock_runs_out_wherever_she_is(playing):
     assert "sixty pounds" in labels(follow(playing, "Name Pruitt"))
 
 
+@pytest.mark.parametrize(
+    ("lines", "found", "then", "opened"),
+    [
+        ("find out what happened to the lights, lick the smear", "erasers", "", "chalk"),
+        (
+            "go to hospital, take sandwich, go back, go to deck, give sandwich to Augie",
+            "Excuse me",
+            "Go back in, ",
+            "Who else",
+        ),
+    ],
+)
+def test_evidence_that_is_found_only_by_trying(playing, lines, found, then, opened):
+    for line in lines.split(", "):
+        turn = playing.say(line).settled()
+    assert found in turn.prose
+    assert opened in labels(follow(playing, f"{then}Quit asking, Name Pruitt"))
+
+
+def test_looking_under_the_desk_saves_four_dollars(playing):
+    assert "suitcase" not in labels(playing.say("go to the office").settled())
+    assert "with a suitcase" in labels(playing.say("look under desk").settled())
+
+
 def test_a_place_is_introduced_once(playing):
     assert "Undertaker" in follow(playing, "Pruitt at the rail").prose
     assert "Undertaker" not in follow(playing, "Leave him, Pruitt at the rail").prose
