@@ -34,6 +34,7 @@ _BEAT: Final = "current_beat"
 _ONWARD: Final = "current_onward"
 _MENU: Final = "current_menu"
 _CLOSED: Final = "closed"
+_PASSED_OVER: Final = "passed_over"
 _ENDED: Final = "ended"
 _ANYWHERE: Final = "anywhere"
 _ANYWHERE_AUTO: Final = "anywhere_auto"
@@ -66,6 +67,8 @@ class _Lowering:
         }
         self._program.pointers = {pointer: _ENDED for pointer in wanted if wanted[pointer]}
         self._closable = {p.id for p in playbook.passages if self._can_close(p)}
+        lasts = (playbook.beat(playbook.passage(key).beats[-1]) for key in self._closable)
+        self._can_return_untold = _BEAT in self._program.pointers and any(b.if_ for b in lasts)
 
     def program(self) -> Program:
         playbook, program = self._playbook, self._program
@@ -74,6 +77,8 @@ class _Lowering:
         program.variables.update(self._terms.declarations())
         if self._closable:
             program.variables[_CLOSED] = Declaration(False, "The beat's options are over")
+        if self._can_return_untold:
+            program.variables[_PASSED_OVER] = Declaration(False, "The beat was not told")
         for passage in filter(is_entered, playbook.passages):
             self._add_passage(passage)
         for hub in playbook.hubs:
@@ -157,6 +162,8 @@ class _Lowering:
             test = terms.test(beat.if_)
             if beat is beats[-1] and passage.id in self._closable:
                 yield Assign(_CLOSED, denied(test) if test else constant(False))
+                if self._can_return_untold:
+                    yield Assign(_PASSED_OVER, variable(_CLOSED))
             yield from when(test, terms.told(beat))
 
     def _ways_on(self, passage: Passage) -> Iterator[Offer]:
@@ -262,6 +269,8 @@ class _Lowering:
         elif option.go in self._hubs:
             steps.append(Go(self._hubs[option.go]))
         else:
+            if option.go == BACK and self._can_return_untold:
+                steps.append(Assign(_CLOSED, either(variable(_CLOSED), variable(_PASSED_OVER))))
             steps.append({None: stay, BACK: Go(_BEAT), ONWARD: onward}[option.go])
         self._add(self._options[option.id], steps, "option" if option.label else "event")
 

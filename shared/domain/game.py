@@ -194,7 +194,9 @@ class Outcome:
                 self._leave_by(ways[0])
                 self._enter()
         elif option.go == BACK:
-            self._move(hub=None, scene=self.position.beat_scene or self._scene, beat_scene=None)
+            at = self.position
+            self._move(hub=None, closed=at.closed or at.passed_over)
+            self._move(scene=at.beat_scene or self._scene, beat_scene=None)
             self._stage.gather(self._scene, option.id)
         elif option.go:
             self._move(hub=option.go, closed=False)
@@ -227,7 +229,7 @@ class Outcome:
         for beat in map(self.playbook.beat, beat_ids):
             is_told = self.holds(beat.if_)
             # The options of a beat that is passed over are passed over with it.
-            self._move(closed=not is_told)
+            self._move(closed=not is_told, passed_over=not is_told)
             if is_told:
                 told.append(self._tell(beat, self._scene.cast))
         if told or colour:

@@ -28,6 +28,8 @@ class Position(Record):
     hub: str | None = optional(None)
     closed: bool = optional(False)
     """The beat's options are over, and its ways on are open whatever its `until` says."""
+    passed_over: bool = optional(False)
+    """The beat's `if` did not hold, so its options stay closed after a visit to a hub."""
     values: dict[str, Value] = optional({})
     taken: tuple[str, ...] = optional(())
     """The options taken at least once."""
@@ -68,7 +70,8 @@ def open_choices(playbook: Playbook, position: Position) -> list[Choice]:
 
 def take(position: Position, choice: Choice) -> Position:
     flags = tuple(sorted({*position.flags, *choice.grants}))
-    return position.but(passage=choice.to, flags=flags, hub=None, closed=False, beat_scene=None)
+    afresh = {"hub": None, "closed": False, "passed_over": False, "beat_scene": None}
+    return position.but(passage=choice.to, flags=flags, **afresh)
 
 
 def _held(gated: Iterable[_Gated], position: Position) -> list[_Gated]:

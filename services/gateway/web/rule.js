@@ -111,6 +111,8 @@ export class Game {
   hub = null;
   /** The beat's options are over, and its ways on are open whatever its `until` says. */
   closed = false;
+  /** The beat's `if` did not hold, so its options stay closed after a visit to a hub. */
+  passedOver = false;
   /** @type {ReadonlySet<string>} */
   flags = new Set();
   /** The options taken at least once. @type {ReadonlySet<string>} */
@@ -235,7 +237,7 @@ export class Game {
       this.endedBy = option;
     } else if (go === BACK || go === ONWARD) {
       this.hub = null;
-      this.closed ||= go === ONWARD;
+      this.closed ||= go === ONWARD || this.passedOver;
       this.canon = this.canon.going?.(go) ?? this.canon;
       const ways = go === ONWARD ? this.#waysOn() : [];
       if (ways.length === 1 && !ways[0].grants.length) this.#leaveBy(ways[0]).#enter();
@@ -273,7 +275,7 @@ export class Game {
     const colour = this.fill(passage.colour);
     for (const beat of all) {
       // The options of a beat that is passed over are passed over with it.
-      this.closed = !this.holds(beat.if);
+      this.closed = this.passedOver = !this.holds(beat.if);
       if (!this.closed) beats.push(this.#tell(beat));
     }
     if (beats.length || colour) this.told.push({ kind: "passage", id: passage.id, colour, beats });

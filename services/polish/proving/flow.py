@@ -18,6 +18,7 @@ class Node(NamedTuple):
     kind: Literal["stop", "beat", "onward"] = "stop"
     hub: str | None = None
     closed: bool = False
+    passed_over: bool = False
     beat: int = 0
     """The place, in its passage, of the beat about to be told."""
     silent: bool = False
@@ -81,7 +82,7 @@ def _edges(playbook: Playbook, node: Node) -> Iterator[Edge]:
         for way in (way for way in ways if not way.grants and (way.auto or not node.silent)):
             rivals = (_not(_all(_held(other))) for other in ways if other is not way)
             yield _way_on(playbook, node, way, "forced", *rivals)
-        yield Edge(node, Node(node.passage, closed=True), "forced")
+        yield Edge(node, Node(node.passage, closed=True, passed_over=node.passed_over), "forced")
 
 
 def _at_a_beat(playbook: Playbook, node: Node) -> Iterator[Edge]:
@@ -93,8 +94,8 @@ def _at_a_beat(playbook: Playbook, node: Node) -> Iterator[Edge]:
         if not is_last:
             return node._replace(beat=node.beat + 1, silent=silent)
         if silent:
-            return Node(node.passage, "onward", silent=True)
-        return None if passage.ending else Node(node.passage, closed=not told)
+            return Node(node.passage, "onward", passed_over=True, silent=True)
+        return None if passage.ending else Node(node.passage, closed=not told, passed_over=not told)
 
     yield Edge(node, after(told=True), "forced", _given(beat.if_), (*beat.do, beat))
     if beat.if_:
@@ -119,12 +120,12 @@ def _option(playbook: Playbook, node: Node, option: Option) -> Edge:
     if option.ending:
         target = None
     elif option.go == ONWARD:
-        target = Node(node.passage, "onward")
+        target = Node(node.passage, "onward", passed_over=node.passed_over)
     elif option.go == BACK:
-        target = node._replace(hub=None)
+        target = node._replace(hub=None, closed=node.closed or node.passed_over)
     elif option.go:
         hub = playbook.hub(option.go)
-        target, steps = Node(node.passage, hub=hub.id), (*steps, *hub.do, hub)
+        target, steps = node._replace(hub=hub.id, closed=False), (*steps, *hub.do, hub)
     guard = (*_given(option.if_), *unused)
     if option.auto:
         return Edge(node, target, "forced", guard, steps, option)
