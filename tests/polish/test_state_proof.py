@@ -2,7 +2,7 @@
 
 import pytest
 
-from fablewire.polish.proving import states
+from fablewire.polish.proving import reach, states
 from fablewire.shared.domain.game import Game
 from fablewire.shared.errors import Refusal
 from tests.polish.state_brute import bare, explore, replay, unchecked
@@ -36,7 +36,10 @@ def played(playbook, *labels):
     return outcome
 
 
-def test_it_agrees_with_brute_force_and_its_routes_can_be_played():
+@pytest.mark.parametrize("direction", ["forwards", "backwards"])
+def test_it_agrees_with_brute_force_and_its_routes_can_be_played(direction, monkeypatch):
+    if direction == "backwards":
+        monkeypatch.setattr(reach, "FORWARDS_IN_A_PASSAGE", 0)
     verdicts = []
     for seed in range(80):
         story = random_story(seed)
@@ -162,6 +165,27 @@ def test_ordinary_large_designs_stay_small(shape, monkeypatch):
         stops = [[haggle, {"choice": "Buy", "if": "gold >= price", "do": "gold -= price"}]]
     beats = [{"id": f"b{n}", "text": "A stop.", "options": own} for n, own in enumerate(stops)]
     assert not compiled({"title": "Wide", "state": state, "beats": [*beats, "The end."]}).warnings
+
+
+def test_a_clock_that_every_question_winds_down_is_proved_backwards(monkeypatch):
+    monkeypatch.setattr(reach, "FORWARDS_IN_A_PASSAGE", 10_000)
+    monkeypatch.setattr(states, "MOST_WORK", 1_000_000)
+    hubs = {}
+    for who in range(8):
+        asks = [{"id": f"q{who}_{n}", "choice": f"Ask {n}", "do": "time -= 1"} for n in range(8)]
+        for n, ask in enumerate(asks[1:] if who else []):
+            ask["if"] = f"q{(who * 3 + n) % who}_0"
+        hubs[f"h{who}"] = {"text": "A suspect.", "options": [*asks, {"choice": "Go", "go": "back"}]}
+        hubs[f"h{who}"]["options"][-1]["again"] = True
+    visits = [{"choice": f"Visit {key}", "go": key, "again": True} for key in hubs]
+    story = {
+        "title": "Clock",
+        "state": {"time": {"start": 20, "max": 20}},
+        "hubs": hubs,
+        "options": [{"auto": True, "if": "time == 0", "ending": "Late"}],
+        "beats": [{"text": "The hall.", "options": visits}, "The end."],
+    }
+    assert not compiled(story).warnings
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fablewire.polish.codes import Code
-from fablewire.polish.proving.flow import Edge, Mark
-from fablewire.polish.proving.lifetimes import tests_in
-from fablewire.polish.proving.search import Search, Visit
+from fablewire.polish.proving.flow import Edge, Graph, Mark
+from fablewire.polish.proving.reach import Reach
 from fablewire.polish.proving.states import States
 from fablewire.polish.story import Story, label_key
 from fablewire.shared.diagnostics import Diagnostic
@@ -18,30 +17,31 @@ _Part = tuple[str, str]
 
 
 class Coverage:
-    def __init__(self, search: Search, story: Story) -> None:
-        self._search, self._story, self._playbook = search, story, search.playbook
+    def __init__(self, reach: Reach, story: Story) -> None:
+        self._reach, self._system = reach, reach.system
+        self._story, self._playbook = story, reach.system.playbook
         self._reached: set[_Part] = set()
         self._visited: set[str] = set()
         self._branches: dict[tuple[_Part, Slot, bool], bool] = defaultdict(bool)
         """Whether each side of a condition in braces is ever read."""
         self._twins: dict[tuple[_Part, _Part], str] = {}
 
-    def note(self, visit: Visit) -> None:
-        for node, states in visit.reached.items():
-            self._visited.update(self._playbook.passage(node.passage).beats)
+    def note(self, graph: Graph) -> None:
+        """Of a passage that somebody reaches."""
+        self._visited.update(self._playbook.passage(next(iter(graph)).passage).beats)
+        for node, edges in graph.items():
             offered: dict[str, list[tuple[_Part, States]]] = defaultdict(list)
-            for edge in visit.graph[node]:
-                if not (takers := states & self._search.guard(edge)).satisfiable():
-                    continue
-                self._note_steps(edge, states)
+            for edge in edges:
+                guard = self._system.guard(edge)
+                self._note_steps(edge)
                 if edge.by and edge.kind == "choice":
                     part, label = self._part(edge.by), edge.by.label
-                    self._note_words(part, self._playbook.words.get(label, ()), takers)
+                    self._note_words(part, self._playbook.words.get(label, ()), edge, 0)
                     for other, theirs in offered[label_key(label)]:
-                        if (takers & theirs).satisfiable():
+                        if self._reach.reaches({node: guard & theirs}):
                             self._twins[other, part] = label
-                    offered[label_key(label)].append((part, takers))
-                self._search.space.spend()
+                    offered[label_key(label)].append((part, guard))
+                self._system.space.spend()
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         playbook, where = self._playbook, self._story.where
@@ -66,7 +66,7 @@ class Coverage:
             message = f'no player reaches {what} "{key}".'
             yield Code.NEVER_REACHED.at(where(kind, key), message).but(node=key)
         for ((kind, key), slot, side), is_read in self._branches.items():
-            if not is_read:
+            if not is_read and (kind, key) in self._reached:
                 message = f'in {kind} "{key}", `{slot.value}` is never {str(side).lower()}, so '
                 found = Code.NEVER_REACHED.at(
                     where(kind, key), f"{message}some words are never read."
@@ -88,26 +88,35 @@ class Coverage:
             else ("beat", self._playbook.passage(way.to).beats[0])
         )
 
-    def _note_steps(self, edge: Edge, states: States) -> None:
-        search, told = self._search, [step for step in edge.steps if isinstance(step, Beat)]
-        self._reached.update((beat.role, beat.id) for beat in told)
-        self._reached.update(("path", step.name) for step in edge.steps if isinstance(step, Mark))
-        if tests_in(self._playbook, *(text for b in told for text in (b.summary, b.text))):
-            states = search.may_take(edge, states)
-            for step in edge.steps:
-                states = search.space.after(step, states, search.carried[edge.source.passage])
-                if isinstance(step, Beat):
-                    for text in (step.summary, step.text or ""):
-                        words = self._playbook.words.get(text, ())
-                        self._note_words((step.role, step.id), words, states)
+    def _note_steps(self, edge: Edge) -> None:
+        parts = {(step.role, step.id) for step in edge.steps if isinstance(step, Beat)}
+        parts |= {("path", step.name) for step in edge.steps if isinstance(step, Mark)}
+        if parts - self._reached and self._is_taken(edge, 0, self._system.space.all):
+            self._reached |= parts
+        for done, step in enumerate(edge.steps):
+            if isinstance(step, Beat) and (step.role, step.id) in self._reached:
+                for text in dict.fromkeys((step.summary, step.text or "")):
+                    words = self._playbook.words.get(text, ())
+                    self._note_words((step.role, step.id), words, edge, done)
 
-    def _note_words(self, part: _Part, words: Words, states: States) -> None:
-        for slot in words:
-            if isinstance(slot, Slot) and slot.either:
-                holds = self._search.space.where(slot.value)
-                for side, branch in zip((True, False), slot.either, strict=True):
-                    readers = states & (holds if side else ~holds)
-                    if branch:
-                        self._branches[part, slot, side] |= readers.satisfiable()
-                    if readers.satisfiable():
-                        self._note_words(part, branch, readers)
+    def _note_words(
+        self, part: _Part, words: Words, edge: Edge, done: int, given: States | None = None
+    ) -> None:
+        """Of words that are filled in after so many of an edge's steps."""
+        space = self._system.space
+        for slot in (slot for slot in words if isinstance(slot, Slot) and slot.either):
+            holds = space.where(slot.value)
+            for side, branch in zip((True, False), slot.either or (), strict=True):
+                readers = (holds if side else ~holds) & (space.all if given is None else given)
+                if branch and not self._branches[part, slot, side]:
+                    self._branches[part, slot, side] = self._is_taken(edge, done, readers)
+                if branch and self._branches[part, slot, side]:
+                    self._note_words(part, branch, edge, done, readers)
+
+    def _is_taken(self, edge: Edge, done: int, states: States) -> bool:
+        """Whether anyone takes an edge, and is in one of these states after so many steps."""
+        system = self._system
+        for step in reversed(edge.steps[:done]):
+            states = system.space.before(step, states, system.carried[edge.source.passage])
+        states = states.exists(system.space.canon)
+        return self._reach.reaches({edge.source: system.guard(edge) & states})

@@ -8,9 +8,11 @@ from oxidd.util import DDMemoryError
 from fablewire.polish.codes import Code, Where
 from fablewire.polish.proving.flow import Edge, Node
 from fablewire.polish.proving.lifetimes import keys_in
+from fablewire.polish.proving.reach import FORWARDS_IN_A_PASSAGE, Reach, spread
 from fablewire.polish.proving.routes import walk_to
-from fablewire.polish.proving.search import Search, Sets, Visit
+from fablewire.polish.proving.search import Visit
 from fablewire.polish.proving.states import OverBudget, States
+from fablewire.polish.proving.system import Sets, System
 from fablewire.shared.diagnostics import Diagnostic, RouteStep
 from fablewire.shared.domain.expressions import CANON_TESTS, Expression, Value, spell
 from fablewire.shared.domain.playbook import Option, Playbook
@@ -25,37 +27,33 @@ class _Bar(NamedTuple):
     conditions: tuple[Expression, ...] = ()
 
 
-def points_of_no_return(search: Search, visit: Visit) -> Sets:
+def points_of_no_return(reach: Reach, visit: Visit) -> Sets:
     """The stuck states that a player first comes to rest in. Others only follow from these."""
-    space, resting = search.space, Sets()
-    for node, states in visit.stuck.items():
-        for edge in visit.graph[node]:
-            if edge.kind == "forced":
-                states &= ~search.guard(edge)
-        resting[node] = states.exists(space.canon)
-    first = next(iter(visit.graph))
-    found = {first: search.entering[first.passage] & resting.get(first, space.none)}
-    for node, states in visit.reached.items():
+    system, space = reach.system, reach.system.space
+    reached = {node: own & reach.known.get(node, space.none) for node, own in visit.trapped.items()}
+    resting = system.at_rest(reached)
+    found = {system.first: system.start & resting.get(system.first, space.none)}
+    for node in visit.graph:
+        states = reach.known.get(node, space.none)
         for edge in visit.graph[node]:
             if edge.target in resting and not edge.leaves:
-                arriving = search.after(edge, states & ~resting.get(node, space.none))
+                arriving = system.after(edge, states & ~resting.get(node, space.none))
                 arriving &= resting[edge.target]
                 found[edge.target] = arriving | found.get(edge.target, space.none)
     # Canon alone can make one state both a resting place and a step on the way to it.
     return _not_empty(found) or _not_empty(resting)
 
 
-def dead_end(search: Search, visit: Visit, node: Node, states: States, where: Where) -> Diagnostic:
-    place = place_of(search.playbook, node.passage, node.hub)
+def dead_end(reach: Reach, visit: Visit, node: Node, states: States, where: Where) -> Diagnostic:
+    system = reach.system
+    place = place_of(system.playbook, node.passage, node.hub)
     try:
-        walker = walk_to(search, node, states)
-        roaming = search.spread(
-            {at: [e for e in edges if e.kind != "hidden"] for at, edges in visit.graph.items()},
-            {node: walker.state},
-        )
-        none = search.space.none
-        within = _not_empty({at: own & visit.stuck.get(at, none) for at, own in roaming.items()})
-        bars = sorted(dict.fromkeys(_bars(search, visit, within)), key=lambda b: not b.is_a_way_out)
+        walker = walk_to(reach, node, states)
+        offered = {at: [e for e in own if e.kind != "hidden"] for at, own in visit.graph.items()}
+        until = system.space.work + FORWARDS_IN_A_PASSAGE
+        roaming, _ = spread(system, offered, {node: walker.state}, until)
+        within = _not_empty({at: own & visit.trapped[at] for at, own in roaming.items()})
+        bars = sorted(dict.fromkeys(_bars(system, visit, within)), key=lambda b: not b.is_a_way_out)
     except (OverBudget, DDMemoryError):
         return Code.STRANDED.at(where, f"a player can be stuck {place}, by a very long route.")
     reasons = [*dict.fromkeys(bar.words for bar in bars)][:_MOST_BARS]
@@ -84,8 +82,8 @@ def place_of(playbook: Playbook, passage: str, hub: str | None) -> str:
     return f'in hub "{hub}", from {beat}' if hub else f"at {beat}"
 
 
-def _bars(search: Search, visit: Visit, within: Sets) -> Iterator[_Bar]:
-    space = search.space
+def _bars(system: System, visit: Visit, within: Sets) -> Iterator[_Bar]:
+    space = system.space
 
     def is_ever_sure(states: States, open_to: States) -> bool:
         return (states & open_to.forall(space.canon)).satisfiable()

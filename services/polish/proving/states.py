@@ -74,7 +74,7 @@ class Space:
         self.all, self.none = self._manager.true(), self._manager.false()
         self.cost = Counter[Key]()
         """The work spent on changing each variable."""
-        self._work, self._began = 0, time.monotonic()
+        self.work, self._began = 0, time.monotonic()
         self._held, self._collect_at = 0, MOST_NODES // 4
         tests = {(e.op, str(e.value)): None for e in playbook.expressions if e.op in CANON_TESTS}
         self._canon: dict[Key, int] = dict(
@@ -110,10 +110,10 @@ class Space:
         """Accounts for the work since the last call."""
         held = self._manager.approx_num_inner_nodes()
         work = max(0, held - self._held) + _WORK_OF_AN_OPERATION
-        self._work, self._held = self._work + work, held
+        self.work, self._held = self.work + work, held
         if on:
             self.cost[on] += work
-        if self._work > MOST_WORK or time.monotonic() - self._began > MOST_SECONDS:
+        if self.work > MOST_WORK or time.monotonic() - self._began > MOST_SECONDS:
             raise OverBudget
         if held > self._collect_at:
             self._manager.gc()
@@ -121,7 +121,7 @@ class Space:
             self._collect_at = self._held + MOST_NODES // 4
 
     def renew_budget(self) -> None:
-        self._work, self._began = 0, time.monotonic()
+        self.work, self._began = 0, time.monotonic()
 
     def where(self, *conditions: Expression) -> States:
         for condition in conditions:

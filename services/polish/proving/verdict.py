@@ -11,8 +11,10 @@ from fablewire.polish.proving.dead_ends import dead_end, place_of, points_of_no_
 from fablewire.polish.proving.flow import Node, entrance
 from fablewire.polish.proving.lifetimes import Key
 from fablewire.polish.proving.random_play import Trial, try_out
-from fablewire.polish.proving.search import Search, Visit
+from fablewire.polish.proving.reach import Reach
+from fablewire.polish.proving.search import Visit, visits
 from fablewire.polish.proving.states import OverBudget, States
+from fablewire.polish.proving.system import System
 from fablewire.polish.story import Story
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain import play
@@ -32,25 +34,25 @@ class Verdict(NamedTuple):
 def prove_state(playbook: Playbook, story: Story, *, accept_unproved: bool = False) -> Verdict:
     if not (playbook.has_state and playbook.start):
         return Verdict(playbook, [])
-    search = Search(playbook, play.start(playbook), entrance(playbook, playbook.start))
-    coverage, relies_on = Coverage(search, story), frozenset[str]()
+    reach = Reach(System(playbook, play.start(playbook), entrance(playbook, playbook.start)))
+    coverage, relies_on = Coverage(reach, story), frozenset[str]()
     # A hub that strands the players of many beats has one fault.
     stuck: dict[tuple[str, str], tuple[Visit, Node, States]] = {}
     try:
-        for visit in search.visits():
-            coverage.note(visit)
+        for visit in visits(reach):
+            coverage.note(visit.graph)
             relies_on = visit.relies_on
-            if visit.stuck and len(stuck) < _MOST_DEAD_ENDS:
-                for node, states in points_of_no_return(search, visit).items():
+            if visit.trapped and len(stuck) < _MOST_DEAD_ENDS:
+                for node, states in points_of_no_return(reach, visit).items():
                     stuck.setdefault(_part(playbook, node.passage, node.hub), (visit, node, states))
         found = list(coverage.diagnostics())
     except (OverBudget, DDMemoryError):
         if not stuck:
-            return _unproved(playbook, story, search.space.cost, is_accepted=accept_unproved)
+            return _unproved(playbook, story, reach.system.space.cost, is_accepted=accept_unproved)
         found = []
-    search.space.renew_budget()
+    reach.system.space.renew_budget()
     for part, each in list(stuck.items())[:_MOST_DEAD_ENDS]:
-        found.append(dead_end(search, *each, story.where(*part)))
+        found.append(dead_end(reach, *each, story.where(*part)))
     return Verdict(playbook.but(relies_on=tuple(sorted(relies_on))), found)
 
 
@@ -64,11 +66,11 @@ def fault_from(playbook: Playbook, position: play.Position, unread: tuple[str, .
     if playbook.unproved:
         trial = try_out(game.turn().read_on(unread).game if unread else game, opening=False)
         return "Random play from there found a dead end." if trial.dead_end else ""
-    first = Node(passage.id, hub=position.hub, closed=position.closed)
+    first = Node(passage.id, "stop", position.hub, position.closed, position.passed_over)
     if unread:
         first = Node(passage.id, "beat", beat=passage.beats.index(unread[0]))
     try:
-        if any(visit.stuck for visit in Search(playbook, position, first).visits()):
+        if any(visit.trapped for visit in visits(Reach(System(playbook, position, first)))):
             return "With their values, the player could be left with no way to an ending."
     except (OverBudget, DDMemoryError):
         return "It is too large to prove that the player could finish from there."
