@@ -125,8 +125,8 @@ def _menu_at(text: str) -> int:
         if _OFFERS.fullmatch(before, lead_at) and (items["numbered"] or _ends_it(after)):
             return lead_at
         # A list that a colon leads to is a notice or a recipe, and dashes may be dialogue.
-        several = "\n" in items[0].strip()
-        if items["numbered"] and several and not before.endswith((":", "：")):
+        is_plainly_a_list = "\n" in items[0].strip() or re.match(r"\d+[.)] ", items[0])
+        if items["numbered"] and is_plainly_a_list and not before.endswith((":", "：")):
             return items.start()
     sign_off = _SIGN_OFF.search(text)
     return sign_off.start() if sign_off else len(text)
