@@ -57,16 +57,17 @@ def saga(beats, dilemmas):
     return yaml.safe_dump(story, sort_keys=False)
 
 
-def run(story, folder):
-    """Seconds by the clock, and megabytes at the peak."""
-    command = [Path(sys.executable).with_name("fablewire"), "polish", story, "-o", "playbook.json"]
+def run(story, folder, verb=("polish", "-o", "playbook.json"), refusal=None):
+    """Seconds by the clock, and megabytes at the peak. It must pass, or give that refusal."""
+    command = [Path(sys.executable).with_name("fablewire"), *verb, story]
     env = {name: value for name, value in os.environ.items() if not name.startswith("FABLEWIRE_")}
     began = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.PIPE) as process:
-        said = process.stderr.read()
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=folder, env=env, **piped) as process:
+        said = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(said.decode())
+    if refusal not in said if refusal else status:
+        sys.exit(said)
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return time.perf_counter() - began, megabytes
 

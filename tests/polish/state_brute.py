@@ -1,21 +1,8 @@
 """The proof's question, answered by playing every state with the play rule."""
 
-from fablewire.polish.compiler import enter
-from fablewire.polish.llm.questions import Answers
-from fablewire.polish.passes.plan import Options
-from fablewire.polish.phases import PHASES
 from fablewire.shared.domain.canon import fold
 from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.game import Game
-from tests.polish.stories import source
-
-
-def unchecked(story):
-    """The playbook, even of a story that the last phase would refuse."""
-    draft = enter(source(story), "story", Options(accept_splits=True))
-    for phase in PHASES[:-1]:
-        draft = phase.run(draft, Answers())
-    return draft.playbook
 
 
 def worlds(playbook):

@@ -5,9 +5,10 @@ import pytest
 from fablewire.polish.proving import reach, states
 from fablewire.shared.domain.game import Game
 from fablewire.shared.errors import Refusal
-from tests.polish.state_brute import bare, explore, replay, unchecked
-from tests.polish.state_stories import random_story, voyage
+from tests.polish.state_brute import bare, explore, replay
+from tests.polish.state_stories import random_story
 from tests.polish.stories import compiled, faults
+from tests.support.voyage import unchecked, voyage
 
 
 def found(story, **options):

@@ -6,7 +6,7 @@ from fablewire.polish.compiler import compile_story
 from fablewire.shared.domain.game import Game
 from tests.conformance import rule
 from tests.conformance.test_javascript_rule import sound_stories
-from tests.polish.state_stories import voyage
+from tests.support.voyage import voyage
 
 # Only the count of positions, so that a slow machine finds the same routes.
 UNTIMED = {"seconds": 1000}
