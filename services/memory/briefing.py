@@ -64,7 +64,7 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     context = TurnContext(
         title=playbook.title,
         manner=playbook.manner,
-        opening=Game(playbook, stored.standing.position, known.world).fill(playbook.opening),
+        opening=Game.new(playbook).fill(playbook.opening),
         lore=playbook.lore,
         action=action,
         number=stored.number,

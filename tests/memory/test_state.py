@@ -313,3 +313,14 @@ async def test_the_review_shows_the_rules_and_takes_words_with_braces(game):
     )
     body(await game.http.post(address, json={"summaries": {"inn": "With {gold}."}}))
     assert prose((await game.start("inn")).turn) == "With 10."
+
+
+async def test_the_opening_is_filled_in_before_the_first_beat_runs(game):
+    story = {
+        "title": "Toll",
+        "state": {"coins": {"start": 3, "max": 3}},
+        "opening": "You set out with {coins}.",
+        "beats": [{"text": "You are left with {coins}.", "do": "coins -= 2"}],
+    }
+    told = prose((await game.start(await game.upload(story))).turn)
+    assert "set out with 3." in told and "left with 1." in told

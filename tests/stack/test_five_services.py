@@ -103,6 +103,20 @@ async def test_a_story_is_played_from_file_to_ending(alone):
     await cross_the_river(alone)
 
 
+async def test_a_story_with_state_is_played_undone_and_set_by_its_game(alone):
+    play = await alone.start(await alone.upload(FERRY.parent / "state" / "quest.yaml"))
+    shop = await play.choose("Visit the shop")
+    swept = prose(await play.choose("Sweep the floor"))
+    await play.rewind(shop)
+    assert prose(await play.choose("Sweep the floor")) == swept
+    await play.rewind(shop)
+    for label in ("Buy wine (6)", "Leave", "Ask about the lair", "Ask what it fears", "Set out"):
+        await play.choose(label)
+    assert play.turn["choices"] == []
+    ending = await play.act(kind="set", values={"ogre_dead": True})
+    assert "You come home with 54 gold." in prose(ending)
+
+
 async def test_one_trace_id_runs_through_the_logs_of_all_five(stack, alone):
     trace = secrets.token_hex(16)
     alone.http.headers["traceparent"] = f"00-{trace}-00f067aa0ba902b7-01"
