@@ -248,7 +248,8 @@ def without_echoes(chunks: Sequence[DialogueChunk], prompt: str) -> tuple[Dialog
 
 def is_echo(text: str, prompt: str) -> bool:
     """Whether it is made of nothing but whole lines of the prompt."""
-    given = {line.strip() for line in prompt.splitlines() if len(line) > _SHORTEST_ECHO}
+    lines = (line.strip() for line in prompt.splitlines())
+    given = {line for line in lines if len(line) > _SHORTEST_ECHO or re.match(r"\d+\. ", line)}
     for line in sorted(given, key=len, reverse=True):
         text = text.replace(line, "")
     return not text.strip()

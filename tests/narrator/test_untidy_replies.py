@@ -122,6 +122,12 @@ def test_lines_of_the_prompt_are_dropped_even_when_run_together():
     assert text_of(without_echoes(told, prompt)) == "Hobb waits."
 
 
+def test_a_numbered_line_of_the_prompt_is_dropped_however_short():
+    prompt = "Does the action do one of these:\n1. Pay"
+    told = [DialogueChunk(text=f"Hobb waits.\n{prompt}")]
+    assert text_of(without_echoes(told, prompt)) == "Hobb waits."
+
+
 async def test_reasoning_that_the_limit_cut_before_its_tag_is_no_prose(tell):
     with pytest.raises(ModelError, match="reasoning"):
         await tell("Okay, the user wants a scene. The cellar is secret. So", "length")
