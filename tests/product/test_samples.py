@@ -2,7 +2,8 @@
 
 Each folder of tests/samples was written by a release, and is never changed: a story file, its
 playbook, a save, and each database holding that playthrough. `expected.json` is what that release
-answered. A later one may add to an answer, but not alter it.
+answered, and `expected-postgresql.json` likewise where that database holds a playthrough of its
+own. A later release may add to an answer, but not alter it.
 """
 
 import gzip
@@ -44,9 +45,11 @@ async def assert_plays_on(play, expected, ignoring=()):
     assert_holds(await play.world(), expected["world"], ignoring)
     assert_holds(await play.transcript(), expected["transcript"], ignoring)
     play.turn = (await play.get())["head"]
+    assert_holds(play.turn["choices"], expected["transcript"][-1]["choices"], ignoring)
     ending = await play.choose("Knock")
     assert ending["ending"] == {"id": "delivered", "title": "Delivered"}
-    assert "The curfew bell rings." in prose(ending)
+    told = "".join(map(prose, [*expected["transcript"], ending]))
+    assert told.count("The curfew bell rings.") == 1
     assert "A dog barks." in prose(ending)
 
 
@@ -90,6 +93,8 @@ async def test_the_sqlite_database_opens_whole(launch, sample, expected, tmp_pat
 
 
 async def test_the_postgresql_database_opens_whole(launch, sample, expected, postgres_url):
+    if (own := sample / "expected-postgresql.json").exists():
+        expected = json.loads(own.read_bytes())
     with psycopg.connect(postgres_url) as connection:
         connection.execute(gzip.decompress((sample / "postgresql.sql.gz").read_bytes()))
     game = await launch(database_url=postgres_url, api_key="a-key")
