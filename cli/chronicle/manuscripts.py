@@ -67,7 +67,9 @@ def decode(
             raise Unreadable(f"it is not {encoding} text: {error}.") from None
     else:
         # A manuscript that mentions a charset does not declare one.
-        found = from_bytes(source, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False).best()
+        ranked = from_bytes(source, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False)
+        # Bytes are not valid UTF-8 by chance, however the readings rank.
+        found = min(ranked, key=lambda each: each.encoding != "utf_8", default=None)
         if found is None:
             raise Unreadable(
                 "it is not in a common encoding. Save it as UTF-8, or give --encoding."

@@ -133,6 +133,10 @@ SPELT = [
     *((WESTERN, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
     *((WESTERN, name) for name in ("utf-32", "cp1252", "mac_roman")),
     *((RUSSIAN, name) for name in ("cp1251", "koi8_r", "utf-16-le")),
+    *(
+        (f"CHAPTER I\n\nBram snatches the key.\n\n\nCHAPTER II\n\nBram goes to {name}\n", "utf-8")
+        for name in ("Noë Söbê-Laçô", "the dock 👩‍🔧 ✅", "豹阜山")
+    ),
     ("Wren a volé la clé, déjà.", "latin-1"),
     ("Il était déjà très tard lorsque Hélène arriva à la gare.", "cp1252"),
     ("“Bram took the key,” said Wren.", "cp1252"),
