@@ -28,7 +28,7 @@ from tests.support.servers import ROOT, Process, conda_prefix, free_port, lackin
 
 WINDOW = 4096
 NOT_STORY = {
-    "a control token or markup": r"<\||\|>|</?(?:action|scene|think)\b|\[\[|\*",
+    "a control token or markup": r"<\||\|>|</?(?:action|scene|think|take)\b|\[\[|\*",
     "a label": r"(?im)^(?:Wren|Ilse|Ilse Varn|Narrator|Player|You|User|Assistant) ?:",
     "a menu": r"(?m)^(?:\d+[.)]?|[A-D][.)]) |What (?:do|will) you do\?\Z",
 }
