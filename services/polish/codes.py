@@ -93,8 +93,8 @@ class Code(Enum):
     STRANDED = "FW501", "error", "Loosen a condition, or add an option that is always open here."
     NEVER_TAKEN = "FW502", "warning", "Loosen its `if`, or remove it."
     NEVER_REACHED = "FW503", "warning", "Check the conditions on the way to it, or remove it."
-    TOO_LARGE = "FW504", "error", "Narrow those ranges, or ship it with --accept-unproved."
-    UNPROVED = "FW505", "warning", "Narrow those ranges, so that it can be proved."
+    TOO_LARGE = "FW504", "error", "Narrow ranges, split large stops, or use --accept-unproved."
+    UNPROVED = "FW505", "warning", "Narrow ranges or split large stops, so that it can be proved."
 
     def __init__(self, number: str, severity: Literal["error", "warning"], fix: str) -> None:
         self.number, self.severity, self.fix = number, severity, fix
