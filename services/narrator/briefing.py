@@ -45,7 +45,12 @@ def scene_facts(context: TurnContext, subject: str, room: int) -> list[str]:
 
 def _whereabouts(context: TurnContext) -> Iterator[Line]:
     world, place = context.world, here(context)
-    living = [person for person in company(context) if person.alive]
+    # A turn can leave some of its cast behind, or send them off. This is how it ends.
+    living = [
+        person
+        for person in company(context)
+        if person.alive and (not place or person.location_id in (None, place.id))
+    ]
     where = f" at {the(place)}" if place else ""
     yield VITAL, f"{world.player.name} is{where} {f'with {listed(living)}' if living else 'alone'}."
     if time := time_of_day(world.starts_at, context.clock_seconds):

@@ -84,10 +84,11 @@ class Stage:
 
     def gather(self, scene: Scene, evidence: str) -> None:
         """Even someone who is there already is moved: the turn before may yet be read as their
-        leaving."""
+        leaving. The dead are not, except the player, without whom the scene would not move."""
         for key in (self.world.player_id, *scene.cast) if scene.place else ():
             member, place = self.world.find(Character, key), scene.place or ""
-            if member and member.alive and not self._is_brought(member, place):
+            comes = member and (member.alive or key == self.world.player_id)
+            if member and comes and not self._is_brought(member, place):
                 self._brought.add((key, place))
                 self.apply([Move(entity_id=key, value=place, evidence=evidence)])
 

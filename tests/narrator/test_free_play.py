@@ -182,10 +182,10 @@ async def test_the_model_sees_only_what_sets_off_an_open_option(with_a_model, sc
     assert "CRUMBLES" in scripted_model.requests[-1].text
 
 
-@pytest.mark.parametrize("mark", ["<take>9</take>", "<take>0</take>", "<take>none</take>"])
-async def test_a_mark_that_names_nothing_open_does_nothing(with_a_model, scripted_model, mark):
+@pytest.mark.parametrize("number", ["9", "0", "none", "", "-1", "1, 2", "123456789", "not one"])
+async def test_a_mark_that_names_nothing_open_does_nothing(with_a_model, scripted_model, number):
     play = await with_a_model()
-    scripted_model.say(f"{mark}You hum.")
+    scripted_model.say(Reply(f"<take>{number}</take>You hum.", chunk_size=3))
     turn = await play.say("I hum")
     assert (prose(turn), turn["options"], turn["usage"]["calls"]) == ("You hum.", [], 1)
 
@@ -276,12 +276,46 @@ async def test_the_narrator_is_told_what_to_leave_alone_and_no_absent_secret(
     assert "has met Mr Hobbs already" in scripted_model.requests[-1].text
 
 
+@pytest.mark.parametrize("meeting", ["option", "conditional beat"])
+async def test_someone_met_early_is_not_described_by_a_beat_to_come(
+    with_a_model, scripted_model, meeting
+):
+    story, early = manor(), {"with": "edmund", "summary": "Edmund looks in."}
+    story["beats"][1] |= {"with": "edmund", "summary": "Edmund is UNMASKED."}
+    if meeting == "option":
+        story["beats"][0]["options"][0] |= early
+    else:
+        story["beats"].insert(0, {"id": "early", "if": "carrying(note)", **early})
+    play = await with_a_model(story)
+    await play.choose("Ring the bell")
+    seen = "".join(each.text for each in scripted_model.requests)
+    assert "Edmund looks in." in seen and "UNMASKED" not in seen
+
+
+async def test_whoever_a_turn_leaves_behind_is_not_said_to_be_with_the_player(
+    with_a_model, scripted_model
+):
+    story = manor()
+    story["hubs"]["pantry"] |= {"text": None, "summary": "Shelves."}
+    play = await with_a_model(story)
+    await play.choose("Step into the pantry")
+    assert "Wren is at Pantry alone." in scripted_model.requests[-1].text
+
+
 async def test_a_player_who_has_wandered_is_brought_back_with_the_cast(game):
     play = await game.start(await game.upload(manor()))
     await play.say("go to yard")
     await play.scene("Mr Hobbs goes to the attic.")
     assert prose(await play.choose("Follow him")).startswith("You make your way back to Hall.")
     assert [(await play.entity(key))["location_id"] for key in ("wren", "hobbs")] == ["hall"] * 2
+
+
+async def test_the_scene_moves_on_though_prose_has_killed_the_player(game):
+    play = await game.start(await game.upload(manor()))
+    await play.scene("Wren dies.")
+    await play.choose("Step into the pantry")
+    wren = await play.entity("wren")
+    assert (wren["alive"], wren["location_id"]) == (False, "pantry")
 
 
 async def test_where_the_player_must_stay_they_do(game):

@@ -79,10 +79,16 @@ def _arcs(
         for beat in reading.beats
         if beat.role not in plot.ASIDES
     }
+    # An arc is drawn from the beats that have no `if`. Someone may be met before the first of them,
+    # in a hub, an option or another beat, and then the arc's start still lies ahead.
+    sure = (beat for beat in map(playbook.beat, beats) if not beat.if_)
+    begun = {key for beat in sure for key in beat.entities}
     return tuple(
         ArcSoFar(
             entity_id=arc.entity_id,
-            start=arc.start if arc.start_beat_id in {None, *beats} else "",
+            start=arc.start
+            if arc.entity_id in begun and arc.start_beat_id in {None, *beats}
+            else "",
             pivots=tuple(pivot.description for pivot in arc.pivots if pivot.beat_id in beats),
             end=" ".join(end for path, end in arc.end_per_path.items() if at_end and path in flags),
         )
