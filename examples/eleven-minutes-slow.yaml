@@ -503,6 +503,8 @@ beats:
       children it came to, and went to put on a collar for the police. “He's six years still to do,
       and he's started coughing. Write what you have to. I've hoped for you and dreaded you so long
       that I can't tell which it is. Only don't tell Tib it was me. She's got one of us left.”
+    effects:
+      - {reveal: parcel}
     options:
       - id: posted
         choice: Offer to post his parcel
