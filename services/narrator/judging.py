@@ -12,7 +12,7 @@ import regex
 from fablewire.shared.api.context import Trigger
 
 _MARK: Final = regex.compile(
-    r'(?i)`{0,3}< ?take ?[>:=]? ?"?(\w{1,4})"? ?(?:</ ?take ?>|/?>|(?=\n))`{0,3}'
+    r'(?i)`{0,3}< ?take ?[>:=]? ?"?(\w{1,4})"? ?(?:</ ?take ?(?:>|(?=[^ >]))|/?>|(?=\n))`{0,3}'
     # Whatever else a model puts between the tags names nothing, and is no prose either.
     r"|`{0,3}< ?take ?>[^<\n]{0,80}</ ?take ?>`{0,3}"
 )

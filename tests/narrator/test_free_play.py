@@ -190,6 +190,10 @@ async def test_a_mark_that_names_nothing_open_does_nothing(with_a_model, scripte
     assert (prose(turn), turn["options"], turn["usage"]["calls"]) == ("You hum.", [], 1)
 
 
+def test_a_mark_that_is_never_quite_closed_is_no_prose():
+    assert Judge([]).feed("Fog<take>N</take, and rain.") == "Fog, and rain."
+
+
 @pytest.mark.parametrize("size", [1, 2, 5, 100])
 def test_the_judge_holds_back_only_what_may_be_a_mark(size):
     judge, text = (
