@@ -250,9 +250,9 @@ def clicks_script(request):
     if request.wants_json:
         stuff = "quicksilver" if action.startswith("bell") else "hemp"
         return {"kind": "object", "description": f"It is made of {stuff}."}
-    if action.startswith("Ring"):
+    if action.startswith("Look at the bell"):
         return "The bell drips quicksilver. Bram takes the horn."
-    return "You see a [[rope|Pull it.]] and a [[bell|Ring it.]]."
+    return "You see a [[rope|Look at the rope.]] and a [[bell|Look at the bell.]]."
 
 
 async def test_a_prepared_click_needs_no_model_and_an_untaken_one_leaves_no_trace(

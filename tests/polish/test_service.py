@@ -131,7 +131,7 @@ async def test_a_review_survives_a_restart_and_can_be_run_again(scripted_model, 
 
 
 async def test_the_estimate_is_near_what_a_route_costs(launch, scripted_model):
-    prose = "The light shifts on the water, and the moment passes. " * 22
+    prose = "".join(f"Light {n} shifts on the water, and its moment passes. " for n in range(22))
     scripted_model.script = lambda asked: plain_script(asked) if asked.wants_json else prose
     used = {"narrator_model": NAME, "extractor_model": NAME, "prefetch": 0}
     used |= {"model_url": scripted_model.url, "model_key": KEY}

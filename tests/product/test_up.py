@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from fablewire.examples import bundled_stories
 from tests.support.commands import FABLEWIRE, up
 from tests.support.game import Game, Play, body, eventually, prose
 from tests.support.model import Hold, Reply
@@ -53,7 +54,7 @@ async def test_a_turn_cut_off_by_sigkill_is_finished_once_after_a_restart(tmp_pa
         assert [each["type"] for each in await play.events(after=event["id"])] == ["resync"]
         assert [
             each["version"] for each in body(await game.http.get("/v1/stories"))["stories"]
-        ] == [1, 1]
+        ] == [1] * (len(bundled_stories()) + 1)
     assert process.returncode == 0
 
 

@@ -5,15 +5,17 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from random import Random
 from typing import get_args, get_type_hints
 
 import pytest
 from pydantic import BaseModel
 
 from fablewire.client import Client, Playthrough, Telling
+from fablewire.examples import bundled_stories
 from fablewire.shared._moved import MODULES
 from tests.support.commands import up
-from tests.support.game import Game, body
+from tests.support.game import Game, body, eventually
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -51,8 +53,18 @@ def home(tmp_path_factory):
 
 async def test_the_wheel_serves_and_plays_the_example_away_from_the_checkout(home, tmp_path):
     async with up(tmp_path, command=home / "bin" / "fablewire") as (_, url), Game(url) as game:
-        (example,) = body(await game.http.get("/about"))["public_stories"]
-        assert (await (await game.start(example["id"])).to_an_ending())["ending"]["title"]
+
+        async def public():
+            stories = body(await game.http.get("/about"))["public_stories"]
+            return {story["id"] for story in stories} == bundled_stories().keys()
+
+        await eventually(public)
+        chance = Random(0)
+        for example in bundled_stories():
+            play = await game.start(example)
+            assert (await play.to_an_ending(lambda choices: chance.randrange(len(choices))))[
+                "ending"
+            ]["title"]
         for page in ("/", "/studio"):
             assert (await game.http.get(page)).status_code == 200
 
