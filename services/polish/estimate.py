@@ -12,6 +12,8 @@ from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 
 _ROUTES: Final = 9
+_ENOUGH_TURNS: Final = 500
+"""Long routes differ little in cost, so fewer of them are played."""
 _NARRATOR_INSTRUCTIONS: Final = 650
 _EXTRACTOR_INSTRUCTIONS: Final = 550
 _ENTITY_LINE: Final = 20
@@ -31,9 +33,10 @@ class RouteCost(Record):
 def typical_cost(playbook: Playbook, settings: Settings) -> RouteCost:
     """The median of a few routes, each of a player who types nothing, and chooses at random
     among what they have tried least."""
-    chance = Random(0)
-    costs = [_cost(playbook, list(_route(playbook, chance)), settings) for _ in range(_ROUTES)]
-    return sorted(costs, key=lambda cost: cost.prompt_tokens)[_ROUTES // 2]
+    chance, costs = Random(0), list[RouteCost]()
+    while len(costs) < _ROUTES and sum(cost.turns for cost in costs) < _ENOUGH_TURNS:
+        costs.append(_cost(playbook, list(_route(playbook, chance)), settings))
+    return sorted(costs, key=lambda cost: cost.prompt_tokens)[len(costs) // 2]
 
 
 def _route(playbook: Playbook, chance: Random) -> Iterator[list[Told]]:
