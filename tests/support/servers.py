@@ -44,7 +44,7 @@ def lacking(what):
     pytest.skip(what)
 
 
-def conda_prefix(packages, folder=""):
+def conda_prefix(packages, folder="stack"):
     """Where these conda-forge packages are installed, or None if they cannot be had."""
     home = Path(os.environ.get("FABLEWIRE_TEST_SERVERS") or ROOT / ".servers").resolve()
     prefix = home / folder
