@@ -81,6 +81,23 @@ class Playthrough:
         """Another take of the latest turn, with a note such as "shorter". The old one is kept."""
         return self._act("retry", {"note": note} if note else None)
 
+    def cancel(self, turn_id: str | None = None) -> Turn | None:
+        """Stops a turn (the one being told), and gives it as it ended. None if none was open.
+
+        It has failed as `cancelled`, unless it was too late to stop it and it is complete.
+        """
+        if not (turn_id := turn_id or self.info().open_turn_id):
+            return None
+        return self._wire.post(Turn, self._route("turns", turn_id, "cancel"))
+
+    def resend(self) -> Telling:
+        """Sends again the action of the turn that has just failed, or been cancelled."""
+        if not (failed := self.info().failed_turn):
+            raise Refusal(409, "not_retryable", "No turn has just failed.")
+        after = self._before_next_turn
+        resent = self._wire.post(Turn, self._route("turns", failed.id, "resend"))
+        return self._telling(resent, after)
+
     def undo(self) -> Turn:
         """Goes back one turn, and gives the turn that is now the latest."""
         head = self.current().turn

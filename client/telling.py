@@ -99,7 +99,7 @@ class Telling:
         yield from draft.finish(self._turn)
         if self._turn.status == "failed":
             error = self._turn.error or Failure(code="turn_failed", detail="The turn failed.")
-            raise Refusal(502, error.code, error.detail)
+            raise Refusal(409 if error.code == "cancelled" else 502, error.code, error.detail)
 
     @property
     def turn(self) -> Turn:

@@ -20,11 +20,13 @@ _HELP: Final = {
     "words": "Do or say anything: look, take the key, ask about the fog.",
     "/world": "Where you are, who is here, what you carry, and what is unanswered.",
     "/undo": "Take back the last turn.",
-    "/retry": "Have the last turn told again. Add a note if you like: /retry shorter.",
+    "/retry": "Have the last turn told again. Add a note if you like: /retry shorter. "
+    "After a turn has failed, it sends that action again.",
     "/rewrite": "Put the words that follow in place of the last turn. It needs the author's key.",
     "/fork": "Go on in a copy of this game, and keep this one as it stands.",
     "/games": "List your games of this story. /games 2 goes to the second.",
     "/set": "Stand in for the game, and set one of its variables: /set ogre_dead true.",
+    "Ctrl-C": "Cancel the turn that is being told. At the prompt, leave.",
     "/quit": "Leave. Every turn is saved: come back with --continue.",
 }
 # They stop short of "i" and "l", which are inventory and look to anyone who has played before.
@@ -62,14 +64,32 @@ class Game:
         self._phrases: dict[str, Clickable] = {}
 
     def play(self) -> None:
-        self._enter(self._playing)
+        try:
+            self._enter(self._playing)
+        except KeyboardInterrupt:
+            self._playing.cancel()
+            raise
         with suppress(_Quit):
             while (typed := self._ask()) is not None:
+                before = self._turn
                 try:
                     self._obey(typed)
                 except Refusal as refusal:
                     self._screen.gap()
                     self._screen.line(str(refusal))
+                except KeyboardInterrupt:
+                    self._playing.cancel()
+                    if not self._screen.interactive:
+                        raise
+                    self._go_on_after_cancelling(before)
+
+    def _go_on_after_cancelling(self, before: Turn) -> None:
+        if self._playing.info().head_id == before.id:
+            self._aside("Cancelled. Nothing has changed.")
+            self._offer()
+        else:
+            self._aside("It was too late to cancel that.")
+            self._enter(self._playing)
 
     def _ask(self) -> str | None:
         """While a model reads the last turn for facts, canon may yet open or shut a choice."""
@@ -231,7 +251,8 @@ class Game:
         self._enter(self._playing)
 
     def _retry(self, note: str = "") -> None:
-        self._tell(self._playing.retry(note))
+        has_failed = not note and self._playing.info().failed_turn
+        self._tell(self._playing.resend() if has_failed else self._playing.retry(note))
 
     def _rewrite(self, text: str) -> None:
         if not text:

@@ -40,6 +40,7 @@ from fablewire.shared.schema import new_id
 log = structlog.get_logger()
 
 UNCLAIMED: Final = {"claimant": None, "tries": 0}
+_CANCELLED: Final = Failure(code="cancelled", detail="The turn was cancelled.")
 
 
 def draft(
@@ -94,7 +95,7 @@ def begin(work: Work, playthrough: Playthrough, stored: StoredTurn) -> None:
 def open_turn(work: Work, playthrough: Playthrough, stored: StoredTurn) -> None:
     """Stores a turn for the narrator to tell."""
     begin(work, playthrough, stored)
-    work.change(playthrough, open_turn_id=stored.id)
+    work.change(playthrough, open_turn_id=stored.id, failed_turn_id=None)
     narrate(work, stored)
 
 
@@ -135,10 +136,20 @@ def fail(work: Work, playthrough: Playthrough, stored: StoredTurn, failure: Fail
     nothing_to_read = Extraction(status="skipped", reason="The turn failed.")
     turn = stored.turn.but(status="failed", error=failure, extraction=nothing_to_read)
     tree.change(work.connection, stored, status="failed", turn=turn, due_at=None, **UNCLAIMED)
-    work.change(playthrough, open_turn_id=None)
+    work.change(playthrough, open_turn_id=None, failed_turn_id=turn.id)
     work.announce(playthrough.id, Notice.of("turn.failed", turn.id, turn))
-    _count_ended("failed")
-    log.warning("turn failed", turn_id=turn.id, code=failure.code, detail=failure.detail)
+    if failure == _CANCELLED:
+        _count_ended("cancelled")
+        log.info("turn cancelled", turn_id=turn.id)
+    else:
+        _count_ended("failed")
+        log.warning("turn failed", turn_id=turn.id, code=failure.code, detail=failure.detail)
+
+
+def cancel(work: Work, playthrough: Playthrough, stored: StoredTurn) -> None:
+    """It is a failure like any other, so a client or narrator that predates it knows what to do."""
+    fail(work, playthrough, stored, _CANCELLED)
+    work.cancelled.append(stored.id)
 
 
 def overdue(work: Work) -> Failure:
@@ -187,7 +198,7 @@ def commit(
     )
     if take.prompts:
         attachments.add_prompts(work.connection, turn.id, take.prompts)
-    work.change(playthrough, head_id=turn.id, open_turn_id=None)
+    work.change(playthrough, head_id=turn.id, open_turn_id=None, failed_turn_id=None)
     work.announce(playthrough.id, Notice.of("turn.completed", turn.id, turn))
     _count_ended("degraded" if turn.degraded else "complete")
     log.info("turn committed", turn_id=turn.id, attempt=stored.attempt)

@@ -18,6 +18,7 @@ from fablewire.shared.errors import Unavailable
 from fablewire.shared.process.logs import traced
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
+from fablewire.shared.stream._cancellations import announce_cancellation
 
 Result = TypeVar("Result")
 
@@ -78,6 +79,9 @@ class Outbox:
             with suppress(Unavailable):
                 await self._stream.publish(playthrough_id, *owed.values())
                 self._published.update(owed)
+        for turn_id in work.cancelled:
+            with suppress(Unavailable):
+                await announce_cancellation(self._stream, turn_id)
         for command, trace_id in work.commands:
             try:
                 with traced(trace_id):

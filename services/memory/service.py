@@ -42,6 +42,7 @@ from fablewire.shared.messages.playing import (
     Begun,
     OpenTurn,
     Recall,
+    ResendTurn,
     RetryTurn,
     StartPlaythrough,
     Upgrade,
@@ -106,6 +107,7 @@ WRITES: Final[tuple[Job, ...]] = (
     stories.get_source,
     stories.offer_example,
     turns.add_scene,
+    turns.cancel_turn,
     turns.edit_world,
     turns.inject,
     turns.read_again,
@@ -145,6 +147,7 @@ class MemoryService:
                 self._start_playthrough,
                 self._open_turn,
                 self._retry_turn,
+                self._resend_turn,
                 self._upgrade,
                 self._claim_turn,
                 self._take_meaning,
@@ -177,6 +180,10 @@ class MemoryService:
     async def _retry_turn(self, query: RetryTurn) -> Turn:
         self._door.admit()
         return await self._outbox.write(partial(turns.retry_turn, query=query))
+
+    async def _resend_turn(self, query: ResendTurn) -> Turn:
+        self._door.admit()
+        return await self._outbox.write(partial(turns.resend_turn, query=query))
 
     async def _upgrade(self, query: Upgrade) -> None:
         """A proof can take seconds, so polish makes it, between two transactions."""

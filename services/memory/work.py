@@ -40,6 +40,8 @@ class Work:
     """The playthroughs that have events to publish."""
     settled: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)
+    cancelled: list[str] = field(default_factory=list)
+    """The turns whose narrators are to stop."""
 
     def send(self, command: Command, trace_id: str | None = None) -> None:
         self.commands.append((command, trace_id or current_trace()))

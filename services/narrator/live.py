@@ -3,6 +3,7 @@
 - A claimed turn ends in a commit or a failure, unless memory says that it is over.
 - The chunks of the attempt that is committed, joined, are its prose.
 - Only improvising can fail: a choice falls back on the author's words, and a look on canon.
+  While the model is known to be down, they do so without trying it.
 """
 
 import asyncio
@@ -13,6 +14,7 @@ from typing import Final, TypeVar
 
 import structlog
 
+from fablewire.narrator._breaker import Breaker
 from fablewire.narrator.judging import Meant
 from fablewire.narrator.lead_in import lead_in
 from fablewire.narrator.outlet import Outlet
@@ -49,6 +51,7 @@ _OUT_OF_TOKENS: Final = Failure(
     code="budget_exhausted",
     detail="Today's token budget is spent, so free text must wait. Choices and clicks still work.",
 )
+_MODEL_DOWN: Final = Failure(code="model_failed", detail="The model is not answering.")
 _Result = TypeVar("_Result")
 
 log = structlog.get_logger()
@@ -60,8 +63,14 @@ class TurnOver(Exception):
 
 class LiveTurn:
     def __init__(
-        self, bus: Bus, stream: EventStream, settings: Settings, command: NarrateTurn
+        self,
+        bus: Bus,
+        stream: EventStream,
+        settings: Settings,
+        command: NarrateTurn,
+        breaker: Breaker | None = None,
     ) -> None:
+        self._breaker = breaker
         self._bus = bus
         self._stream = stream
         self._settings = settings
@@ -108,9 +117,11 @@ class LiveTurn:
 
     async def _tell(self, context: TurnContext, teller: Teller) -> bool:
         outcome: Telling | Failure = _OUT_OF_TOKENS
-        if context.may_spend or not needs_writing(outline(context)):
+        if self._does_without(context):
+            outcome = _MODEL_DOWN
+        elif context.may_spend or not needs_writing(outline(context)):
             outcome = await self._try(teller)
-            if isinstance(outcome, Failure):
+            if isinstance(outcome, Failure) and not self._does_without(context):
                 await self._restart(outcome.detail)
                 # The client has just cleared the page, and the model may be slow again.
                 await self._outlet.lead_in(self._lead_in)
@@ -124,6 +135,10 @@ class LiveTurn:
                 await self._restart(outcome.detail)
             await self._commit(tell_plainly(context), context, teller.bill, degraded=True)
         return isinstance(outcome, Telling)
+
+    def _does_without(self, context: TurnContext) -> bool:
+        is_down = self._breaker is not None and self._breaker.is_open
+        return is_down and needs_writing(outline(context)) and not needs_a_model(context)
 
     async def _try(self, teller: Teller) -> Telling | Failure:
         try:

@@ -7,6 +7,7 @@ from typing import Final
 
 import structlog
 
+from fablewire.narrator._breaker import Breaker
 from fablewire.narrator.budget import Window
 from fablewire.narrator.classify import classify_action
 from fablewire.narrator.live import LiveTurn, TurnOver
@@ -34,6 +35,7 @@ from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.process import metrics
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
+from fablewire.shared.stream._cancellations import Cancellations
 
 _HEAD_START_SECONDS: Final = 0.02
 """For a live turn's request to leave, before the replies that it made useless are cleared away."""
@@ -50,7 +52,9 @@ class NarratorService:
         self._bus = bus
         self._stream = stream
         self._settings = settings
-        self._model = model
+        self._model = Breaker(model, settings.first_token_seconds) if model else None
+        self._cancellations = Cancellations(stream)
+        self._watchers: list[asyncio.Task[None]] = []
         self._moderator = open_moderator(settings)
         self._preparing: dict[str, set[asyncio.Task[None]]] = defaultdict(set)
         self._abandoned = metrics.counter(
@@ -64,17 +68,27 @@ class NarratorService:
         return Window(tokens, self._settings.narrator_max_tokens)
 
     async def start(self) -> None:
+        if self._model:
+            watches = (self._cancellations.follow(), self._model.keep_probing())
+            self._watchers = [asyncio.create_task(watch) for watch in watches]
         await self._bus.serve(
             [self.narrate_turn, self.prepare_replies, self.summarise_thread, self.check_action]
         )
 
     async def close(self) -> None:
+        for watcher in self._watchers:
+            watcher.cancel()
+            await asyncio.wait([watcher])
         if self._moderator:
             await self._moderator.close()
 
     async def narrate_turn(self, command: NarrateTurn) -> None:
+        async with self._cancellations.heeded(command.attempt.turn_id):
+            await self._narrate(command)
+
+    async def _narrate(self, command: NarrateTurn) -> None:
         playthrough_id = command.attempt.playthrough_id
-        turn = LiveTurn(self._bus, self._stream, self._settings, command)
+        turn = LiveTurn(self._bus, self._stream, self._settings, command, self._model)
         with suppress(TurnOver):
             context = await turn.begin(self._wanted(command.action))
             # The player has moved on, and a local model may have room for only one call.
@@ -88,7 +102,7 @@ class NarratorService:
                 await self._tend_thread(playthrough_id, context)
 
     async def prepare_replies(self, command: PrepareReplies) -> None:
-        if self._model is None:
+        if self._model is None or self._model.is_open:
             return
         work = asyncio.create_task(self._prepare_in_order(self._model, command))
         in_hand = self._preparing[command.playthrough_id]

@@ -54,6 +54,8 @@ class PlaythroughSummary(Record):
 class PlaythroughInfo(PlaythroughSummary):
     head: Turn | None = None
     open_turn: Turn | None = None
+    failed_turn: Turn | None = None
+    """The latest turn, if it failed or was cancelled and the head has not moved since."""
     last_event_id: str | None = None
     """None while the event stream is down."""
     story_version: int

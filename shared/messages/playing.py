@@ -167,6 +167,17 @@ class RetryTurn(_Changing, Query[Turn]):
     by_player: bool = False
 
 
+class CancelTurn(_Changing, Query[Turn]):
+    """Answered with the turn as it ended, which is complete if its commit came first."""
+
+    turn_id: str
+
+
+class ResendTurn(_Changing, Query[Turn]):
+    priority: ClassVar[Priority] = "first"
+    turn_id: str
+
+
 class RewriteTurn(_Changing, Query[Turn]):
     turn_id: str
     text: str

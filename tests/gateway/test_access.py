@@ -11,6 +11,7 @@ KEY = "the-key"
 OPEN_TO_A_TOKEN = {
     *("GET ", "DELETE ", "GET /turns", "POST /turns", "GET /turns/{turn_id}"),
     *("POST /rewind", "POST /fork", "POST /retry", "POST /upgrade", "GET /world", "GET /events"),
+    *("POST /turns/{turn_id}/cancel", "POST /turns/{turn_id}/resend"),
 }
 
 MYSTERY = """

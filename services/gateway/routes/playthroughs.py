@@ -114,6 +114,7 @@ async def get_playthrough(seat: Seated, stage: Stage) -> PlaythroughInfo:
     return info.but(
         head=info.head and seen_from(seat, info.head),
         open_turn=info.open_turn and seen_from(seat, info.open_turn),
+        failed_turn=info.failed_turn and seen_from(seat, info.failed_turn),
         last_event_id=last_event_id,
     )
 

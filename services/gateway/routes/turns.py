@@ -22,6 +22,7 @@ from fablewire.shared.bus.parcels import unpack
 from fablewire.shared.messages.narration import CheckAction
 from fablewire.shared.messages.playing import (
     AddScene,
+    CancelTurn,
     GetPrompts,
     GetTree,
     GetTurn,
@@ -29,6 +30,7 @@ from fablewire.shared.messages.playing import (
     Once,
     OpenTurn,
     ReadAgain,
+    ResendTurn,
     RetryTurn,
     Rewind,
     RewriteTurn,
@@ -72,6 +74,28 @@ async def retry(
         await stage.bus.ask(CheckAction(text=note))
     query = RetryTurn(playthrough_id=seat.id, once=once, note=note, by_player=not seat.is_author)
     return await awaited(stage, seat, await stage.bus.ask(query), response, wait=wait)
+
+
+@router.post("/turns/{turn_id}/cancel")
+async def cancel(seat: Seated, turn_id: str, once: Idempotent, stage: Stage) -> Turn:
+    """Fails an open turn as `cancelled`. One that has already ended is given as it is."""
+    query = CancelTurn(playthrough_id=seat.id, once=once, turn_id=turn_id)
+    return seen_from(seat, await stage.bus.ask(query))
+
+
+@router.post("/turns/{turn_id}/resend", **waitable(Turn))
+async def resend(
+    seat: Seated,
+    turn_id: str,
+    response: Response,
+    once: Idempotent,
+    stage: Stage,
+    wait: Wait = False,
+) -> Turn:
+    """A new turn with the action of the one that has just failed."""
+    await _pace(stage, seat, once)
+    turn = await stage.bus.ask(ResendTurn(playthrough_id=seat.id, once=once, turn_id=turn_id))
+    return await awaited(stage, seat, turn, response, wait=wait)
 
 
 @router.post("/turns/{turn_id}/rewrite", dependencies=AUTHOR_ONLY, **waitable(Turn))

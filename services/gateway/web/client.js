@@ -143,6 +143,16 @@ class Playthrough {
     return this.#act("/retry", options);
   }
 
+  /** Gives the turn as it ended: failed as `cancelled`, or complete if it was too late to stop. */
+  cancel(turnId) {
+    return this.#act(route`/turns/${turnId}/cancel`, {});
+  }
+
+  /** Sends again the action of the turn that has just failed, or been cancelled. */
+  resend(turnId, options = {}) {
+    return this.#act(route`/turns/${turnId}/resend`, options);
+  }
+
   async rewind(turnId) {
     const head = await this.#ask("POST", "/rewind", { json: { turn_id: turnId } });
     for (const watch of this.#watches) watch.moveTo(head);

@@ -53,7 +53,7 @@ def rewind(work: Work, query: Rewind) -> Turn:
         playthrough = idle(work, query.playthrough_id)
         head = _complete_turn(work, playthrough, query.turn_id)
         # Nothing is prepared here: rewinding is free, and must not be a way to spend tokens.
-        work.change(playthrough, head_id=head.id)
+        work.change(playthrough, head_id=head.id, failed_turn_id=None)
         work.announce(playthrough.id, Notice.of("head.moved", head.id, head.turn))
         return head.id
 
@@ -70,6 +70,7 @@ def fork(work: Work, query: Fork) -> str:
             base_id=base.id,
             head_id=base.id,
             open_turn_id=None,
+            failed_turn_id=None,
             created_at=work.now,
         )
         playthroughs.add(work.connection, forked)

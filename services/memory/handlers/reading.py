@@ -50,11 +50,13 @@ EXCERPT_CHARS: Final = 120
 def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
     playthrough = work.playthrough(query.playthrough_id)
     last, open_turn = latest(work, playthrough), tree.get(work.connection, playthrough.open_turn_id)
+    failed = tree.get(work.connection, playthrough.failed_turn_id)
     newest = stories.newest_ready(work, playthrough.story_id)
     return PlaythroughInfo(
         **playthrough._asdict(),
         head=last.turn if playthrough.head_id else None,
         open_turn=open_turn.turn if open_turn else None,
+        failed_turn=failed.turn if failed else None,
         story_version=last.standing.story_version,
         latest_version=max(newest.version if newest else 0, last.standing.story_version),
         input=work.playbook(last).input,

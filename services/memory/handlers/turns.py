@@ -21,11 +21,13 @@ from fablewire.shared.domain.playbook import Injection
 from fablewire.shared.errors import Refusal, out_of_tokens
 from fablewire.shared.messages.playing import (
     AddScene,
+    CancelTurn,
     EditWorld,
     Inject,
     Once,
     OpenTurn,
     ReadAgain,
+    ResendTurn,
     RetryTurn,
     RewriteTurn,
     Upgrade,
@@ -77,6 +79,38 @@ def retry_turn(work: Work, query: RetryTurn) -> Turn:
         _must_afford(work, playthrough, action)
         prefetch.take_out(work, playthrough)
         stored = _another_take(work, playthrough, last, action)
+        lifecycle.open_turn(work, playthrough, stored)
+        return stored.id
+
+    return work.stored(work.once(query.once, act)).turn
+
+
+def cancel_turn(work: Work, query: CancelTurn) -> Turn:
+    """A commit takes the same lock, so whichever comes second finds the turn over."""
+
+    def act() -> str:
+        playthrough = work.playthrough(query.playthrough_id)
+        stored = work.turn_of(playthrough, query.turn_id)
+        if playthrough.open_turn_id == stored.id:
+            lifecycle.cancel(work, playthrough, stored)
+        return stored.id
+
+    return work.stored(work.once(query.once, act)).turn
+
+
+def resend_turn(work: Work, query: ResendTurn) -> Turn:
+    def act() -> str:
+        playthrough = idle(work, query.playthrough_id)
+        failed = work.turn_of(playthrough, query.turn_id)
+        if playthrough.failed_turn_id != failed.id:
+            detail = f'The turn "{failed.id}" did not fail, or play has gone on since.'
+            raise Refusal(409, "not_retryable", detail)
+        parent, action = tree.get(work.connection, failed.parent_id), failed.turn.action
+        _must_afford(work, playthrough, action)
+        prefetch.take_out(work, playthrough)
+        stored = lifecycle.draft(
+            work, playthrough, parent, action, failed.playbook_id, failed.standing
+        )
         lifecycle.open_turn(work, playthrough, stored)
         return stored.id
 

@@ -22,6 +22,8 @@ class Playthrough(NamedTuple):
     open_turn_id: str | None = None
     revision: int = 0
     """Counts whatever, short of a turn, would make a prepared reply wrong."""
+    failed_turn_id: str | None = None
+    """The latest turn, if it failed and the head has not moved since."""
 
     @property
     def payer(self) -> str:

@@ -127,6 +127,7 @@ playthroughs = Table(
     Column("owner", Text, index=True),
     Column("head_id", Text),
     Column("open_turn_id", Text),
+    Column("failed_turn_id", Text),
     Column("revision", Integer, nullable=False, default=0),
     Column("created_at", Double, nullable=False, index=True),
 )

@@ -73,11 +73,11 @@ export class Watch {
     const onOnline = (online) => online !== this.#state.online && this.#change({ online });
     for (;;) {
       const info = await this.#info(signal);
-      const { head, open_turn: open, last_event_id: lastId } = info;
-      if (head) this.#ended.add(head.id);
+      const { head, open_turn: open, failed_turn: failed = null, last_event_id: lastId } = info;
+      for (const turn of [head, failed]) if (turn) this.#ended.add(turn.id);
       [this.#attempt, this.#whole, this.#heardAt] = [0, false, Date.now()];
       const telling = open && { turn: open, leadIn: "", chunks: [] };
-      this.#change({ info, head, choices: info.choices, telling, online: true });
+      this.#change({ info, head, choices: info.choices, telling, failed, online: true });
       // The start of an open turn lies behind the end of the log, so replay up to it.
       let awaited = open?.id;
       const after = open ? null : lastId;
