@@ -1,11 +1,13 @@
 """A model whose every telling names an omen of its own, so that each fact can be traced to a turn.
 
 It writes "Wren is sure of the omen X.", and reads that back as one belief and one mood. A fact that
-is lost, doubled, out of order or from a discarded attempt then shows in the world.
+is lost, doubled, out of order or from a discarded attempt then shows in the world. The story
+keeps counts and rolls a die, so that the same shows in its state.
 """
 
 import re
 import secrets
+from collections import Counter
 
 import yaml
 
@@ -19,11 +21,35 @@ from tests.support.model import Reply, plain_script
 
 _TOLD = re.compile(r"Wren is sure of the omen (\w+)\.")
 _NUMBERED = re.compile(r"^\W*(\d+)\W+Wren is sure of the omen (\w+)\.", re.MULTILINE)
+_CAST = re.compile(r"The die shows (\d), and you have (\d+)\.")
+
+_COUNT = {"max": 999_999}
+_STATE = {
+    "die": {"max": 6},
+    **dict.fromkeys(("purse", "casts", "landings", "tolls"), _COUNT),
+    "tide": _COUNT | {"set_by": "game"},
+}
+_JETTY = {
+    "summary": "Boatmen are at dice on a jetty.",
+    "do": "landings += 1",
+    "options": [
+        {
+            "id": "cast",
+            "choice": "Cast the die",
+            "do": ["die = roll(6)", "purse += die", "casts += 1"],
+            "text": "The die shows {die}, and you have {purse}.",
+            "again": True,
+        },
+        {"choice": "Go aboard", "go": "back", "summary": "You go aboard.", "again": True},
+    ],
+}
+ASHORE, ONWARD = "Go ashore", "Choose to"
 
 
 def long_river(forks=30):
-    """The ferry's cast and places, with a toll at every bend."""
+    """The ferry's cast and places, with a toll and a way ashore at every bend."""
     story = yaml.safe_load(FERRY.read_text()) | {"dilemmas": {}, "beats": []}
+    story |= {"state": _STATE, "hubs": {"jetty": _JETTY}}
     after = []
     for n in range(forks):
         toll, paths = f"toll{n}", [f"pay{n}", f"refuse{n}"]
@@ -33,13 +59,14 @@ def long_river(forks=30):
             "residue": "cosmetic",
             "ending": "none",
             "about": ["ilse"],
-            "paths": {path: {"choice": f"Choose to {path}"} for path in paths},
+            "paths": {path: {"choice": f"{ONWARD} {path}"} for path in paths},
         }
         bend = {"id": f"bend{n}", "summary": "Ilse names a price.", "with": ["ilse"]}
-        story["beats"].append(bend | {"advances": toll, "after": after})
+        ashore = {"id": f"ashore{n}", "choice": ASHORE, "go": "jetty", "again": True}
+        story["beats"].append(bend | {"advances": toll, "after": after, "options": [ashore]})
         after = [f"to_{path}" for path in paths]
         for beat, path in zip(after, paths, strict=True):
-            decided = {"path": path, "commits": toll, "after": [bend["id"]]}
+            decided = {"path": path, "commits": toll, "after": [bend["id"]], "do": "tolls += 1"}
             story["beats"].append({"id": beat, "summary": f"You {path}.", **decided})
     story["beats"].append({"id": "landing", "summary": "You reach the bank.", "after": after})
     return story
@@ -94,3 +121,22 @@ async def check_canon(play, story_id):
     for records in ("characters", "locations", "objects", "open_loops", "relationships"):
         assert world[records] == expected[records]
     return len(moods) + len(beliefs)
+
+
+def check_state(transcript):
+    """Asserts that each turn's values follow from the actions so far. Returns how many changed."""
+    state, changes = Counter(dict.fromkeys(_STATE, 0)), 0
+    for turn in transcript:
+        action, before = turn["action"], dict(state)
+        if action["kind"] == "set":
+            state["tide"] = action["values"]["tide"]
+        elif action["choice_id"] == "cast":
+            [(die, purse)] = _CAST.findall(prose(turn))
+            state["die"] = int(die)
+            state.update(purse=int(die), casts=1)
+            assert 1 <= state["die"] <= 6 and state["purse"] == int(purse)
+        else:
+            state.update(landings=action["text"] == ASHORE, tolls=action["text"].startswith(ONWARD))
+        assert turn["state"] == dict(state), turn
+        changes += sum(state[name] != was for name, was in before.items())
+    return changes

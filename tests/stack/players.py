@@ -13,6 +13,7 @@ from itertools import count
 
 import httpx2
 
+from tests.stack.omens import ONWARD
 from tests.support.game import body, prose
 
 ACTIONS = ("I watch the water.", "I listen to the reeds.", '"How far is it?"')
@@ -60,9 +61,14 @@ class Player:
 
     def _action(self):
         turn = len(self.accepted)
-        if turn % 4 == 0 and turn < 100:
-            return {"kind": "choice", "choice_id": secrets.choice(self._head["choices"])["id"]}
-        return {"kind": "text", "text": ACTIONS[turn % len(ACTIONS)]}
+        if turn % 10 == 5:
+            return {"kind": "set", "values": {"tide": turn}}
+        if turn % 3:
+            # Short of the last bend, since an ending would stop the player.
+            stays = self._head["state"]["tolls"] >= 25
+            choices = [c for c in self._head["choices"] if not (stays and ONWARD in c["label"])]
+            return {"kind": "choice", "choice_id": secrets.choice(choices)["id"]}
+        return {"kind": "text", "text": ACTIONS[turn // 3 % len(ACTIONS)]}
 
     async def _see_out(self, turn):
         self.accepted.append(turn["id"])

@@ -2,66 +2,20 @@
 
 import asyncio
 import json
-import os
 import random
 import secrets
 import time
 from collections import Counter
-from typing import NamedTuple
 
 import aio_pika
 import pytest
 
-from tests.stack.omens import check_canon, long_river, omen_script
+from tests.stack.omens import check_canon, check_state, long_river, omen_script
+from tests.stack.ordeals import ORDEAL, frozen
 from tests.stack.players import Player
 from tests.support.game import FERRY, Game, Play, body, cross_the_river, eventually, prose
 from tests.support.model import Hold, Reply, ScriptedModel, until
-from tests.support.stack import SERVERS, SERVICES, fetch, open_stack
-
-
-async def kill(parts):
-    await asyncio.gather(*(asyncio.to_thread(part.kill) for part in parts))
-    await asyncio.sleep(1)
-    for part in parts:
-        part.start()
-
-
-async def terminate(parts):
-    for part in parts:
-        part.terminate()
-    for part in parts:
-        assert await asyncio.to_thread(part.wait) == 0
-        part.start()
-
-
-async def freeze(parts):
-    for part in parts:
-        part.freeze()
-    await asyncio.sleep(50)
-    for part in parts:
-        part.thaw()
-
-
-class Ordeal(NamedTuple):
-    players: int
-    turns: int
-    think_seconds: float
-    lease_seconds: float
-    blows: list
-    """Each is what to do, and the parts that it is done to at once, by name and replica."""
-
-
-KILL_ONE_OF_EACH = [(kill, [(name, 0)]) for name in (*SERVICES, *SERVERS)]
-WORSE = [
-    *((kill, [(name, 0), (name, 1)]) for name in SERVICES),
-    (terminate, [(name, 1) for name in SERVICES]),
-    (freeze, [(name, 0) for name in ("narrator", "extractor", "memory")]),
-    (kill, [(name, n) for name in SERVICES for n in (0, 1)] + [(name, 0) for name in SERVERS]),
-]
-ORDEAL = {
-    "short": Ordeal(8, 100, 1.5, 4, KILL_ONE_OF_EACH),
-    "full": Ordeal(50, 1000, 8, 10, KILL_ONE_OF_EACH + WORSE),
-}[os.environ.get("FABLEWIRE_TEST_FAULTS", "short")]
+from tests.support.stack import SERVICES, fetch, open_stack
 
 
 @pytest.fixture(scope="module")
@@ -214,12 +168,9 @@ async def test_a_narrator_that_comes_back_from_silence_is_fenced_off(stack, mode
     narrators = stack.parts["narrator"]
     busy = 'fablewire_messages_in_hand{lane="live",service="narrator"} 1.0'
     [silent] = [narrator for narrator in narrators if busy in fetch(f"{narrator.url}/metrics")]
-    silent.freeze()
-    try:
+    with frozen([silent]):
         hold.release()
         turn = await telling
-    finally:
-        silent.thaw()
     await until(lambda: busy.replace("1.0", "0.0") in fetch(f"{silent.url}/metrics"))
 
     assert "omen" in prose(turn)
@@ -228,8 +179,8 @@ async def test_a_narrator_that_comes_back_from_silence_is_fenced_off(stack, mode
     assert (events.count("turn.restarted"), events.count("turn.completed")) == (1, 1)
 
 
-@pytest.mark.timeout(1500)
-async def test_nothing_is_lost_or_doubled_when_each_part_is_killed(stack, model, paired):
+@pytest.mark.timeout(3600)
+async def test_nothing_is_lost_or_doubled_when_each_part_is_killed_or_frozen(stack, model, paired):
     story_id, chance, began = await paired.upload(long_river()), random.Random(6), time.monotonic()
     players = [Player(paired.http, lambda: stack.gateways, n) for n in range(ORDEAL.players)]
 
@@ -248,7 +199,7 @@ async def test_nothing_is_lost_or_doubled_when_each_part_is_killed(stack, model,
             names = ", ".join(f"{name} {replica}" for name, replica in targets)
             print(f"{time.monotonic() - began:4.0f} s, {played():4} turns: {blow.__name__} {names}")
         enough = max(ORDEAL.turns, played() + ORDEAL.players)
-        await until(lambda: played() >= enough, 600)
+        await until(lambda: played() >= enough, 2400)
 
     uploads = []
     async with asyncio.TaskGroup() as tasks:
@@ -262,7 +213,7 @@ async def test_nothing_is_lost_or_doubled_when_each_part_is_killed(stack, model,
                 )
             )
 
-    facts = 0
+    facts = changes = 0
     async with (
         Game(stack.gateways[0], stack.api_key) as one,
         Game(stack.gateways[1], stack.api_key) as other,
@@ -276,6 +227,7 @@ async def test_nothing_is_lost_or_doubled_when_each_part_is_killed(stack, model,
                 told = await Play(gateway, player.id).transcript()
                 assert [(t["id"], prose(t)) for t in told] == list(player.transcript.items())
             facts += await check_canon(play, story_id)
+            changes += check_state(told)
 
         async def all_polished():
             stories = [body(await one.http.get(f"/v1/stories/{each['id']}")) for each in uploads]
@@ -286,10 +238,12 @@ async def test_nothing_is_lost_or_doubled_when_each_part_is_killed(stack, model,
 
     outcomes = Counter(status for player in players for status in player.outcomes.values())
     seen = sum((player.seen for player in players), Counter())
-    print(f"On {stack.kind}: {dict(outcomes)}, {facts} facts; clients saw {dict(seen)}")
+    print(f"On {stack.kind}: {dict(outcomes)}, {facts} facts, {changes} changes of state.")
+    print(f"Clients saw {dict(seen)}")
     assert outcomes.total() >= ORDEAL.turns
     assert outcomes["complete"] >= 0.99 * outcomes.total()
     assert facts >= outcomes["complete"], "most turns were meant to leave two facts"
+    assert changes >= outcomes["complete"] / 3, "many turns were meant to change the state"
     assert seen["reconnections"] and seen["resync"], "the faults were meant to be felt"
     assert dead_letters(stack) == []
     bugs = [line for service in SERVICES for line in stack.log(service) if "exception" in line]

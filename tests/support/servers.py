@@ -124,10 +124,10 @@ class Process:
 
     def freeze(self):
         """As when a machine vanishes: its connections stay open, and fall silent."""
-        self._child.send_signal(signal.SIGSTOP)
+        self._signal_all(signal.SIGSTOP)
 
     def thaw(self):
-        self._child.send_signal(signal.SIGCONT)
+        self._signal_all(signal.SIGCONT)
 
     def wait(self, seconds=60):
         status = self._child.wait(seconds)
@@ -136,13 +136,17 @@ class Process:
 
     def kill(self):
         if self.running:
-            # PostgreSQL's children leave its process group, so they are found by descent.
-            self.freeze()
-            for pid in _family(self._child.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+            self._signal_all(signal.SIGKILL)
             self._child.wait()
         self._dismiss_warden()
+
+    def _signal_all(self, number):
+        # PostgreSQL's children leave its process group, so they are found by descent. The parent
+        # is stopped first, so that it starts no more of them meanwhile.
+        self._child.send_signal(signal.SIGSTOP)
+        for pid in _family(self._child.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
 
     def _dismiss_warden(self):
         if self._warden:
@@ -253,6 +257,12 @@ class Server:
 
     def kill(self):
         self._program.kill()
+
+    def freeze(self):
+        self._program.freeze()
+
+    def thaw(self):
+        self._program.thaw()
 
     def output(self):
         return self._program.output()

@@ -75,7 +75,7 @@ class Project:
 
 
 class Stack:
-    """A part has `kill`, `start` and `output`. A replica also has `url`, and all of `Process`."""
+    """A part has `kill`, `start`, `freeze`, `thaw` and `output`. A replica also has `url`."""
 
     model_host = "127.0.0.1"
     """Where a server on this machine must listen for the services to reach it."""
@@ -190,7 +190,8 @@ class ProcessStack(Stack):
         for name, server in self._servers.items():
             there, here = f"@{name}:{server.usual_port}", f"@127.0.0.1:{server.port}"
             environment = {k: v.replace(there, here) for k, v in environment.items()}
-        inherited = {k: v for k, v in os.environ.items() if k in ("PATH", "HOME") or k[:3] == "HF_"}
+        passed_on = ("PATH", "PYTHONPATH", "HOME")
+        inherited = {k: v for k, v in os.environ.items() if k in passed_on or k[:3] == "HF_"}
         return {"env": inherited | environment, "cwd": home}
 
     def _program(self, command):
