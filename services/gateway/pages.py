@@ -1,5 +1,6 @@
 """The player and the studio: static files, under a policy that lets no text become code."""
 
+from importlib.resources import files as files_of
 from pathlib import Path
 from typing import Final
 
@@ -39,6 +40,12 @@ _MEDIA_TYPES: Final = {
 def router() -> APIRouter:
     routes = APIRouter(include_in_schema=False)
     files = StaticFiles(directory=Path(__file__).parent / "web")
+
+    words = (files_of("fablewire.shared") / "player_words.json").read_bytes()
+
+    @routes.api_route("/web/words.json", methods=["GET", "HEAD"])
+    async def catalogue() -> Response:
+        return Response(words, headers=_HEADERS, media_type="application/json")
 
     @routes.api_route("/web/{name:path}", methods=["GET", "HEAD"])
     async def file(name: str, request: Request) -> Response:

@@ -11,7 +11,16 @@ const others = (id) => bookmarks().filter((each) => each.id !== id);
 
 export function remember({ id, token }, fields) {
   const kept = { ...bookmark(id), id, token, ...fields, readAt: Date.now() / 1000 };
-  lasting.set("bookmarks", [kept, ...others(id)]);
+  const rest = others(id);
+  const namesakes = rest.filter(({ title }) => title === kept.title);
+  kept.number ??= 1 + Math.max(0, ...namesakes.map(({ number }) => number ?? 0));
+  lasting.set("bookmarks", [kept, ...rest]);
+}
+
+/** Changes a bookmark if it is still there, and leaves it in its place. */
+export function amend(id, fields) {
+  const amended = bookmarks().map((each) => (each.id === id ? { ...each, ...fields } : each));
+  lasting.set("bookmarks", amended);
 }
 
 export const forget = (id) => lasting.set("bookmarks", others(id));
