@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, Any, Final, Literal, Protocol, get_args
 import structlog
 from filelock import FileLock, Timeout
 
+from fablewire.cli._readiness import checks_of
 from fablewire.cli.listening import listen, serving, url_of
 from fablewire.examples import bundled_stories
 from fablewire.gateway.app import create_app, create_probes
 from fablewire.gateway.backstage import Backstage
 from fablewire.gateway.guard import is_loopback
-from fablewire.shared.api.usage import Spend
+from fablewire.shared.api.usage import Reservation, Spend, Verdict
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.local import LocalBus
 from fablewire.shared.bus.parcels import pack
@@ -30,6 +31,7 @@ from fablewire.shared.limiter import RateLimiter
 from fablewire.shared.limiter.local import LocalLimiter
 from fablewire.shared.messages import Service
 from fablewire.shared.messages.narration import RecordSpend
+from fablewire.shared.messages.operating import ReserveTokens
 from fablewire.shared.messages.playing import GetStory, OfferExample
 from fablewire.shared.messages.polishing import CheckStory
 from fablewire.shared.model import Model
@@ -267,8 +269,11 @@ def _worker(stack: AsyncExitStack, service: str, wires: Wires, settings: Setting
     async def record(spend: Spend) -> None:
         await bus.send(RecordSpend(spend=spend))
 
+    async def reserve(reservation: Reservation) -> Verdict:
+        return await bus.ask(ReserveTokens(reservation=reservation))
+
     def model_of(name: Literal["polish", "narrator", "extractor"]) -> Model | None:
-        if model := open_model(settings, name, record):
+        if model := open_model(settings, name, record, reserve):
             stack.push_async_callback(model.close)
         return model
 
@@ -297,9 +302,7 @@ async def _serve(
     settings: Settings,
     listener: socket.socket,
 ) -> None:
-    checks = {"bus": wires.bus.healthy, "stream": wires.stream.healthy}
-    if wires.database:
-        checks["database"] = wires.database.healthy
+    checks = checks_of(wires.bus, wires.stream, wires.database)
     if "gateway" in services:
         backstage = Backstage(wires.bus, wires.stream, settings, wires.limiter)
         await stack.enter_async_context(serving(create_app(backstage, checks), listener))

@@ -35,6 +35,7 @@ def _json_object(body: object) -> object:
 
 
 _Body = Annotated[dict[str, JsonValue] | None, NoDecode, BeforeValidator(_json_object)]
+_Days = Annotated[float, Field(ge=0, le=10_000)]
 _Temperature = Annotated[float | None, Field(ge=0, le=2)]
 _Window = Annotated[int | None, Field(ge=512)]
 
@@ -124,6 +125,14 @@ class Settings(BaseSettings):
     turn_deadline_seconds: PositiveFloat = 300
     backlog_seconds: NonNegativeFloat = 3
     """How long memory's writes may queue before it refuses new turns. 0: it never does."""
+
+    # Retention. 0 keeps for good.
+    keep_prompts_days: _Days = 30
+    keep_usage_days: _Days = 90
+    """After this, calls are kept only as sums by day, story, owner and purpose."""
+    keep_polish_cache_days: _Days = 90
+    keep_story_versions: int = Field(default=0, ge=0, le=1_000_000)
+    """How many of each story's newest versions stay, besides any that is served or played."""
 
     # Servers
     amqp_url: SecretStr | None = None

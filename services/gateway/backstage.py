@@ -1,6 +1,7 @@
 """The gateway's way to the other services, and its waiting for them."""
 
 import asyncio
+import hashlib
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -83,7 +84,8 @@ class Backstage:
         return state
 
     async def admit(self, key: str, per_minute: int, what: str, request: Once) -> None:
-        seconds = 0
+        # A key may have an owner's name in it, and outlives their deletion by a minute.
+        key, seconds = hashlib.sha256(key.encode(errors="replace")).hexdigest(), 0
         # Losing Redis must lose no turn, so while it is down there is no limit.
         with suppress(Unavailable):
             seconds = await self._limiter.admit(key, per_minute)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import structlog
 
 from fablewire.memory.recall.index import RecallIndex
-from fablewire.memory.store import notices
+from fablewire.memory.store import erasures, notices
 from fablewire.memory.store.database import Connection, Database
 from fablewire.memory.work import Work
 from fablewire.memory.worlds import Worlds
@@ -43,6 +43,7 @@ class Outbox:
         self._database, self._bus, self._stream, self._index = database, bus, stream, index
         self._worlds, self._settings = worlds, settings
         self._published: set[int] = set()
+        self._erased: set[str] = set()
 
     async def read(self, job: Callable[[Work], Result]) -> Result:
         return await self._database.read(lambda connection: job(self._work(connection, False)))
@@ -63,6 +64,9 @@ class Outbox:
         if done := list(self._published)[:5000]:
             await self._database.write(lambda connection: notices.remove(connection, done))
             self._published.difference_update(done)
+        if erased := list(self._erased)[:5000]:
+            await self._database.write(lambda connection: erasures.remove(connection, erased))
+            self._erased.difference_update(erased)
 
     def _work(self, connection: Connection, writing: bool) -> Work:
         return Work(connection, self._settings, self._worlds.library, self._worlds, writing)
@@ -92,4 +96,5 @@ class Outbox:
             self._index.notice(turn_id)
         for playthrough_id in work.deleted:
             with suppress(Unavailable):
-                await self._stream.forget(playthrough_id)
+                await self._stream.erase(playthrough_id)
+                self._erased.add(playthrough_id)

@@ -9,7 +9,7 @@ from typing import Any, Final, get_type_hints
 
 import structlog
 
-from fablewire.memory import sweep
+from fablewire.memory import retention, sweep
 from fablewire.memory.briefing import Briefing, Search
 from fablewire.memory.door import Door
 from fablewire.memory.handlers import (
@@ -27,6 +27,7 @@ from fablewire.memory.recall.index import RecallIndex
 from fablewire.memory.rules import upgrading
 from fablewire.memory.store.caches import Library
 from fablewire.memory.store.database import Database
+from fablewire.memory.store.probe import takes_writes
 from fablewire.memory.store.schema import migrate
 from fablewire.memory.work import Work
 from fablewire.memory.worlds import Worlds
@@ -35,11 +36,13 @@ from fablewire.shared.api.requests import Say
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import Recalled
 from fablewire.shared.bus import Bus, Handler
-from fablewire.shared.errors import Unavailable
+from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
 from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn, TakeMeaning
+from fablewire.shared.messages.operating import CheckReady
 from fablewire.shared.messages.playing import (
     Begun,
+    ImportSave,
     OpenTurn,
     Recall,
     ResendTurn,
@@ -84,6 +87,7 @@ WRITES: Final[tuple[Job, ...]] = (
     narration.keep_summary,
     narration.record_spend,
     narration.renew_claim,
+    narration.reserve_tokens,
     narration.restart_turn,
     playthroughs.add_token,
     playthroughs.delete_owner,
@@ -100,7 +104,6 @@ WRITES: Final[tuple[Job, ...]] = (
     polishing.renew_step,
     reading.get_tree,
     saves.export_save,
-    saves.import_save,
     stories.add_story,
     stories.delete_story,
     stories.get_playbook,
@@ -114,6 +117,7 @@ WRITES: Final[tuple[Job, ...]] = (
     turns.rewrite_turn,
 )
 _PROOF_SECONDS: Final = 50
+_READY_SECONDS: Final = 4
 _SWEEPS_PER_TIDY: Final = 300
 
 
@@ -129,6 +133,7 @@ class MemoryService:
     ) -> None:
         """`alone`: every service runs in this process, so no work survived its last stop."""
         self._bus, self._database, self._settings, self._alone = bus, database, settings, alone
+        self._stream = stream
         worlds = Worlds(Library())
         self._index = RecallIndex(database, settings, worlds)
         self._outbox = Outbox(database, bus, stream, self._index, worlds, settings)
@@ -144,10 +149,12 @@ class MemoryService:
             [
                 *(_handler(job, self._outbox.read) for job in READS),
                 *(_handler(job, self._outbox.write) for job in WRITES),
+                self._check_ready,
                 self._start_playthrough,
                 self._open_turn,
                 self._retry_turn,
                 self._resend_turn,
+                self._import_save,
                 self._upgrade,
                 self._claim_turn,
                 self._take_meaning,
@@ -165,6 +172,13 @@ class MemoryService:
         with suppress(Unavailable):
             await self._outbox.strike_published()
         await self._index.close()
+
+    async def _check_ready(self, query: CheckReady) -> bool:
+        # Each probe that waits for a frozen database would take up a place meant for a query.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_READY_SECONDS):
+                return await self._stream.healthy() and await takes_writes(self._database)
+        return False
 
     async def _start_playthrough(self, query: StartPlaythrough) -> Begun:
         self._door.admit()
@@ -184,6 +198,13 @@ class MemoryService:
     async def _resend_turn(self, query: ResendTurn) -> Turn:
         self._door.admit()
         return await self._outbox.write(partial(turns.resend_turn, query=query))
+
+    async def _import_save(self, query: ImportSave) -> str:
+        try:
+            return await self._outbox.write(partial(saves.import_save, query=query))
+        except Refusal:
+            await self._outbox.write(partial(saves.discard_upload, query=query))
+            raise
 
     async def _upgrade(self, query: Upgrade) -> None:
         """A proof can take seconds, so polish makes it, between two transactions."""
@@ -247,24 +268,30 @@ class MemoryService:
         # After an outage, live workers get time to renew their leases before any is judged dead.
         pause, grace = min(1, lease / 4), lease / 2
         await asyncio.sleep(0 if self._alone else grace)
+        untidy = False
         for number in count():
+            untidy = untidy or number % _SWEEPS_PER_TIDY == 0
             try:
-                await self._sweep(tidy=number % _SWEEPS_PER_TIDY == 0)
+                untidy = await self._sweep(tidy=untidy)
                 await asyncio.sleep(pause)
             except Unavailable:
                 while not (await self._bus.healthy() and await self._database.healthy()):
                     await asyncio.sleep(pause)
                 await asyncio.sleep(grace)
 
-    async def _sweep(self, *, tidy: bool) -> None:
+    async def _sweep(self, *, tidy: bool) -> bool:
+        """True if there is more to tidy."""
         if not await self._bus.healthy():
             raise Unavailable("The bus is down.")
         await self._outbox.strike_published()
-        jobs = [*await self._outbox.read(sweep.owed), *([sweep.tidy] if tidy else [])]
+        jobs: list[Callable[[Work], object]] = [*await self._outbox.read(sweep.owed)]
+        jobs += [sweep.tidy, *retention.jobs(self._settings)] if tidy else []
         # One piece of work that cannot be mended must not stop the sweep for all the others.
-        for outcome in await asyncio.gather(*map(self._outbox.write, jobs), return_exceptions=True):
+        outcomes = await asyncio.gather(*map(self._outbox.write, jobs), return_exceptions=True)
+        for outcome in outcomes:
             if isinstance(outcome, Exception) and not isinstance(outcome, Unavailable):
                 log.error("the sweep failed", exc_info=outcome)
+        return True in outcomes
 
 
 def _handler(job: Job, transact: Callable[[Callable[[Work], Any]], Awaitable[Any]]) -> Handler:

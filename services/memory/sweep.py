@@ -11,7 +11,7 @@ from fablewire.memory import lifecycle
 from fablewire.memory.handlers import polishing
 from fablewire.memory.handlers.extraction import lock_turn
 from fablewire.memory.handlers.stories import step_of
-from fablewire.memory.store import notices, stories, tree, upkeep
+from fablewire.memory.store import erasures, notices, stories, tree, upkeep
 from fablewire.memory.work import Work
 from fablewire.shared._moved import keep_names
 from fablewire.shared.api.turns import Failure
@@ -31,10 +31,12 @@ def owed(work: Work) -> list[Callable[[Work], None]]:
     """One transaction for each piece of overdue work."""
     connection, now = work.connection, work.now
     unpublished = notices.overdue(connection, now - NOTICE_SECONDS, AT_ONCE)
+    unerased = erasures.overdue(connection, now - NOTICE_SECONDS, AT_ONCE)
     return [
         *(partial(_turn, turn_id) for turn_id in tree.overdue(connection, now, AT_ONCE)),
         *(partial(_step, step_of(row)) for row in stories.overdue(connection, now, AT_ONCE)),
         *(partial(_events, playthrough_id) for playthrough_id in unpublished),
+        *([lambda work: work.deleted.extend(unerased)] if unerased else []),
     ]
 
 

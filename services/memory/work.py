@@ -104,10 +104,10 @@ class Work:
     def over_budget(self, payer: str) -> str | None:
         return ledger.exhausted(self.connection, self.settings, payer, self.now)
 
-    def pack(self, data: bytes) -> Parcel:
+    def pack(self, data: bytes, made_from: Playthrough | None = None) -> Parcel:
         parcel, parts = cut(data)
         for part in parts:
-            self.keep_part(part)
+            parcels.add(self.connection, part, self.now, made_from.id if made_from else None)
         return parcel
 
     def keep_part(self, part: PutPart) -> None:

@@ -121,7 +121,8 @@ class LiveTurn:
             outcome = _MODEL_DOWN
         elif context.may_spend or not needs_writing(outline(context)):
             outcome = await self._try(teller)
-            if isinstance(outcome, Failure) and not self._does_without(context):
+            is_final = outcome is _OUT_OF_TOKENS or self._does_without(context)
+            if isinstance(outcome, Failure) and not is_final:
                 await self._restart(outcome.detail)
                 # The client has just cleared the page, and the model may be slow again.
                 await self._outlet.lead_in(self._lead_in)
@@ -207,6 +208,8 @@ def _failure(error: ModelError | Blocked | Unavailable) -> Failure:
     if isinstance(error, Unavailable):
         detail = "Moderation is not answering, and unchecked prose is never sent."
         return Failure(code="moderation_unavailable", detail=detail)
+    if isinstance(error, ModelError) and error.fault == "over_budget":
+        return _OUT_OF_TOKENS
     # A refusal's message quotes the model, whose words nothing has checked.
     refused = isinstance(error, ModelError) and error.fault == "refused"
     detail = "The model declined to answer." if refused else str(error)

@@ -32,6 +32,8 @@ class Account(Record):
     payer: str = ""
     """The owner, or else the playthrough and its forks. Empty for polish."""
     turn_id: str | None = None
+    tenure: str | None = None
+    """Tells an owner from any who had their name before, and were deleted."""
 
 
 class Spend(Record):
@@ -41,3 +43,17 @@ class Spend(Record):
     account: Account
     purpose: Purpose
     usage: Usage
+
+
+class Reservation(Record):
+    """The most that a call can cost, set aside until the `Spend` of the same id is recorded."""
+
+    id: str
+    account: Account
+    tokens: int
+    optional: bool = False
+    """Nobody has asked for the call, so it is made only if it leaves room for one that is."""
+
+
+Verdict = Literal["granted", "wait", "refused"]
+"""On a reservation. `wait`: the budget is not spent, but the calls in flight may spend it."""

@@ -55,8 +55,9 @@ class AmqpBus(Carrier):
                     await asyncio.wait(self._in_hand)
 
     async def healthy(self) -> bool:
-        with suppress(Unavailable):
-            return not (await self._connected()).blocked
+        with suppress(Unavailable), broker_faults():
+            await (await self._connected()).ping()
+            return True
         return False
 
     async def close(self) -> None:
@@ -86,7 +87,8 @@ class AmqpBus(Carrier):
             return await (await self._connected()).request(queue, payload, seconds)
 
     async def _consume(self, desk: Desk, at_once: int) -> None:
-        await self.healthy()
+        with suppress(Unavailable):
+            await self._connected()
         async with self._changing:
             self._desks.append((desk, at_once))
             # With no link, or one that breaks here, the next link will take the desk up.

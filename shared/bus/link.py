@@ -32,6 +32,8 @@ TIMEOUT_SECONDS: Final = 5
 _BLOCKED: Final = "RabbitMQ takes no messages while it has a disk or memory alarm."
 _WATCH_SECONDS: Final = 0.25
 _REPLIES: Final = "amq.rabbitmq.reply-to"
+_NOWHERE: Final = "fablewire.nowhere"
+_PING_SECONDS: Final = 3
 _CONTENT_TYPE: Final = "application/jsonl"
 _UNFLUSHED_BYTES: Final = 256 << 10
 _OUR_OWN_LIMIT: Final = 2**31 - 1
@@ -146,6 +148,14 @@ class Link:
                 # It may have been deleted since it was declared.
                 self._declared.pop(queue, None)
                 raise
+
+    async def ping(self) -> None:
+        """Has the broker confirm a message for no queue, which it does unless frozen or full."""
+        if self.blocked:
+            raise Unavailable(_BLOCKED)
+        async with asyncio.timeout(_PING_SECONDS):
+            below = await self._commands.get_underlay_channel()
+            await below.basic_publish(b"", routing_key=_NOWHERE)
 
     async def request(self, queue: str, payload: bytes, seconds: float) -> bytes:
         await self._clear_to_send(queue)

@@ -13,7 +13,15 @@ from fablewire.shared.api.usage import Account, Purpose, Usage
 Shape = TypeVar("Shape", bound=BaseModel)
 
 Fault = Literal[
-    "unauthorized", "unreachable", "timeout", "too_long", "refused", "cut_off", "empty", "invalid"
+    "unauthorized",
+    "unreachable",
+    "timeout",
+    "too_long",
+    "refused",
+    "cut_off",
+    "empty",
+    "invalid",
+    "over_budget",
 ]
 
 

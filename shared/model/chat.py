@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import replace
 from math import inf
 from typing import Any, Final
@@ -11,7 +11,7 @@ from typing import Any, Final
 import structlog
 
 from fablewire.shared.api.turns import ChatMessage, SentPrompt
-from fablewire.shared.api.usage import Purpose, Spend, Usage
+from fablewire.shared.api.usage import Purpose, Reservation, Spend, Usage
 from fablewire.shared.model._dialects import ending_of
 from fablewire.shared.model._prose import Prose
 from fablewire.shared.model.base import (
@@ -28,7 +28,7 @@ from fablewire.shared.model.questions import FORMATS, Format, Question, estimate
 from fablewire.shared.model.replies import read_json
 from fablewire.shared.model.server import Call, FormatRejected, ModelServer
 from fablewire.shared.model.slots import Slots
-from fablewire.shared.model.spending import OnSpend, SpendReporter
+from fablewire.shared.model.spending import OnReserve, OnSpend, SpendReporter, reserved
 from fablewire.shared.process import metrics
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
@@ -49,12 +49,20 @@ class _Crowded(ModelError):
 
 class ChatModel(Model):
     def __init__(
-        self, name: str, settings: Settings, on_spend: OnSpend | None, *, has_live_calls: bool
+        self,
+        name: str,
+        settings: Settings,
+        on_spend: OnSpend | None,
+        *,
+        has_live_calls: bool,
+        on_reserve: OnReserve | None = None,
     ) -> None:
         self.name = name
         self._settings = settings
         self._server = ModelServer(name, settings)
         self._spends = SpendReporter(on_spend) if on_spend else None
+        is_budgeted = settings.tokens_per_day or settings.tokens_per_owner_per_day
+        self._on_reserve = on_reserve if is_budgeted else None
         count = settings.model_concurrency
         self._slots = Slots(count, kept_for_live=(count + 2) // 4 if has_live_calls else 0)
         self._fallbacks: dict[str, tuple[Format, float]] = {}
@@ -196,8 +204,13 @@ class ChatModel(Model):
         self, call: Call, shown: AsyncGenerator[Piece, None], purpose: Purpose, bill: Bill
     ) -> AsyncGenerator[Piece, None]:
         outcome = None
+        spend = Spend(id=new_id("spend"), account=bill.account, purpose=purpose, usage=Usage())
         try:
-            async with self._slots.take(live=purpose in _LIVE), aclosing(shown):
+            async with (
+                self._within_budget(call, spend),
+                self._slots.take(live=purpose in _LIVE),
+                aclosing(shown),
+            ):
                 outcome, began = "cancelled", time.monotonic()
                 piece = await anext(shown)
                 metrics.histogram(
@@ -208,11 +221,27 @@ class ChatModel(Model):
                     yield piece
                 outcome = "ok"
         except ModelError as error:
-            outcome = error.fault
+            outcome = outcome and error.fault
             raise
         finally:
             if outcome:
-                await self._charge(call, purpose, bill, outcome)
+                spend = spend.but(usage=self._charge(call, purpose, bill, outcome))
+            # A call that was never made is reported as costing nothing, to free its reservation.
+            if self._spends and (outcome or self._on_reserve):
+                await self._spends.report(spend)
+
+    def _within_budget(self, call: Call, spend: Spend) -> AbstractAsyncContextManager[None]:
+        if self._on_reserve is None:
+            return nullcontext()
+        # Some servers count the schema as part of the prompt.
+        prompt = estimate_prompt(call.messages) + estimate_tokens(str(call.response_format or ""))
+        reservation = Reservation(
+            id=spend.id,
+            account=spend.account,
+            tokens=prompt + call.max_tokens,
+            optional=spend.purpose == "prepared_reply",
+        )
+        return reserved(reservation, self._on_reserve, self._settings.lease_seconds)
 
     async def _shown(self, call: Call, limit: int) -> AsyncGenerator[Piece, None]:
         """At least one piece, or else a `ModelError`. `limit` is the prose's share of tokens."""
@@ -262,7 +291,7 @@ class ChatModel(Model):
             f"{self._settings.variable('reasoning_effort')}, or raise FABLEWIRE_REASONING_TOKENS."
         )
 
-    async def _charge(self, call: Call, purpose: Purpose, bill: Bill, outcome: str) -> None:
+    def _charge(self, call: Call, purpose: Purpose, bill: Bill, outcome: str) -> Usage:
         estimate = estimate_prompt(call.messages)
         usage = _usage_of(call, estimate)
         bill.prompts.append(SentPrompt(purpose=purpose, messages=tuple(call.messages), usage=usage))
@@ -273,9 +302,7 @@ class ChatModel(Model):
         tokens.labels(purpose, "completion").inc(usage.completion_tokens)
         if estimate > 2000 and 0 < usage.prompt_tokens < estimate * 0.4:
             self._warn_of_truncation(usage.prompt_tokens, estimate)
-        if self._spends:
-            spend = Spend(id=new_id("spend"), account=bill.account, purpose=purpose, usage=usage)
-            await self._spends.report(spend)
+        return usage
 
     def _warn_of_truncation(self, read: int, sent: int) -> None:
         if not self._warned_of_truncation:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fablewire.shared.model.base import Model
-from fablewire.shared.model.spending import OnSpend
+from fablewire.shared.model.spending import OnReserve, OnSpend
 from fablewire.shared.settings import Settings
 
 
@@ -11,6 +11,7 @@ def open_model(
     settings: Settings,
     service: Literal["polish", "narrator", "extractor"],
     on_spend: OnSpend | None = None,
+    on_reserve: OnReserve | None = None,
 ) -> Model | None:
     """The service's model, or None if none is set. Nothing is contacted until it is called."""
     name = settings.model_for(service)
@@ -20,4 +21,6 @@ def open_model(
     from fablewire.shared.model.chat import ChatModel
 
     own = settings.for_service(service)
-    return ChatModel(name, own, on_spend, has_live_calls=service == "narrator")
+    return ChatModel(
+        name, own, on_spend, has_live_calls=service == "narrator", on_reserve=on_reserve
+    )

@@ -1,21 +1,56 @@
-"""Reporting what calls cost, in a way that neither fails a call nor loses its cost."""
+"""Accounting for calls: reserving what each may cost, and reporting what it did.
+
+A report neither fails a call nor loses its cost.
+"""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Final
 
 import structlog
 
-from fablewire.shared.api.usage import Spend
+from fablewire.shared.api.usage import Reservation, Spend, Verdict
 from fablewire.shared.errors import Unavailable
+from fablewire.shared.model.base import ModelError
 from fablewire.shared.process.backoff import pauses
 
 log = structlog.get_logger()
 
 OnSpend = Callable[[Spend], Awaitable[None]]
 """Must be safe to repeat for one `Spend.id`."""
+OnReserve = Callable[[Reservation], Awaitable[Verdict]]
 
 PATIENCE_SECONDS: Final = 1
+
+
+@asynccontextmanager
+async def reserved(
+    reservation: Reservation, ask: OnReserve, renewal_seconds: float
+) -> AsyncIterator[None]:
+    """Waits until the budget has room, and keeps it. Raises `ModelError` if it never will."""
+    for pause in pauses(0.02, PATIENCE_SECONDS):
+        try:
+            verdict = await ask(reservation)
+        except Unavailable:
+            verdict = "refused" if reservation.optional else "wait"
+        if verdict == "granted":
+            break
+        if verdict == "refused":
+            raise ModelError("over_budget", "The token budget for today has run out.")
+        await asyncio.sleep(pause)
+
+    async def renew() -> None:
+        while True:
+            await asyncio.sleep(renewal_seconds)
+            with suppress(Unavailable):
+                await ask(reservation)
+
+    renewing = asyncio.create_task(renew())
+    try:
+        yield
+    finally:
+        renewing.cancel()
 
 
 class SpendReporter:

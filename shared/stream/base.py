@@ -29,6 +29,10 @@ class EventStream(ABC):
     @abstractmethod
     async def forget(self, playthrough_id: str) -> None: ...
 
+    async def erase(self, playthrough_id: str) -> None:
+        """Forgets a log, and drops whatever is published to it late."""
+        await self.forget(playthrough_id)
+
     @abstractmethod
     async def admit(self, key: str, per_minute: int) -> int:
         """As `RateLimiter.admit`, for programs that call it here. New code takes a limiter."""

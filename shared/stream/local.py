@@ -35,6 +35,7 @@ class _Log:
     end: Place
     entries: deque[bytes] = field(default_factory=deque)
     keys: dict[str, None] = field(default_factory=dict)
+    erased: bool = False
 
     def is_repeat(self, key: str | None) -> bool:
         if key is None:
@@ -64,7 +65,7 @@ class LocalStream(EventStream):
     async def publish(self, playthrough_id: str, *notices: Notice) -> None:
         log = self._log(playthrough_id)
         self._logs.move_to_end(playthrough_id)
-        for notice in notices:
+        for notice in () if log.erased else notices:
             entry = to_entry(notice)
             if log.is_repeat(notice.once):
                 continue
@@ -107,6 +108,10 @@ class LocalStream(EventStream):
             self._drop(playthrough_id)
         self._emptied.pop(playthrough_id, None)
         self._ring(playthrough_id)
+
+    async def erase(self, playthrough_id: str) -> None:
+        await self.forget(playthrough_id)
+        self._log(playthrough_id).erased = True
 
     async def admit(self, key: str, per_minute: int) -> int:
         return await self._limiter.admit(key, per_minute)

@@ -41,6 +41,7 @@ class RedisStream(EventStream):
         self._kept_ms = int(kept_seconds * 1000)
         self._publish = self._redis.register_script(scripts.PUBLISH)
         self._read = self._redis.register_script(scripts.READ)
+        self._erase = self._redis.register_script(scripts.ERASE)
         self._limiter = RedisLimiter(self.link)
 
     async def publish(self, playthrough_id: str, *notices: Notice) -> None:
@@ -86,6 +87,12 @@ class RedisStream(EventStream):
         with self.link.faults():
             await self._redis.delete(*_keys(playthrough_id))
             await self._redis.publish(_channel(playthrough_id), b"")
+
+    async def erase(self, playthrough_id: str) -> None:
+        with self.link.faults():
+            await self._erase(
+                _keys(playthrough_id), [new_epoch(), self._kept_ms, _channel(playthrough_id)]
+            )
 
     async def admit(self, key: str, per_minute: int) -> int:
         return await self._limiter.admit(key, per_minute)

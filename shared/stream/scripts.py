@@ -1,7 +1,8 @@
 """The Lua that Redis runs, so that each change to a log is whole and takes one round trip.
 
 A log is three keys, which expire together: its head (the epoch, and the last event's number), a
-capped stream of its events, and the `once` keys that it has lately taken.
+capped stream of its events, and the `once` keys that it has lately taken. An erased log is only
+a head, which says so.
 """
 
 from typing import Final
@@ -10,7 +11,7 @@ from fablewire.shared._moved import keep_names
 
 _OPEN: Final = """
 local head, events, taken = KEYS[1], KEYS[2], KEYS[3]
-local found = redis.call('HMGET', head, 'epoch', 'last')
+local found = redis.call('HMGET', head, 'epoch', 'last', 'erased')
 local epoch, last = found[1], tonumber(found[2])
 if not epoch then
     epoch, last = ARGV[1], 0
@@ -25,6 +26,7 @@ end
 PUBLISH: Final = (
     _OPEN
     + """
+if found[3] then return keep() end
 local channel, events_kept, keys_kept = ARGV[3], ARGV[4], tonumber(ARGV[5])
 for n = 6, #ARGV, 2 do
     local once, entry = ARGV[n], ARGV[n + 1]
@@ -51,5 +53,12 @@ end
 return {epoch, last, last - redis.call('XLEN', events), entries}
 """
 )
+
+ERASE: Final = """
+redis.call('DEL', unpack(KEYS))
+redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'last', 0, 'erased', 1)
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+redis.call('PUBLISH', ARGV[3], '')
+"""
 
 keep_names(__name__)

@@ -1,9 +1,14 @@
 import asyncio
 
+import pytest
+
 from fablewire.narrator.service import NarratorService
+from fablewire.shared.api.usage import Account, Reservation
 from fablewire.shared.messages.narration import RecordSpend
+from fablewire.shared.messages.operating import ReserveTokens
 from fablewire.shared.model.client import open_model
-from tests.support.game import FERRY, body, refused
+from tests.support.game import FERRY, body, prose, refused
+from tests.support.model import Hold, Reply
 from tests.support.stagehand import INN
 
 SING = {"kind": "text", "text": "I sing to the river."}
@@ -11,6 +16,11 @@ SING = {"kind": "text", "text": "I sing to the river."}
 
 def tell(request):
     return {"changes": []} if request.wants_json else "The river carries the tune away."
+
+
+def dearest_call(model):
+    """As the scripted model counts a prompt, with room for any of its short replies."""
+    return max(len(request.text) for request in model.requests) // 4 + 50
 
 
 async def usage(game, **filters):
@@ -68,14 +78,19 @@ async def test_an_owners_budget_holds_across_playthroughs_forks_and_retries(laun
     assert (await (await game.start(story_id, owner="bo")).act(**SING))["status"] == "complete"
 
 
-async def test_twenty_players_on_two_narrators_stop_within_a_turn_each_of_the_budget(
+async def test_twenty_players_on_two_narrators_stop_within_one_call_of_the_budget(
     launch, scripted_model, database_url
 ):
     budget, players = 120_000, 20
     scripted_model.script = tell
     game = await launch(scripted_model.settings(), database_url=database_url, tokens_per_day=budget)
     bus, story_id = game.wires.bus, await game.upload(FERRY)
-    model = open_model(game.settings, "narrator", lambda spend: bus.send(RecordSpend(spend=spend)))
+    model = open_model(
+        game.settings,
+        "narrator",
+        lambda spend: bus.send(RecordSpend(spend=spend)),
+        lambda asked: bus.ask(ReserveTokens(reservation=asked)),
+    )
     second = NarratorService(bus, game.wires.stream, game.settings, model)
     await second.start()
 
@@ -88,25 +103,64 @@ async def test_twenty_players_on_two_narrators_stop_within_a_turn_each_of_the_bu
             play.turn = body(response)
         refused(response, 429, "budget_exhausted")
         assert (await play.to_an_ending())["degraded"]
-        return play
 
     try:
-        plays = await asyncio.gather(*(spend_it_all(f"player {n}") for n in range(players)))
+        await asyncio.gather(*(spend_it_all(f"player {n}") for n in range(players)))
         spent = (await usage(game))["total"]
     finally:
         await second.close()
         await model.close()
     assert spent["calls"] == len(scripted_model.requests)
-    # A turn's cost is its telling, its reading, and the replies prepared after it.
-    costs = [
-        sum(
-            each["total_tokens"]
-            for each in (await play.get(f"/turns/{turn['id']}/prompt"))["usage"].values()
-        )
-        for play in plays
-        for turn in await play.transcript()
-    ]
-    assert budget <= spent["total_tokens"] <= budget + players * max(costs)
+    assert budget <= spent["total_tokens"] <= budget + dearest_call(scripted_model)
+
+
+@pytest.mark.parametrize("budget", [3000, 7000])
+async def test_eleven_forks_that_act_at_once_go_one_call_over_at_most(
+    launch, scripted_model, database_url, budget
+):
+    scripted_model.script = lambda request: Reply(tell(request), delay=0.1)
+    settings = scripted_model.settings(tokens_per_owner_per_day=budget)
+    game = await launch(settings, database_url=database_url)
+    play = await game.start(await game.upload(INN), owner="ada")
+    forks = [play, *[await play.fork(play.turn) for _ in range(10)]]
+
+    replies = await asyncio.gather(
+        *(fork.as_player().request("POST", "/turns", SING, wait=True) for fork in forks)
+    )
+    assert 200 in {reply.status_code for reply in replies} <= {200, 429}
+    spent = (await usage(game, owner="ada"))["total"]["total_tokens"]
+    assert budget <= spent <= budget + dearest_call(scripted_model)
+
+
+async def test_a_turn_waits_for_calls_in_flight_and_is_not_refused_for_them(launch, scripted_model):
+    scripted_model.script = tell
+    settings = {"prefetch": 0, "enable_fact_extraction": False, "narrator_max_tokens": 4000}
+    game = await launch(scripted_model.settings(tokens_per_day=2500, lease_seconds=1, **settings))
+    story_id, hold = await game.upload(INN), Hold()
+    first, second = await game.start(story_id), await game.start(story_id)
+    await game.wires.bus.idle()
+    scripted_model.say(Reply("It is slow.", hold=hold))
+    slow = asyncio.create_task(first.act(**SING))
+    await hold.wait_until_reached()
+    calls, waiting = len(scripted_model.requests), asyncio.create_task(second.act(**SING))
+    # Longer than a reservation lasts unless it is renewed.
+    await asyncio.sleep(3.5)
+    assert len(scripted_model.requests) == calls
+    hold.release()
+    assert prose(await slow) and prose(await waiting)
+
+
+async def test_the_reservation_of_a_worker_that_died_lapses(launch):
+    game = await launch(tokens_per_day=100, lease_seconds=0.3)
+
+    async def reserve(name, tokens, **fields):
+        asked = Reservation(id=name, account=Account(payer="ada"), tokens=tokens, **fields)
+        return await game.wires.bus.ask(ReserveTokens(reservation=asked))
+
+    assert await reserve("ahead", 100, optional=True) == "refused"
+    assert [await reserve(name, 100) for name in ("dead", "next")] == ["granted", "wait"]
+    await asyncio.sleep(1)
+    assert await reserve("next", 100) == "granted"
 
 
 async def test_an_owner_can_be_listed_and_forgotten(launch, scripted_model, database_url):

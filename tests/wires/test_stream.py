@@ -134,6 +134,16 @@ async def test_a_forgotten_log_is_gone_and_its_followers_are_told(stream, follow
     assert await anext(follow("p")) == []
 
 
+async def test_an_erased_log_takes_no_more_events(stream, follow):
+    await stream.publish("p", *words(1))
+    batches = follow("p")
+    await anext(batches)
+    await stream.erase("p")
+    await stream.publish("p", *words(2))
+    assert seen(await read(batches, 1)) == ["resync"]
+    assert await anext(follow("p")) == []
+
+
 async def test_local_logs_make_way_but_an_idle_follower_keeps_its_place(closing):
     stream = LocalStream(total_bytes=100_000)
     idle = closing(stream.follow("idle", None))

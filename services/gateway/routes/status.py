@@ -1,7 +1,10 @@
 """Routes that need no credential: health, metrics, and what this server is."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from importlib.metadata import version
+from typing import Final
 
 from fastapi import APIRouter, Response
 
@@ -12,6 +15,8 @@ from fablewire.shared.process import metrics
 from fablewire.shared.schema import Record
 
 Checks = Mapping[str, Callable[[], Awaitable[bool]]]
+
+_CHECK_SECONDS: Final = 4
 
 router = APIRouter(tags=["status"])
 
@@ -35,6 +40,7 @@ async def about(stage: Stage) -> About:
 def probes(checks: Checks) -> APIRouter:
     """Every service serves these."""
     routes = APIRouter(tags=["status"])
+    running: asyncio.Future[list[bool]] | None = None
 
     @routes.get("/healthz", response_model_exclude_none=True)
     async def alive() -> Health:
@@ -42,7 +48,11 @@ def probes(checks: Checks) -> APIRouter:
 
     @routes.get("/readyz", responses={503: {"model": Health}})
     async def ready(response: Response) -> Health:
-        results = {name: await check() for name, check in checks.items()}
+        nonlocal running
+        # Anyone may ask, so all who ask at once share one round of checks.
+        if running is None or running.done():
+            running = asyncio.gather(*map(_passes_in_time, checks.values()))
+        results = dict(zip(checks, await asyncio.shield(running), strict=True))
         response.status_code = 200 if all(results.values()) else 503
         return Health(status="ok" if all(results.values()) else "unavailable", checks=results)
 
@@ -51,3 +61,10 @@ def probes(checks: Checks) -> APIRouter:
         return Response(metrics.exposition(), media_type=metrics.CONTENT_TYPE)
 
     return routes
+
+
+async def _passes_in_time(check: Callable[[], Awaitable[bool]]) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_CHECK_SECONDS):
+            return await check()
+    return False

@@ -10,6 +10,7 @@ from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared.api.requests import Choose, Click
+from fablewire.shared.api.usage import Verdict
 from fablewire.shared.messages.narration import (
     Attempt,
     ClaimTurn,
@@ -25,6 +26,7 @@ from fablewire.shared.messages.narration import (
     TakeMeaning,
     ThreadToSummarise,
 )
+from fablewire.shared.messages.operating import ReserveTokens
 
 SUMMARY_SECONDS: Final = 120
 """How long a summary that was begun is waited for, before another may be."""
@@ -138,6 +140,10 @@ def keep_summary(work: Work, command: KeepSummary) -> None:
         tree.change(work.connection, stored, summary=command.summary)
 
 
+def reserve_tokens(work: Work, query: ReserveTokens) -> Verdict:
+    return ledger.reserve(work.connection, work.settings, query.reservation, work.now)
+
+
 def record_spend(work: Work, command: RecordSpend) -> None:
     ledger.record(work.connection, command.spend, work.now)
 
@@ -145,6 +151,9 @@ def record_spend(work: Work, command: RecordSpend) -> None:
 def _current(work: Work, attempt: Attempt) -> tuple[Playthrough, StoredTurn] | None:
     """The fence: nothing is done for an attempt that is over."""
     playthrough = work.find_playthrough(attempt.playthrough_id)
+    if playthrough is None:
+        # The stream may have lost the mark that keeps this narrator's chunks out.
+        work.deleted.append(attempt.playthrough_id)
     if playthrough is None or playthrough.open_turn_id != attempt.turn_id:
         return None
     stored = work.stored(attempt.turn_id)

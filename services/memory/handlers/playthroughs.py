@@ -3,7 +3,7 @@
 from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import idle, open_opening
 from fablewire.memory.rules import actions
-from fablewire.memory.store import injections, ledger, playthroughs, tree
+from fablewire.memory.store import erasures, injections, ledger, owners, parcels, playthroughs, tree
 from fablewire.memory.store.database import lock
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
@@ -43,7 +43,8 @@ def start(work: Work, query: StartPlaythrough) -> Begun:
 
 def found_family(work: Work, story_id: str, title: str, owner: str | None) -> Playthrough:
     key = new_id("play")
-    playthrough = Playthrough(key, key, story_id, title, owner, work.now)
+    tenure = owners.enrol(work.connection, owner, work.now) if owner else None
+    playthrough = Playthrough(key, key, story_id, title, owner, work.now, tenure=tenure)
     playthroughs.add(work.connection, playthrough)
     return playthrough
 
@@ -86,11 +87,15 @@ def delete_playthrough(work: Work, query: DeletePlaythrough) -> None:
 
 def delete_owner(work: Work, query: DeleteOwner) -> Deleted:
     def act() -> str:
-        theirs = playthroughs.lock_owned(work.connection, query.owner)
-        for playthrough in theirs:
-            _delete(work, playthrough)
+        # Locked first, so that a start or a spend of theirs comes wholly before this, or after.
+        owners.enrol(work.connection, query.owner, work.now)
+        owners.remove(work.connection, query.owner)
+        # A fork that was being made while its source was waited for shows only at the next look.
+        while theirs := playthroughs.lock_owned(work.connection, query.owner):
+            for playthrough in theirs:
+                _delete(work, playthrough)
         ledger.forget(work.connection, query.owner)
-        return str(len(theirs))
+        return str(len(work.deleted))
 
     return Deleted(playthroughs=int(work.once(query.once, act)))
 
@@ -122,5 +127,7 @@ def _delete(work: Work, playthrough: Playthrough) -> str:
     playthroughs.remove(connection, playthrough.id)
     playbook_ids = tree.prune(connection, family_id, playthroughs.bases(connection, family_id))
     work.library.discard_unused(connection, playbook_ids)
+    parcels.remove_made_from(connection, playthrough.id)
+    erasures.add(connection, playthrough.id, work.now)
     work.deleted.append(playthrough.id)
     return playthrough.id

@@ -126,7 +126,8 @@ def get_tree(work: Work, query: GetTree) -> Parcel:
         )
         for stored in whole_tree(work, playthrough)
     )
-    return work.pack(Tree(head_id=playthrough.head_id, turns=nodes).model_dump_json().encode())
+    whole = Tree(head_id=playthrough.head_id, turns=nodes)
+    return work.pack(whole.model_dump_json().encode(), playthrough)
 
 
 def get_prompts(work: Work, query: GetPrompts) -> TurnPrompts:

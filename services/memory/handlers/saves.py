@@ -4,7 +4,7 @@ from fablewire.memory.handlers.playthroughs import found_family
 from fablewire.memory.handlers.reading import whole_tree
 from fablewire.memory.rules import saves
 from fablewire.memory.rules.saves import Save, SavedInjection, SavedTurn
-from fablewire.memory.store import injections, tree
+from fablewire.memory.store import injections, parcels, tree
 from fablewire.memory.store.database import take_time
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
@@ -42,7 +42,7 @@ def export_save(work: Work, query: ExportSave) -> Parcel:
             for injection, due_clock in injections.posted(work.connection, playthrough.id)
         ),
     )
-    return work.pack(saves.write(save))
+    return work.pack(saves.write(save), playthrough)
 
 
 def import_save(work: Work, query: ImportSave) -> str:
@@ -62,7 +62,14 @@ def import_save(work: Work, query: ImportSave) -> str:
             )
         return playthrough.id
 
-    return work.once(query.once, act)
+    playthrough_id = work.once(query.once, act)
+    discard_upload(work, query)
+    return playthrough_id
+
+
+def discard_upload(work: Work, query: ImportSave) -> None:
+    """Nothing says whose its parts are, so they would outlast their owner's deletion."""
+    parcels.remove(work.connection, query.save.id)
 
 
 def _plant(work: Work, playthrough: Playthrough, save: Save) -> dict[str, StoredTurn]:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
@@ -45,6 +46,8 @@ _A_CROWD: Final = 32
 """Fewer writes than this are soon done, however long a large one has held them up."""
 _LIMITS: Final = ("idle_in_transaction_session_timeout = '15s'", "lock_timeout = '2s'")
 """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
+_NO_ROOM: Final = ("53100", "58030", "SQLITE_FULL", "SQLITE_IOERR")
+"""PostgreSQL's codes for a full disk and for one that fails, and then SQLite's."""
 _NOTICE_A_DEAD_SERVER: Final = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -59,6 +62,11 @@ class Database:
         """Takes a database URL, or the path of an SQLite file."""
         address = _address(url)
         self.postgres = address.drivername.startswith("postgres")
+        self.file = None if self.postgres else Path(address.database or "")
+        self.committed_at = -inf
+        """When a write last went through, by the monotonic clock."""
+        self.ran_out_of_room = False
+        """A write has failed for want of room, and no probe has found any since."""
         self._writes_in_hand = 0
         self._last_wait = 0.0
         if self.postgres:
@@ -103,7 +111,9 @@ class Database:
         self._writes_in_hand += 1
         try:
             begin = "BEGIN" if self.postgres else "BEGIN IMMEDIATE"
-            return await self._run(self._writers, timed, begin)
+            result = await self._run(self._writers, timed, begin)
+            self.committed_at = time.monotonic()
+            return result
         finally:
             self._writes_in_hand -= 1
 
@@ -136,6 +146,9 @@ class Database:
             outage = type(error) in (exc.OperationalError, exc.InterfaceError, exc.DatabaseError)
             if not (outage or error.connection_invalidated):
                 raise
+            code = getattr(error.orig, "sqlstate" if self.postgres else "sqlite_errorname", None)
+            if code and code.startswith(_NO_ROOM):
+                self.ran_out_of_room = True
             raise Unavailable(f"The database did not answer: {error.orig}") from error
 
 
@@ -164,6 +177,8 @@ def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None
     for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # Or else what a deleted owner wrote could still be read in the file's free pages.
+    connection.execute("PRAGMA secure_delete = ON")
 
 
 @cache

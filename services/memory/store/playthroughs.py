@@ -24,13 +24,17 @@ class Playthrough(NamedTuple):
     """Counts whatever, short of a turn, would make a prepared reply wrong."""
     failed_turn_id: str | None = None
     """The latest turn, if it failed and the head has not moved since."""
+    tenure: str | None = None
+    """The owner's: see `owners.py`."""
 
     @property
     def payer(self) -> str:
         return self.owner or self.family_id
 
     def account(self, turn_id: str | None = None) -> Account:
-        return Account(story_id=self.story_id, payer=self.payer, turn_id=turn_id)
+        return Account(
+            story_id=self.story_id, payer=self.payer, turn_id=turn_id, tenure=self.tenure
+        )
 
 
 ROWS = select(*(playthroughs.c[name] for name in Playthrough._fields))

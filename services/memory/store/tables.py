@@ -4,6 +4,7 @@ Work that is owed has a `due_at`: the sweep sends it again from then on. A worke
 writes its name in `claimant`, and pushes `due_at` back for as long as it lives.
 """
 
+import time
 from functools import cached_property, lru_cache
 from typing import Any, Final
 
@@ -87,6 +88,10 @@ def _part_of(table: str, name: str, **options: Any) -> Column[str]:
     return Column(name, Text, owner, nullable=False, **options)
 
 
+def _dated() -> Column[float]:
+    return Column("created_at", Double, nullable=False, default=time.time, index=True)
+
+
 playbooks = Table(
     "playbooks",
     metadata,
@@ -115,6 +120,14 @@ stories = Table(
     Column("state", LargeBinary),
 )
 
+owners = Table(
+    "owners",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("tenure", Text, nullable=False),
+    Column("seen_at", Double, nullable=False),
+)
+
 playthroughs = Table(
     "playthroughs",
     metadata,
@@ -125,6 +138,7 @@ playthroughs = Table(
     Column("story_id", Text, nullable=False, index=True),
     Column("title", Text, nullable=False),
     Column("owner", Text, index=True),
+    Column("tenure", Text),
     Column("head_id", Text),
     Column("open_turn_id", Text),
     Column("failed_turn_id", Text),
@@ -174,6 +188,7 @@ prompts = Table(
     metadata,
     _part_of("turns", "turn_id", primary_key=True),
     Column("prompts", Json(tuple[SentPrompt, ...]), nullable=False),
+    _dated(),
 )
 
 injections = Table(
@@ -192,6 +207,7 @@ prepared = Table(
     _part_of("playthroughs", "playthrough_id", primary_key=True),
     Column("key", Text, primary_key=True),
     Column("take", Json(Take)),
+    _dated(),
 )
 
 notices = Table(
@@ -202,6 +218,14 @@ notices = Table(
     Column("created_at", Double, nullable=False),
     Column("notice", Json(Notice), nullable=False),
     sqlite_autoincrement=True,
+)
+
+# Deleted playthroughs, until their events are known to have left the stream.
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("playthrough_id", Text, primary_key=True),
+    Column("created_at", Double, nullable=False),
 )
 
 receipts = Table(
@@ -220,6 +244,8 @@ parcels = Table(
     Column("part", Integer, primary_key=True),
     Column("created_at", Double, nullable=False),
     Column("data", LargeBinary, nullable=False),
+    # If it was made from a playthrough, with which it must then go.
+    Column("playthrough_id", Text, index=True),
 )
 
 cached_replies = Table(
@@ -242,6 +268,10 @@ spends = Table(
     Column("prompt_tokens", BigInteger, nullable=False),
     Column("completion_tokens", BigInteger, nullable=False),
     Column("estimated", Boolean, nullable=False),
+    # A row is one call, until retention sums it with others of its day, story, payer and purpose.
+    Column("calls", Integer, nullable=False, default=1),
+    Column("summed", Boolean, nullable=False, default=False),
+    Index("ix_spends_summed", "summed", "day", "payer"),
 )
 
 # Running totals of `spends`, so that a budget is checked by key. The payer "" is everyone.
@@ -251,4 +281,14 @@ spent = Table(
     Column("day", Text, primary_key=True),
     Column("payer", Text, primary_key=True),
     Column("tokens", BigInteger, nullable=False),
+)
+
+# The most that each call in flight can cost. The spend of the same id takes its place.
+reservations = Table(
+    "reservations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("payer", Text, nullable=False),
+    Column("tokens", BigInteger, nullable=False),
+    Column("lapses_at", Double, nullable=False),
 )
