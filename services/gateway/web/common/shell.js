@@ -3,7 +3,8 @@
 import { Refusal, Unavailable } from "../client.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { lasting } from "./storage.js";
+
+export { applyTheme, themeButton } from "./theme.js";
 
 const NOTICE_MS = 6000;
 const byId = (id) => document.getElementById(id);
@@ -106,25 +107,6 @@ export function confirmed(question, detail, verb) {
       resolve(dialog.returnValue === "yes");
     });
   });
-}
-
-export function applyTheme() {
-  document.documentElement.dataset.theme = lasting.get("theme") ?? "";
-}
-
-export function themeButton() {
-  const turn = () => {
-    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-    const next = (lasting.get("theme") ?? system) === "dark" ? "light" : "dark";
-    lasting.set("theme", next === system ? null : next);
-    applyTheme();
-  };
-  return button(
-    ".quiet",
-    turn,
-    { "aria-label": "Light or dark", title: "Light or dark" },
-    icon("theme"),
-  );
 }
 
 /** Asks the server what it is, and says so on the page if it has no model. */

@@ -6,14 +6,13 @@ import { icon } from "../common/icons.js";
 import { announce, notify } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
 import { company } from "./news.js";
+import { choiceList, endingPlate } from "./outcome.js";
 import { valueList } from "./values.js";
 
 const ACTION_CHARS = 4000;
 const NOTE_CHARS = 500;
 const RETRYABLE = ["opening", "choice", "click", "text"];
 const UNDO = /^\s*undo[\s.!]*$/i;
-/** More choices than this are set closer together. */
-const FEW_CHOICES = 5;
 
 export class Controls {
   #deeds;
@@ -189,37 +188,11 @@ export class Controls {
   }
 
   #choices() {
-    const [{ choices }, suggested] = [this.#state, this.#suggested];
-    const keys = (choice, n) => [n < 9 && n + 1, choice === suggested && "Enter"].filter(Boolean);
-    const item = (choice, n) =>
-      h(
-        "li",
-        button(
-          choice === suggested ? ".choice.suggested" : ".choice",
-          () => this.#deeds.choose(choice),
-          { "aria-keyshortcuts": keys(choice, n).join(" ") || null, "data-key": choice.id },
-          h("span.number", { "aria-hidden": true }, n < 9 && n + 1),
-          h("span", { dir: "auto" }, choice.label),
-          choice === suggested && h("span.hint", "Did you mean this? ", h("kbd", "Enter")),
-        ),
-      );
-    const list = choices.length > FEW_CHOICES ? "ol.choices.many" : "ol.choices";
-    return choices.length > 0 && h(list, { "aria-label": "Choices" }, choices.map(item));
+    return choiceList(this.#state.choices, this.#deeds.choose, this.#suggested);
   }
 
   #ending({ title }) {
-    return h(
-      "section.ending",
-      { "aria-label": "The end" },
-      h("span.ornament"),
-      h("p.eyebrow", "The end"),
-      h("h2", { dir: "auto" }, title),
-      h(
-        "div.row",
-        button(".primary", this.#deeds.again, "Begin again"),
-        h("a.button", { href: "#/" }, "Other stories"),
-      ),
-    );
+    return endingPlate(title, this.#deeds.again, h("a.button", { href: "#/" }, "Other stories"));
   }
 
   #offer(people) {
