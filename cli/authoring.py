@@ -131,6 +131,24 @@ def polish(
     note(f"Wrote {output}. {_described(playbook)}.")
 
 
+def _compiled(path: Path, accept_splits: bool, accept_unproved: bool) -> "Playbook":
+    """With no model. Shows its warnings, or its errors and stops."""
+    with _without_collection():
+        from fablewire.polish.codes import in_file
+        from fablewire.polish.compiler import enter, finished, run_phases
+        from fablewire.polish.passes.plan import Options
+        from fablewire.shared.errors import Refusal
+
+        name, settings = _name(path), load_settings()
+        options = Options.of(settings, accept_splits=accept_splits, accept_unproved=accept_unproved)
+        try:
+            playbook = finished(run_phases(enter(_read(path), name, options), name), name)
+        except Refusal as refusal:
+            _refused(refusal.problem.diagnostics)
+    _show(in_file(playbook.warnings, name))
+    return playbook
+
+
 @contextmanager
 def _without_collection() -> Iterator[None]:
     """Compiling makes many objects and no cycles, and the collector would walk them for nothing."""

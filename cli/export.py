@@ -1,54 +1,76 @@
 """`fablewire export`."""
 
+import re
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
-from fablewire.cli.console import fail, note
+from fablewire.cli.authoring import AcceptSplits, AcceptUnproved, _compiled
+from fablewire.cli.console import fail, find_story, note
 from fablewire.cli.files import replace_file
 
 if TYPE_CHECKING:
     from fablewire.shared.domain.playbook import Playbook
+
+_PLAYBOOK: Final = re.compile(r'"format"\s*:\s*"fablewire\.playbook"')
 
 
 class Format(StrEnum):
     INK = "ink"
     TWEE = "twee"
     MERMAID = "mermaid"
+    HTML = "html"
 
 
 def export(
-    playbook: Annotated[Path, typer.Argument(help="A file that `fablewire polish` wrote.")],
+    playbook: Annotated[
+        Path,
+        typer.Argument(
+            metavar="STORY",
+            help="A story file, the name of an example, or a playbook from `fablewire polish`.",
+        ),
+    ],
     to: Annotated[Format, typer.Option(case_sensitive=False, help="The format to write.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write, or else print it.")
     ] = None,
+    accept_splits: AcceptSplits = False,
+    accept_unproved: AcceptUnproved = False,
 ) -> None:
-    """Write a playbook as ink, Twee 3 (SugarCube) or a Mermaid chart."""
+    """Write a story as a web page that plays it, ink, Twee 3 (SugarCube) or a Mermaid chart."""
+    from fablewire.cli.exporters._html import to_html
     from fablewire.cli.exporters._omissions import omissions
     from fablewire.cli.exporters.ink import to_ink
     from fablewire.cli.exporters.mermaid import to_mermaid
     from fablewire.cli.exporters.twee import to_twee
 
-    exporter = {Format.INK: to_ink, Format.TWEE: to_twee, Format.MERMAID: to_mermaid}[to]
-    story = _read(playbook)
+    exporter = {
+        Format.INK: to_ink,
+        Format.TWEE: to_twee,
+        Format.MERMAID: to_mermaid,
+        Format.HTML: to_html,
+    }[to]
+    # A playbook may come down a pipe, which `find_story` would not find.
+    path = playbook if playbook.exists() and not playbook.is_dir() else find_story(str(playbook))
+    with suppress(OSError):
+        if output and output.samefile(path):
+            fail(f"{output} is the story itself. Name another file to write.")
+    story = _read(path) or _compiled(find_story(str(path)), accept_splits, accept_unproved)
     exported = exporter(story).encode()
     for omission in omissions(story, to):
         note(f"warning: {omission}")
     if output is None:
         typer.echo(exported, nl=False)
         return
-    with suppress(OSError):
-        if output.samefile(playbook):
-            fail(f"{output} is the playbook itself. Name another file to write.")
     replace_file(output, exported)
     note(f"Wrote {output}.")
 
 
-def _read(path: Path) -> "Playbook":
+def _read(path: Path) -> "Playbook | None":
+    """None if the file is not a playbook, and so may be a story."""
     import json
 
     from fablewire.shared.domain.integrity import playbook_fault
@@ -59,18 +81,13 @@ def _read(path: Path) -> "Playbook":
         content = path.read_bytes()
         # Shells and editors on Windows leave a byte order mark, or UTF-16.
         text = content.decode(json.detect_encoding(content))
-        if not text.strip():
-            fail(f"{path} is empty. Write it again with `fablewire polish`.")
-        if '"fablewire.playbook"' not in text:
-            fail(
-                f"{path} is not a playbook. If it is a story, polish it first:\n"
-                f"  fablewire polish {path} -o playbook.json"
-            )
+        if not _PLAYBOOK.search(text):
+            return None
         playbook = Playbook.from_bytes(text.encode())
     except OSError as error:
         fail(f"Cannot read {path}: {error.strerror}.")
     except UnicodeError:
-        fail(f"{path} is not a playbook: it is not Unicode text.")
+        return None
     except Refusal as refusal:
         fail(f"{path}: {refusal}")
     if fault := playbook_fault(playbook):

@@ -78,12 +78,16 @@ def test_the_command_writes_a_file_or_prints(example, tmp_path, encoding):
     assert export(playbook, "--to", "mermaid").stdout == to_mermaid(example)
 
 
+def test_the_command_takes_a_story_file(example):
+    assert export(PLAIN_STORY, "--to", "ink").stdout == to_ink(example)
+
+
 def test_the_command_says_what_is_wrong_and_writes_nothing(example, tmp_path):
     out = tmp_path / "story.twee"
     faults = {
-        b"title: A story": "polish it first",
+        b"title: A story\nbeats: [{id: a, text: A., after: b}]": "given:2: error FW",
         b"": "is empty",
-        b"\xff\x00\x80": "not a playbook",
+        b"\xff\x00\x80": "error FW",
         example.to_bytes()[:500]: "not a playbook",
         example.but(version=99).to_bytes(): "upgrade Fablewire",
         example.but(start="nowhere").to_bytes(): 'refers to "nowhere"',
@@ -93,7 +97,7 @@ def test_the_command_says_what_is_wrong_and_writes_nothing(example, tmp_path):
         result = export(tmp_path / "given", "--to", "twee", "-o", out)
         assert (result.exit_code, out.exists()) == (1, False)
         assert cause in result.stderr
-    assert "Cannot read" in export(tmp_path / "absent", "--to", "ink").stderr
+    assert "no story file" in export(tmp_path / "absent", "--to", "ink").stderr
     assert export(tmp_path / "given", "--to", "pdf").exit_code == 2
 
 

@@ -63,6 +63,13 @@ export class StoryCanon {
     return next;
   }
 
+  /** Effects that come with no scene, as those of the schedule do. @param {Effect[]} effects */
+  applying(effects) {
+    const next = this.#copy();
+    for (const effect of effects) next.#apply(effect);
+    return next;
+  }
+
   /** @param {string} go */
   going(go) {
     const next = Object.assign(this.#copy(), { behind: null });
@@ -125,6 +132,9 @@ export class StoryCanon {
       if (op === "create") this.#change(id, { kind: field, alive: field === "character", count });
     } else if (op === "set" && field === "alive" && typeof value === "boolean") {
       this.#change(id, { alive: value });
+    } else if (op === "set" && (field === "pile.count" || (field === "count" && entity.count))) {
+      if (Number(value)) this.#change(id, { count: Number(value) });
+      else this.#apply({ op: "use_up", entity_id: id, field: "gone", value: true });
     } else if (count && count < (entity.count ?? Infinity)) {
       if (entity.count) this.#change(id, { count: entity.count - count });
       if (op === "move") this.#addShare(named, count, /** @type {string | null} */ (value));

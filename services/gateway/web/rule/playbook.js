@@ -33,6 +33,20 @@
  * @property {Value | null} value
  * @property {string} [from_id]
  * @property {number} [count]
+ * @property {number} [seconds] How much time it skips.
+ */
+
+/**
+ * @typedef {object} Injection An entry in the schedule.
+ * @property {string} id
+ * @property {string} text
+ * @property {string} awareness
+ * @property {string} urgency
+ * @property {string | null} after_beat
+ * @property {number} after_seconds
+ * @property {string | null} location_id
+ * @property {string[]} requires
+ * @property {Effect[]} effects
  */
 
 /** @typedef {{id: string, title: string}} Ending */
@@ -109,10 +123,12 @@
  * @property {Passage[]} passages
  * @property {Choice[]} choices
  * @property {Beat[]} beats
+ * @property {Injection[]} schedule
  * @property {Record<string, Variable>} [state]
  * @property {Beat[]} [hubs]
  * @property {Option[]} [options]
  * @property {Record<string, Words>} [words]
+ * @property {boolean} [unproved]
  */
 
 export {};

@@ -1,0 +1,197 @@
+// A playbook, played in the page and set as the player sets it. The web build and the studio's
+// preview are both this. It needs base.css, reader.css and book.css.
+
+import { button, fill, h } from "../common/dom.js";
+import { icon } from "../common/icons.js";
+import { paragraphs } from "../common/prose.js";
+import { UNPROVED } from "../common/words.js";
+import { choiceList, endingPlate } from "../player/outcome.js";
+import { changeNote, valueList } from "../player/values.js";
+import { Plot } from "../rule.js";
+import { Sitting, offers } from "./sitting.js";
+
+/** @import { Playbook } from "../rule/playbook.js" */
+/** @import { Move, Place, Turn } from "./sitting.js" */
+
+/** A shorter paragraph would not have the lines to go round a large initial. */
+const DROP_CAP_CHARS = 130;
+
+/** The variables that the story shows, and what this turn did to them.
+ * @param {Turn} turn @param {Turn} [before] */
+function shownIn({ game }, before) {
+  return [...game.plot.variables].flatMap(([name, { show: label, start }]) => {
+    const value = game.values.get(name) ?? start;
+    const was = before?.game.values.get(name) ?? value;
+    return label ? { name, label, value, was: was === value ? null : was } : [];
+  });
+}
+
+export class Book {
+  #title = h("h1", { dir: "auto", tabindex: -1 });
+  #caution = h("div");
+  #pages = h("div.transcript");
+  #controls = h("section.controls");
+  /** @type {HTMLElement} */
+  element = h("div.book", this.#title, this.#caution, this.#pages, this.#controls);
+
+  #onChange;
+  /** @type {Sitting | null} */
+  #sitting = null;
+  /** The game that was given up for a new one, which Undo brings back. @type {Place | null} */
+  #givenUp = null;
+  /** What each turn on the page was drawn from. @type {string[]} */
+  #drawn = [];
+
+  /** @param {(sitting: Sitting) => void} onChange Called whenever the game has been drawn. */
+  constructor(onChange) {
+    this.#onChange = onChange;
+  }
+
+  get sitting() {
+    if (!this.#sitting) throw new Error("No playbook is open.");
+    return this.#sitting;
+  }
+
+  /**
+   * Plays it up to a place: by default, the one reached in the playbook that was open before. Only
+   * the turns that now read differently are drawn again, and the keyboard stays where it is.
+   * @param {Playbook} playbook @param {Place} [place]
+   */
+  open(playbook, place = this.#sitting?.place) {
+    this.#sitting = new Sitting(new Plot(playbook), place);
+    fill(this.#title, playbook.title);
+    fill(
+      this.#caution,
+      playbook.unproved && h("p.unproved", h("span.badge", "Unproved"), " ", UNPROVED),
+    );
+    this.#draw();
+  }
+
+  /** @param {Move} move */
+  make(move) {
+    this.sitting.make(move);
+    this.#givenUp = null;
+    this.#moved();
+  }
+
+  /** Takes a choice by its number, if the key is one. @param {KeyboardEvent} event */
+  press(event) {
+    if (event.repeat || event.isComposing || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (/** @type {Element} */ (event.target).closest("input, select")) return;
+    const move = /^[1-9]$/.test(event.key) && offers(this.sitting.last.game)[+event.key - 1];
+    if (move) this.make(move);
+  }
+
+  /** Brings the last turn into view. @param {ScrollBehavior} behavior */
+  reveal(behavior = "instant") {
+    const isOpening = this.sitting.turns.length === 1;
+    (isOpening ? this.#title : this.#pages.lastChild).scrollIntoView({ block: "start", behavior });
+  }
+
+  #beginAgain() {
+    const { turns, place, last } = this.sitting;
+    if (turns.length > 1) this.#givenUp = place;
+    this.#sitting = new Sitting(last.game.plot);
+    this.#moved();
+  }
+
+  #undo() {
+    const { turns, last } = this.sitting;
+    if (turns.length > 1) return this.#rewind(turns.length - 1);
+    if (!this.#givenUp) return;
+    [this.#sitting, this.#givenUp] = [new Sitting(last.game.plot, this.#givenUp), null];
+    this.#moved();
+  }
+
+  /** @param {number} turns How many to keep. */
+  #rewind(turns) {
+    this.sitting.rewind(turns);
+    this.#moved();
+  }
+
+  /** The keyboard goes to the new turn, which has a screen reader read it, unless it is on Undo. */
+  #moved() {
+    const isUndoing = this.#controls.querySelector(".undo:focus");
+    this.#draw();
+    this.reveal(matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth");
+    const next = isUndoing ? this.#controls.querySelector(".undo") : this.#pages.lastChild;
+    next.focus({ preventScroll: true });
+  }
+
+  #draw() {
+    const { turns } = this.sitting;
+    const articles = [...this.#pages.children];
+    this.#drawn = turns.map((turn, n) => {
+      const shown = shownIn(turn, turns[n - 1]);
+      const { label, turnsPage } = turn.move ?? {};
+      const looks = JSON.stringify([label, turnsPage, turn.paragraphs, shown]);
+      if (looks === this.#drawn[n]) return looks;
+      const article = this.#article(turn, n, changeNote(shown));
+      if (articles[n]) articles[n].replaceWith(article);
+      else this.#pages.append(article);
+      return looks;
+    });
+    for (const article of articles.slice(turns.length)) article.remove();
+    this.#drawControls();
+    this.#onChange(this.sitting);
+  }
+
+  /** @param {Turn} turn @param {number} n From 0. @param {Element | false} changes */
+  #article({ move, paragraphs: told }, n, changes) {
+    const chunks = [{ speaker: "narrator", text: told.map((each) => each.trim()).join("\n\n") }];
+    const lines = paragraphs(chunks, { nameOf: String, onClick: null });
+    const opensAtLength = !move && lines[0]?.textContent.length >= DROP_CAP_CHARS;
+    const goBack = "Go back to before this";
+    return h(
+      "article.turn",
+      { tabindex: -1, "aria-label": `Turn ${n + 1}` },
+      move &&
+        h(
+          "header.deed",
+          h("p", move.turnsPage ? h("span.ornament") : h("bdi", move.label)),
+          h(
+            "span.second-thoughts",
+            button(
+              ".quiet",
+              () => this.#rewind(n),
+              { "aria-label": `${goBack} (turn ${n + 1})`, title: goBack },
+              icon("undo"),
+            ),
+          ),
+        ),
+      h(opensAtLength ? "div.prose.drop-cap" : "div.prose", lines, changes),
+    );
+  }
+
+  #drawControls() {
+    const { turns, last } = this.sitting;
+    const { ending } = last.game;
+    const again = () => this.#beginAgain();
+    this.#controls.setAttribute("aria-label", "Your move");
+    fill(
+      this.#controls,
+      valueList(shownIn(last, turns.at(-2))),
+      ending
+        ? endingPlate(ending.title, again)
+        : choiceList(offers(last.game), (move) => this.make(move)) ||
+            h("p.failure", "The story goes no further from here."),
+      h(
+        "div.beneath",
+        h(
+          "div.tools",
+          button(
+            ".quiet.undo",
+            () => this.#undo(),
+            {
+              title: "Take back the last turn",
+              "aria-disabled": turns.length === 1 && !this.#givenUp,
+            },
+            icon("undo"),
+            "Undo",
+          ),
+          !ending && button(".quiet", again, icon("retry"), "Begin again"),
+        ),
+      ),
+    );
+  }
+}
