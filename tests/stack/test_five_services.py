@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import re
 import secrets
 import time
 from collections import Counter
@@ -10,12 +11,17 @@ from collections import Counter
 import aio_pika
 import pytest
 
+from fablewire.memory.store.database import Database
 from tests.stack.omens import check_canon, check_state, long_river, omen_script
 from tests.stack.ordeals import ORDEAL, frozen
 from tests.stack.players import Player
 from tests.support.game import FERRY, Game, Play, body, cross_the_river, eventually, prose
 from tests.support.model import Hold, Reply, ScriptedModel, until
 from tests.support.stack import SERVICES, fetch, open_stack
+from tests.support.stagehand import INN
+from tests.support.traces import in_database, in_redis
+
+BUDGET = 10**7
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +48,10 @@ async def alone(stack):
 async def paired(stack, model):
     """Two replicas of each service."""
     told_by = {"model": "scripted", "model_url": model.url}
-    stack.deploy(dict.fromkeys(SERVICES, 2), lease_seconds=ORDEAL.lease_seconds, **told_by)
+    limits = {"tokens_per_owner_per_day": BUDGET, "turns_per_minute": 1000}
+    stack.deploy(
+        dict.fromkeys(SERVICES, 2), lease_seconds=ORDEAL.lease_seconds, **told_by, **limits
+    )
     async with Game(stack.gateways[0], stack.api_key) as game:
         yield game
 
@@ -111,6 +120,31 @@ async def test_each_service_passes_its_health_check_and_serves_metrics(stack, al
         await until(lambda url=replica.url, wanted=wanted: wanted in fetch(f"{url}/metrics"))
 
 
+async def readiness(game, replicas, status):
+    """The checks of each replica, once all answer with this status. No answer may hang."""
+
+    async def all_are_so():
+        asked = (game.http.get(f"{replica.url}/readyz", timeout=8) for replica in replicas)
+        replies = await asyncio.gather(*asked)
+        return {r.status_code for r in replies} == {status} and [
+            r.json()["checks"] for r in replies
+        ]
+
+    return await eventually(all_are_so, 15)
+
+
+@pytest.mark.parametrize(
+    ("server", "check"), [("rabbitmq", "bus"), ("redis", "stream"), ("postgres", "database")]
+)
+async def test_no_service_is_ready_while_a_server_is_frozen(stack, alone, server, check):
+    replicas = [stack.parts[service][0] for service in SERVICES]
+    with frozen(stack.parts[server]):
+        *others, memory = await readiness(alone, replicas, 503)
+        body(await alone.http.get("/healthz"))
+    assert memory[check] is False and not any(checks["memory"] for checks in others)
+    await readiness(alone, replicas, 200)
+
+
 async def test_the_doctor_finds_every_server_and_replica(stack, alone):
     examined = stack.run("doctor")
     assert examined.returncode == 0, examined.stdout
@@ -133,15 +167,15 @@ async def test_a_poison_message_is_dead_lettered_and_play_goes_on(stack, alone):
     assert stack.run("dead-letters", "discard", "--all").stdout == "Discarded 1.\n"
 
 
-async def held_in_mid_sentence(game, model):
+async def held_in_mid_sentence(game, model, what="tide", **fields):
     """A playthrough, its turn in the telling, and the hold on the model's reply to that turn."""
-    play = await game.start(await game.upload(FERRY))
+    play = await game.start(await game.upload(FERRY), **fields)
     await play.settled()
     hold, script = Hold(), model.script
-    held = Reply(chunks=["The tide ", hold, "turns."])
+    held = Reply(chunks=[f"The {what} ", hold, "turns."])
     model.script = lambda r: held if "whistle" in r.text and not r.wants_json else script(r)
     try:
-        telling = asyncio.create_task(play.say("I whistle."))
+        telling = asyncio.create_task(play.say(f"I whistle at the {what}."))
         await hold.wait_until_reached()
     finally:
         model.script = script
@@ -177,6 +211,64 @@ async def test_a_narrator_that_comes_back_from_silence_is_fenced_off(stack, mode
     assert prose(await play.settled()) == prose(turn)
     events = [event["type"] for event in await play.events() if event["turn_id"] == turn["id"]]
     assert (events.count("turn.restarted"), events.count("turn.completed")) == (1, 1)
+
+
+async def test_one_frozen_memory_leaves_the_gateways_ready(stack, paired):
+    with frozen(stack.parts["memory"][:1]):
+        for gateway in stack.gateways * 2:
+            body(await paired.http.get(f"{gateway}/readyz"))
+
+
+async def until_idle(stack, model):
+    """Until no replica has had a message in hand for a few looks."""
+    workers = [part for name in ("narrator", "extractor", "memory") for part in stack.parts[name]]
+    busy = re.compile(r'in_hand\{lane="(live|background)".* [1-9]')
+    quiet = 0
+    async with asyncio.timeout(60):
+        while quiet < 3:
+            await asyncio.sleep(0.2)
+            in_hand = any(busy.search(fetch(f"{part.url}/metrics")) for part in workers)
+            quiet = 0 if in_hand or model.in_flight else quiet + 1
+
+
+@pytest.mark.parametrize("away", [(), ("redis",)], ids=["", "while redis is frozen"])
+async def test_nothing_of_a_deleted_owner_comes_back(stack, model, paired, away):
+    theirs = ("quillon", "marzipan")
+    play, telling, hold = await held_in_mid_sentence(paired, model, "marzipan", owner="quillon")
+    telling.cancel()
+    database = Database(stack.database_url)
+    assert await in_database(database, "quillon") and in_redis(stack.redis_url, "marzipan")
+
+    with frozen([stack.parts[name][0] for name in away]):
+        body(await paired.http.delete("/v1/playthroughs?owner=quillon"))
+    hold.release()
+    await until_idle(stack, model)
+
+    async def is_erased():
+        return "erasures" not in await in_database(database, play.id)
+
+    await eventually(is_erased)
+    assert await in_database(database, *theirs) == in_redis(stack.redis_url, *theirs) == set()
+    await database.close()
+
+
+async def test_eleven_forks_on_two_replicas_go_one_call_over_budget_at_most(stack, model, paired):
+    async def spent():
+        await until_idle(stack, model)
+        return body(await paired.http.get("/v1/usage?owner=ada"))["total"]["total_tokens"]
+
+    play = await paired.start(await paired.upload(INN), owner="ada")
+    opening = await spent()
+    model.say(Reply("All but the last few thousand go.", usage=(BUDGET - opening - 4000, 1)))
+    await play.say("I talk all day.")
+    assert 2000 < BUDGET - await spent() < 4000
+    earlier, forks = len(model.requests), [play, *[await play.fork(play.turn) for _ in range(10)]]
+
+    sing = {"kind": "text", "text": "I sing."}
+    replies = await asyncio.gather(*(f.request("POST", "/turns", sing, wait=True) for f in forks))
+    assert {reply.status_code for reply in replies} == {200, 429}
+    dearest_call = max(len(request.text) for request in model.requests[earlier:]) // 4 + 50
+    assert BUDGET <= await spent() <= BUDGET + dearest_call
 
 
 @pytest.mark.timeout(3600)

@@ -151,7 +151,8 @@ class ProcessStack(Stack):
         self._servers["postgres"].execute(f"CREATE DATABASE {postgres['POSTGRES_DB']}")
         migration = self.run(*planned["migrate"]["command"], service="migrate")
         assert migration.returncode == 0, migration.stderr
-        self.amqp_url = self._servers["rabbitmq"].url
+        self.amqp_url, self.redis_url = (self._servers[name].url for name in ("rabbitmq", "redis"))
+        self.database_url = self._servers["postgres"].url_of(postgres["POSTGRES_DB"])
 
     def run(self, *words, service="memory"):
         """`fablewire WORDS`, with a service's environment."""
@@ -219,9 +220,14 @@ class DockerStack(Stack):
         if sys.platform == "linux":
             bridge = self._engine.networks.get("bridge")
             self.model_host = bridge.attrs["IPAM"]["Config"][0]["Gateway"]
-        port = free_port()
-        self.amqp_url = f"amqp://fablewire:{self.secrets['RABBITMQ_PASSWORD']}@127.0.0.1:{port}/"
-        project.files.append(write_override(project.folder, port))
+        ports = [free_port() for _ in SERVERS]
+        rabbit, redis, postgres = (
+            f"{self.secrets[f'{name.upper()}_PASSWORD']}@127.0.0.1:{port}"
+            for name, port in zip(SERVERS, ports, strict=True)
+        )
+        self.amqp_url, self.redis_url = f"amqp://fablewire:{rabbit}/", f"redis://:{redis}"
+        self.database_url = f"postgresql://fablewire:{postgres}/fablewire"
+        project.files.append(write_override(project.folder, *ports))
         cleanups.callback(project.compose, "down", "--volumes", "--rmi", "local", "--timeout", "0")
         project.compose("build")
 
@@ -242,7 +248,7 @@ class DockerStack(Stack):
             self.parts[name] = [_Replica(self._engine.containers.get(each)) for each in ids]
 
 
-def write_override(folder, amqp_port):
+def write_override(folder, amqp_port, redis_port, postgres_port):
     """What tests change in the file: a replica has a loopback port, and stays dead if killed."""
     build = f"build: {json.dumps(str(ROOT))}"
     lines = [
@@ -253,8 +259,8 @@ def write_override(folder, amqp_port):
         ),
         f"  migrate: {{{build}}}",
         f'  rabbitmq: {{restart: "no", ports: ["127.0.0.1:{amqp_port}:5672"]}}',
-        '  redis: {restart: "no"}',
-        '  postgres: {restart: "no"}',
+        f'  redis: {{restart: "no", ports: ["127.0.0.1:{redis_port}:6379"]}}',
+        f'  postgres: {{restart: "no", ports: ["127.0.0.1:{postgres_port}:5432"]}}',
     ]
     (folder / "override.yml").write_text("\n".join(lines) + "\n")
     return folder / "override.yml"
