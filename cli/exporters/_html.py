@@ -56,7 +56,8 @@ def to_html(playbook: Playbook) -> str:
         "require-trusted-types-for 'script'",
         "trusted-types 'none'",
     )
-    story = {"id": _ifid(playbook), "playbook": _playable(playbook)}
+    english = json.loads((files("fablewire.shared") / "player_words.json").read_bytes())
+    story = {"id": _ifid(playbook), "playbook": _playable(playbook), "english": english}
     return _PAGE.format(
         policy="; ".join(policy),
         title=escape(playbook.title),

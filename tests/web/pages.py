@@ -29,6 +29,16 @@ async def told(page, number):
     return turn
 
 
+async def seen(page):
+    """Waits out the moment in which a new offer cannot be taken. A click does so by itself."""
+    await expect(page.locator(".fresh")).to_have_count(0)
+
+
+async def press_key(page, key):
+    await seen(page)
+    await page.keyboard.press(key)
+
+
 async def begin(page, title):
     await press(page, f"Begin {title}")
     return await told(page, 1)

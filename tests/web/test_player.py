@@ -12,6 +12,7 @@ from tests.web.pages import (
     narrating,
     playthrough_id,
     press,
+    press_key,
     say,
     told,
     turns,
@@ -60,7 +61,7 @@ async def test_the_example_is_played_to_an_ending_with_undo_retry_and_fork(launc
     # From here, by the keyboard alone.
     number, ending = 1, page.get_by_role("region", name="The end")
     while not await ending.count():
-        await page.keyboard.press("1")
+        await press_key(page, "1")
         number += 1
         turn = await told(page, number)
         await expect(turn).to_be_focused()
@@ -114,7 +115,7 @@ async def test_a_phone_shows_speakers_what_changed_and_a_failed_turns_words(
     assert (action["to"], action["private"]) == ("ilse", True)
 
     await play.edit({"give": "letter", "to": "ilse"}, {"open_loop": "Who sent it?"})
-    await page.get_by_role("button", name="Notes 2 changes").click()
+    await page.get_by_role("button", name="Notes Changes: 2").click()
     await expect(page.get_by_role("region", name="You carry")).to_contain_text("Sealed letter gone")
     await expect(page.get_by_role("region", name="threads")).to_contain_text("Who sent it? new")
     await page.keyboard.press("Escape")

@@ -3,7 +3,17 @@
 from playwright.async_api import expect
 
 from tests.support.game import Play
-from tests.web.pages import assert_fits, begin, choices, playthrough_id, press, say, told, turns
+from tests.web.pages import (
+    assert_fits,
+    begin,
+    choices,
+    playthrough_id,
+    press,
+    press_key,
+    say,
+    told,
+    turns,
+)
 from tests.web.test_hostile_text import HOSTILE, assert_as_typed
 
 # In a story with state, a brace is written twice.
@@ -106,7 +116,7 @@ async def test_a_choice_opens_once_canon_has_settled_and_stays_after_undo_and_re
     scene = await play.scene("Wren takes the ticket.")
     assert "Ride" not in [choice["label"] for choice in scene["choices"]]
     await expect(ride).to_be_visible()
-    await page.keyboard.press("3")
+    await press_key(page, "3")
     await expect(await told(page, 3)).to_contain_text("Round.")
     await expect(ride).to_have_count(0)
     await press(page, "Undo")
@@ -125,7 +135,7 @@ async def test_words_that_mean_a_choice_are_suggested_and_taken_with_one_key(gam
     await expect(choices(page).first).to_contain_text("Did you mean this?")
     await expect(page.locator("#announcer")).to_contain_text("Enter to choose: Buy an apple")
     await expect(values(page).first).to_have_text("Pennies 10")
-    await page.keyboard.press("Enter")
+    await press_key(page, "Enter")
     await expect(await told(page, 3)).to_contain_text("Pennies: 10 to 7.")
     await expect(page.get_by_text("Did you mean")).to_have_count(0)
 

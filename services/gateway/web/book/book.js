@@ -4,8 +4,9 @@
 import { button, fill, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { paragraphs } from "../common/prose.js";
-import { UNPROVED } from "../common/words.js";
-import { choiceList, endingPlate } from "../player/outcome.js";
+import { directionOf, say } from "../common/say.js";
+import { Glance } from "../player/glance.js";
+import { choiceList, endingPlate, unprovedNote } from "../player/outcome.js";
 import { changeNote, valueList } from "../player/values.js";
 import { Plot } from "../rule.js";
 import { Sitting, offers } from "./sitting.js";
@@ -27,12 +28,13 @@ function shownIn({ game }, before) {
 }
 
 export class Book {
-  #title = h("h1", { dir: "auto", tabindex: -1 });
+  #title = h("h1", { tabindex: -1 });
   #caution = h("div");
   #pages = h("div.transcript");
   #controls = h("section.controls");
   /** @type {HTMLElement} */
   element = h("div.book", this.#title, this.#caution, this.#pages, this.#controls);
+  #glance = new Glance(this.element);
 
   #onChange;
   /** @type {Sitting | null} */
@@ -59,11 +61,8 @@ export class Book {
    */
   open(playbook, place = this.#sitting?.place) {
     this.#sitting = new Sitting(new Plot(playbook), place);
-    fill(this.#title, playbook.title);
-    fill(
-      this.#caution,
-      playbook.unproved && h("p.unproved", h("span.badge", "Unproved"), " ", UNPROVED),
-    );
+    fill(this.#title, playbook.title).dir = directionOf(playbook.title);
+    fill(this.#caution, playbook.unproved && unprovedNote());
     this.#draw();
   }
 
@@ -113,6 +112,7 @@ export class Book {
   #moved() {
     const isUndoing = this.#controls.querySelector(".undo:focus");
     this.#draw();
+    this.#glance.at(this.sitting.turns.length);
     this.reveal(matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth");
     const next = isUndoing ? this.#controls.querySelector(".undo") : this.#pages.lastChild;
     next.focus({ preventScroll: true });
@@ -141,20 +141,25 @@ export class Book {
     const chunks = [{ speaker: "narrator", text: told.map((each) => each.trim()).join("\n\n") }];
     const lines = paragraphs(chunks, { nameOf: String, onClick: null });
     const opensAtLength = !move && lines[0]?.textContent.length >= DROP_CAP_CHARS;
-    const goBack = "Go back to before this";
+    const goBack = say("turn.back");
     return h(
       "article.turn",
-      { tabindex: -1, "aria-label": `Turn ${n + 1}` },
+      { tabindex: -1, "aria-label": say("turn.name", { number: n + 1 }) },
       move &&
         h(
           "header.deed",
-          h("p", move.turnsPage ? h("span.ornament") : h("bdi", move.label)),
+          h(
+            "p",
+            move.turnsPage
+              ? h("span.ornament")
+              : h("bdi", { dir: directionOf(move.label) }, move.label),
+          ),
           h(
             "span.second-thoughts",
             button(
               ".quiet",
               () => this.#rewind(n),
-              { "aria-label": `${goBack} (turn ${n + 1})`, title: goBack },
+              { "aria-label": say("turn.tool", { tool: goBack, number: n + 1 }), title: goBack },
               icon("undo"),
             ),
           ),
@@ -167,14 +172,14 @@ export class Book {
     const { turns, last } = this.sitting;
     const { ending } = last.game;
     const again = () => this.#beginAgain();
-    this.#controls.setAttribute("aria-label", "Your move");
+    this.#controls.setAttribute("aria-label", say("tools.name"));
     fill(
       this.#controls,
       valueList(shownIn(last, turns.at(-2))),
       ending
         ? endingPlate(ending.title, again)
         : choiceList(offers(last.game), (move) => this.make(move)) ||
-            h("p.failure", "The story goes no further from here."),
+            h("p.failure", say("story.stuck")),
       h(
         "div.beneath",
         h(
@@ -183,13 +188,13 @@ export class Book {
             ".quiet.undo",
             () => this.#undo(),
             {
-              title: "Take back the last turn",
+              title: say("tools.undo_hint"),
               "aria-disabled": turns.length === 1 && !this.#givenUp,
             },
             icon("undo"),
-            "Undo",
+            say("tools.undo"),
           ),
-          !ending && button(".quiet", again, icon("retry"), "Begin again"),
+          !ending && button(".quiet", again, icon("retry"), say("ending.again")),
         ),
       ),
     );

@@ -1,6 +1,7 @@
 // The web build: a page that holds one story, and plays it with no server.
 
 import { fill, h } from "../common/dom.js";
+import { learnEnglish, say, speak } from "../common/say.js";
 import { applyTheme, themeButton } from "../common/theme.js";
 import { Book } from "./book.js";
 import { keep, kept } from "./keeping.js";
@@ -8,16 +9,18 @@ import { isPlace } from "./sitting.js";
 
 /** @import { Playbook } from "../rule/playbook.js" */
 
-/** @type {{id: string, playbook: Playbook}} */
+/** @type {{id: string, playbook: Playbook, english: Record<string, string>}} */
 const story = JSON.parse(document.getElementById("story")?.textContent ?? "");
 const name = `place.${story.id}`;
+learnEnglish(story.english);
+speak("en");
 
 const banner = h("div.banner", { role: "status" });
 const book = new Book(({ place, unplayed }) => {
   const lasts = keep(name, place);
   const news = [
-    unplayed.length > 0 && "The story has changed, so you go on from an earlier place.",
-    !lasts && "This browser will keep your place only until the tab is closed.",
+    unplayed.length > 0 && say("story.changed"),
+    !lasts && say("story.unsaved"),
   ];
   fill(
     banner,

@@ -1,6 +1,8 @@
 // A dialog that asks for some words.
 
 import { button, field, form, h } from "./dom.js";
+import { explain } from "./faults.js";
+import { say } from "./say.js";
 
 /**
  * Shows a text control, and hands its value to `onAnswer`. The dialog stays open if that throws,
@@ -17,13 +19,13 @@ export function askFor({ title, detail, label, verb }, control, onAnswer) {
       await onAnswer(control.value);
       dialog.close();
     } catch (error) {
-      complaint.textContent = /** @type {Error} */ (error).message;
+      complaint.textContent = explain(/** @type {Error} */ (error));
       complaint.hidden = false;
     }
     answer.disabled = false;
   };
   const answer = h("button.primary", verb);
-  const cancel = button("", () => dialog.close(), "Cancel");
+  const cancel = button("", () => dialog.close(), say("button.cancel"));
   const dialog = h(
     "dialog.asking",
     { "aria-label": title, onclose: () => dialog.remove() },

@@ -1,6 +1,7 @@
 // A turn's chunks as paragraphs, with speakers named and phrases that can be clicked.
 
 import { h } from "./dom.js";
+import { directionOf } from "./say.js";
 
 const NARRATOR = "narrator";
 // Scripts written without spaces have no word boundaries for a phrase to respect.
@@ -88,6 +89,7 @@ export function paragraphs(chunks, { nameOf, clickables = [], onClick }) {
         within ? phrase(words, within.clickable, onClick) : words,
       ];
     });
-    return h(speakers.length ? "p.speech" : runsOn ? "p.runs-on" : "p", { dir: "auto" }, runs);
+    const dir = directionOf(text.slice(start, end));
+    return h(speakers.length ? "p.speech" : runsOn ? "p.runs-on" : "p", { dir }, runs);
   });
 }

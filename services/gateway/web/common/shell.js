@@ -2,7 +2,10 @@
 
 import { Refusal, Unavailable } from "../client.js";
 import { button, fill, h } from "./dom.js";
+import "./english.js";
+import { explain } from "./faults.js";
 import { icon } from "./icons.js";
+import { say } from "./say.js";
 
 export { applyTheme, themeButton } from "./theme.js";
 
@@ -23,7 +26,7 @@ export function notify(text, { fault = false } = {}) {
   const dismiss = button(
     ".quiet",
     () => notice.remove(),
-    { "aria-label": "Dismiss" },
+    { "aria-label": say("button.dismiss") },
     icon("close"),
   );
   const notice = h(
@@ -41,7 +44,7 @@ export async function attempt(work) {
   try {
     return await work();
   } catch (error) {
-    if (isExpected(error)) notify(error.message, { fault: true });
+    if (isExpected(error)) notify(explain(error), { fault: true });
     else if (error.name !== "AbortError") throw error;
   }
 }
@@ -89,7 +92,7 @@ export async function watchWhileVisible(play, onChange, signal) {
 export function confirmed(question, detail, verb) {
   const answers = h(
     "div.row",
-    button("", () => dialog.close(), "Keep it"),
+    button("", () => dialog.close(), say("button.keep")),
     button(".danger", () => dialog.close("yes"), verb),
   );
   const dialog = h(
@@ -157,13 +160,11 @@ export function route(view) {
       if (!isExpected(error)) throw error;
       const ways = h(
         "div.row",
-        h("a.button", { href: "#/" }, "All stories"),
-        button("", reopen, "Try again"),
+        h("a.button", { href: "#/" }, say("page.all_stories")),
+        button("", reopen, say("button.try_again")),
       );
-      show(
-        "Not to be had",
-        h("main.plate", h("h1", "That cannot be opened"), h("p", error.message), ways),
-      );
+      const title = say("page.unopened");
+      show(title, h("main.plate", h("h1", title), h("p", explain(error)), ways));
     }
   };
   addEventListener("hashchange", open);

@@ -2,6 +2,7 @@
 
 import { button } from "./dom.js";
 import { icon } from "./icons.js";
+import { say } from "./say.js";
 import { lasting } from "./storage.js";
 
 export function applyTheme() {
@@ -15,10 +16,6 @@ export function themeButton() {
     lasting.set("theme", next === system ? null : next);
     applyTheme();
   };
-  return button(
-    ".quiet",
-    turn,
-    { "aria-label": "Light or dark", title: "Light or dark" },
-    icon("theme"),
-  );
+  const name = say("bar.theme");
+  return button(".quiet", turn, { "aria-label": name, title: name }, icon("theme"));
 }

@@ -1,4 +1,6 @@
-// Small pieces of English.
+// Small pieces of English, and times in the page's language.
+
+import { locale, say } from "./say.js";
 
 export const count = (n, one, many = `${one}s`) =>
   `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
@@ -17,7 +19,8 @@ const UNITS = [
 export function ago(epochSeconds) {
   const seconds = Date.now() / 1000 - epochSeconds;
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? [];
-  return unit ? `${count(Math.floor(seconds / size), unit)} ago` : "just now";
+  if (!unit) return say("saved.just_now");
+  return new Intl.RelativeTimeFormat(locale()).format(-Math.floor(seconds / size), unit);
 }
 
 export function duration(seconds) {

@@ -1,18 +1,21 @@
-// What follows the prose: the choices or the ending, the line to type in, and undo, retry and fork.
+// What follows the prose: the choices or the ending, the line to type in, and the tools.
 
 import { askFor } from "../common/asking.js";
 import { button, check, fill, form, h, refill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
+import { say } from "../common/say.js";
 import { announce, notify } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
 import { company } from "./news.js";
 import { choiceList, endingPlate } from "./outcome.js";
+import { Status } from "./status.js";
 import { valueList } from "./values.js";
 
 const ACTION_CHARS = 4000;
 const NOTE_CHARS = 500;
 const RETRYABLE = ["opening", "choice", "click", "text"];
-const UNDO = /^\s*undo[\s.!]*$/i;
+/** A digit that comes this soon after a letter is part of a sentence, and no choice's number. */
+const TYPING_MS = 2000;
 
 export class Controls {
   #deeds;
@@ -20,11 +23,19 @@ export class Controls {
   #looks = "";
   #hasModel;
   #draftName;
+  /** The words that a mishap put back in the line. */
+  #givenBack = null;
+  #typedAt = -Infinity;
 
+  #status;
   #outcome = h("div");
   #words;
-  #to = h("select", { name: "to", "aria-label": "To whom", onchange: () => this.#showPrivacy() });
-  #privately = check("In private", { name: "private" });
+  #to = h("select", {
+    name: "to",
+    "aria-label": say("line.to_whom"),
+    onchange: () => this.#showPrivacy(),
+  });
+  #privately = check(say("line.private"), { name: "private" });
   #addressing = h("div.addressing", this.#to, this.#privately);
   #speak;
   #tools;
@@ -37,39 +48,40 @@ export class Controls {
     ];
     this.#words = h("input", {
       name: "text",
-      "aria-label": "Say or do something",
-      placeholder: this.#hasModel ? "Say or do anything…" : "Look, go, take, drop, give or wait…",
+      "aria-label": say("line.name"),
+      placeholder: say(this.#hasModel ? "line.hint" : "line.hint_without_model"),
       value: thisTab.get(this.#draftName),
       maxlength: ACTION_CHARS,
       autocomplete: "off",
       enterkeyhint: "send",
-      dir: "auto",
+      dir: document.dir === "rtl" ? "rtl" : "auto",
       oninput: () => this.#type(this.#words.value),
     });
     const line = h(
       "div.line",
       this.#words,
-      h("button.quiet", { "aria-label": "Send" }, icon("send")),
+      h("button.quiet", { "aria-label": say("line.send") }, icon("send")),
     );
     this.#speak = form(".speak", (values) => this.#send(values), line, this.#addressing);
-    const tool = (name, label, hint, run) => {
-      const press = () =>
-        element.getAttribute("aria-disabled") === "false" && run(this.#state.head);
-      const element = button(".quiet", press, { title: hint }, icon(name), label);
+    const tool = (name, run) => {
+      const press = () => element.getAttribute("aria-disabled") === "false" && run(this.#state);
+      const hint = { title: say(`tools.${name}_hint`) };
+      const element = button(".quiet", press, hint, icon(name), say(`tools.${name}`));
       return element;
     };
     this.#tools = {
-      undo: tool("undo", "Undo", "Take back the last turn", (head) => deeds.rewind(head.parent_id)),
-      retry: tool("retry", "Retry", "Have the last turn told again", deeds.retry),
-      steer: tool("steer", "Steer", "Have it told again, with a note", () => this.#steer()),
-      fork: tool("fork", "Fork", "Go on in a copy, and keep this one", (head) =>
-        deeds.fork(head.id),
-      ),
+      undo: tool("undo", ({ head }) => deeds.rewind(head.parent_id)),
+      redo: tool("redo", ({ redoId }) => deeds.redo(redoId)),
+      retry: tool("retry", deeds.retry),
+      steer: tool("steer", () => this.#steer()),
+      fork: tool("fork", ({ head }) => deeds.fork(head.id)),
     };
+    this.#status = new Status(deeds);
     const tools = h("div.tools", Object.values(this.#tools));
     this.element = h(
       "section.controls",
-      { "aria-label": "Your move", hidden: true },
+      { "aria-label": say("tools.name"), hidden: true },
+      this.#status.element,
       this.#outcome,
       h("div.beneath", this.#speak, tools),
     );
@@ -78,13 +90,21 @@ export class Controls {
 
   draw(state, world) {
     const before = this.#state;
-    const { head, choices, telling, failed, info } = (this.#state = state);
+    this.#state = state;
+    this.#status.draw(state);
+    this.#drawOffers(before, world);
+    this.#giveBack(state, before);
+  }
+
+  #drawOffers(before, world) {
+    const { head, choices, telling, mishap, redoId, info } = this.#state;
     const people = this.#hasModel ? company(world).filter((person) => person.alive) : [];
     const looks = JSON.stringify([
       head?.id,
       choices,
       Boolean(telling),
-      failed?.id,
+      mishap?.id,
+      redoId,
       people.map(({ id }) => id),
     ]);
     if (looks === this.#looks) return;
@@ -94,7 +114,6 @@ export class Controls {
     refill(
       this.#outcome,
       !telling && [
-        this.#failure(),
         valueList(head?.shown ?? []),
         head?.ending ? this.#ending(head.ending) : this.#choices(),
       ],
@@ -105,16 +124,19 @@ export class Controls {
       before?.head?.id === head?.id &&
       labels(before?.choices ?? []) !== labels(choices)
     )
-      announce(`The choices are now: ${labels(choices) || "none"}`);
+      announce(say(choices.length ? "choices.changed" : "choices.gone", { choices: labels(choices) }));
     this.#speak.hidden =
       !head || (!telling && Boolean(head.ending)) || !info.input.includes("text");
     this.#offer(people);
     const possible = {
       undo: head?.parent_id,
-      retry: RETRYABLE.includes(head?.action.kind),
-      steer: RETRYABLE.includes(head?.action.kind),
+      redo: redoId,
+      // After a mishap, neither may touch the last good turn.
+      retry: mishap ? !mishap.isStale : RETRYABLE.includes(head?.action.kind),
+      steer: !mishap && RETRYABLE.includes(head?.action.kind),
       fork: head,
     };
+    this.#tools.retry.title = say(mishap ? "button.resend" : "tools.retry_hint");
     this.#tools.steer.hidden = !this.#hasModel || !info.input.includes("text");
     // Not `disabled`, which would throw the keyboard off the button that was just pressed.
     for (const [name, tool] of Object.entries(this.#tools)) {
@@ -124,7 +146,8 @@ export class Controls {
 
   /** For a screen reader, after the turn's own words. */
   get suggestion() {
-    return this.#suggested ? ` Press Enter to choose: ${this.#suggested.label}` : "";
+    const choice = this.#suggested?.label;
+    return choice ? ` ${say("choices.press_enter", { choice })}` : "";
   }
 
   /** The choice that the player's last words seemed to mean, while it is on offer. */
@@ -137,9 +160,22 @@ export class Controls {
     this.element.classList.toggle("sending", isSending);
   }
 
-  /** Gives back the words of a turn that failed. */
-  restore(action) {
-    if (action.kind === "text" && !this.#words.value) this.#type(action.text);
+  /** Puts the words of a move that came to nothing back in the line, until they are sent again. */
+  #giveBack({ mishap, sending, telling, head }, before) {
+    const { action, isRetake } = mishap ?? {};
+    if (mishap && mishap.id !== before?.mishap?.id && action.kind === "text" && !isRetake) {
+      if (!this.#words.value) this.#type(action.text);
+      if (this.#words.value !== action.text) return;
+      this.#givenBack = action.text;
+      if ([...this.#to.options].some(({ value }) => value === action.to)) this.#to.value = action.to;
+      this.#privately.control.checked = Boolean(action.private);
+      this.#showPrivacy();
+    }
+    const isNewHead = before && head?.id !== before.head?.id;
+    const made = sending ?? telling?.turn.action ?? (isNewHead ? head?.action : null);
+    if (made?.text !== this.#givenBack) return;
+    if (this.#words.value === this.#givenBack) this.#type("");
+    this.#givenBack = null;
   }
 
   #type(text) {
@@ -150,41 +186,33 @@ export class Controls {
   async #send({ text, to, private: privately }) {
     if (!text.trim() || this.#state.telling) return;
     this.#type("");
-    if (UNDO.test(text)) {
-      const { parent_id: parentId } = this.#state.head;
-      return parentId ? this.#deeds.rewind(parentId) : notify("There is nothing to undo.");
+    const word = text.replace(/[\s.!]+$/, "").trim().toLowerCase();
+    const tool = ["undo", "redo"].find((name) =>
+      [name, say(`tools.${name}`).toLowerCase()].includes(word),
+    );
+    if (tool) {
+      const isPossible = this.#tools[tool].getAttribute("aria-disabled") === "false";
+      return isPossible ? this.#tools[tool].click() : notify(say(`tools.nothing_to_${tool}`));
     }
-    const accepted = await this.#deeds.say(text, to ? { to, private: Boolean(privately) } : {});
-    if (!accepted) this.restore({ kind: "text", text });
+    const taken = await this.#deeds.say(text, to ? { to, private: Boolean(privately) } : {});
+    if (!taken && !this.#words.value) this.#type(text);
   }
 
   #steer() {
     const words = {
-      title: "Tell it again",
-      detail: "The same things happen in the plot. Your note steers how they are told.",
-      label: "Note",
-      verb: "Retry",
+      title: say("steer.title"),
+      detail: say("steer.detail"),
+      label: say("steer.label"),
+      verb: say("tools.retry"),
     };
     const note = h("input", {
       required: true,
       maxlength: NOTE_CHARS,
-      placeholder: "Shorter, or: she should refuse",
+      placeholder: say("steer.hint"),
       value: this.#state.head.action.note,
       dir: "auto",
     });
     askFor(words, note, this.#deeds.steer);
-  }
-
-  #failure() {
-    const { head, failed } = this.#state;
-    if (head && !failed) return null;
-    const detail = failed?.error?.detail ?? "The opening could not be told.";
-    return h(
-      "p.failure",
-      { role: "alert" },
-      detail,
-      !head && [" ", button("", this.#deeds.retry, "Try again")],
-    );
   }
 
   #choices() {
@@ -192,15 +220,16 @@ export class Controls {
   }
 
   #ending({ title }) {
-    return endingPlate(title, this.#deeds.again, h("a.button", { href: "#/" }, "Other stories"));
+    const elsewhere = h("a.button", { href: "#/" }, say("ending.others"));
+    return endingPlate(title, this.#deeds.again, elsewhere);
   }
 
   #offer(people) {
     const chosen = this.#to.value;
     const options = people.map(({ id, name }) =>
-      h("option", { value: id, selected: id === chosen }, `To ${name}`),
+      h("option", { value: id, selected: id === chosen }, say("turn.to", { name })),
     );
-    fill(this.#to, h("option", { value: "" }, "To no one in particular"), options);
+    fill(this.#to, h("option", { value: "" }, say("line.to_nobody")), options);
     this.#addressing.hidden = !people.length;
     this.#showPrivacy();
   }
@@ -215,11 +244,14 @@ export class Controls {
       event.target === this.#words ? !this.#words.value : event.target.matches("body, h1, .turn");
     if (event.key === "Enter" && isIdle && this.#suggested) this.#deeds.choose(this.#suggested);
     if (event.target.closest("input, select, dialog")) return;
-    const choice = /^[1-9]$/.test(event.key) && this.#state?.choices[event.key - 1];
-    if (choice) this.#deeds.choose(choice);
-    if (event.key === "/" && !this.#speak.hidden) {
-      event.preventDefault();
-      this.#words.focus();
+    if (/^[1-9]$/.test(event.key)) {
+      const choice = this.#state?.choices[event.key - 1];
+      if (choice && performance.now() - this.#typedAt > TYPING_MS) this.#deeds.choose(choice);
+    } else if (/^(\S|Dead|Process)$/u.test(event.key)) {
+      // Whoever starts typing means to be in the line. The key's letter follows the focus there.
+      if (this.#speak.hidden) this.#typedAt = performance.now();
+      else this.#words.focus();
+      if (event.key === "/" && !this.#speak.hidden) event.preventDefault();
     }
   }
 }

@@ -2,6 +2,7 @@
 
 import { Client } from "../client.js";
 import { applyTheme, greet, route } from "../common/shell.js";
+import { enterLanguage } from "./language.js";
 import { reader } from "./reader.js";
 import { shelf } from "./shelf.js";
 
@@ -10,6 +11,7 @@ const server = new Client();
 applyTheme();
 route(async (visit) => {
   const [view, id] = visit.path;
+  enterLanguage("en");
   const context = { ...visit, server, about: await greet(server) };
   await (view === "read" ? reader(context, id) : shelf(context));
 });

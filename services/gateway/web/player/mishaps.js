@@ -9,12 +9,19 @@ import { say } from "../common/say.js";
 /**
  * @typedef {{kind: string, text: string, to?: string | null, private?: boolean}} Action
  * @typedef {{id: string, parent_id: string | null, action: Action, error?: {code: string}}} Turn
- * @typedef {{action: Action, parentId: string, at: number, reason?: string}} Unsent
+ * @typedef {object} Unsent
+ * @property {Action} action
+ * @property {string} parentId
+ * @property {number} at
+ * @property {string} [failedId] The turn that had failed before it was sent.
+ * @property {string} [reason]
  * @typedef {object} Mishap
  * @property {string} id
  * @property {string} reason
  * @property {Action} action
  * @property {string} [turnId] The failed turn, if the server has one.
+ * @property {boolean} [isRetake] It was to replace the last turn, and not to follow it.
+ * @property {boolean} [isStale] It was an offer of a turn that is no longer the last.
  * @property {boolean} [isStuck] There is no story yet to go on with instead.
  */
 
@@ -31,9 +38,9 @@ export class Mishaps {
     this.#unsent = bookmark(playthroughId)?.unsent ?? null;
   }
 
-  /** @param {Action} action @param {string} parentId @param {() => Promise<unknown>} request */
-  async send(action, parentId, request) {
-    const unsent = { action, parentId, at: Date.now() };
+  /** @param {Omit<Unsent, "at">} move @param {() => Promise<unknown>} request */
+  async send(move, request) {
+    const [unsent, { action }] = [{ ...move, at: Date.now() }, move];
     this.#keep(unsent);
     this.sending = action;
     try {
@@ -52,8 +59,8 @@ export class Mishaps {
   /** A move may have arrived though its reply did not. @param {Turn[]} turns */
   see(turns) {
     const unsent = this.#unsent;
-    const isIt = (/** @type {Turn} */ { parent_id: parentId, action }) =>
-      parentId === unsent?.parentId && action.text === unsent.action.text;
+    const isIt = (/** @type {Turn} */ { id, parent_id: parentId, action }) =>
+      parentId === unsent?.parentId && action.text === unsent.action.text && id !== unsent.failedId;
     if (!turns.some(isIt)) return;
     this.#keep(null);
     this.sending = null;
@@ -66,13 +73,15 @@ export class Mishaps {
   latest({ head, failed, telling }) {
     if (telling || this.sending) return null;
     if (this.#unsent) {
-      const { action, at, reason } = this.#unsent;
-      return { id: `unsent ${at}`, action, reason: reason ?? say("failure.unsent") };
+      const { action, at, parentId, reason = say("failure.unsent") } = this.#unsent;
+      const isStale = action.kind !== "text" && parentId !== head?.id;
+      return { id: `unsent ${at} ${isStale}`, action, reason, isStale };
     }
     if (failed && failed.id !== bookmark(this.#id)?.dismissed) {
       const { id, action, error } = failed;
       const reason = wordsFor(error?.code) ?? say(head ? "failure.untold" : "failure.opening");
-      return { id, turnId: id, action, reason, isStuck: !head };
+      const isRetake = failed.parent_id !== head?.id;
+      return { id, turnId: id, action, reason, isRetake, isStuck: !head };
     }
     const action = { kind: "opening", text: "" };
     return head ? null : { id: "opening", action, reason: say("failure.opening"), isStuck: true };

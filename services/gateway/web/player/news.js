@@ -1,5 +1,6 @@
 // What a player would notice in a world, and what differs from the world a turn earlier.
 
+import { say } from "../common/say.js";
 import { capital, entitiesOf, namesIn } from "../common/words.js";
 
 const playerIn = (world) => world.characters.find(({ id }) => id === world.player_id);
@@ -14,7 +15,7 @@ export function company(world) {
 const mood = (person) =>
   person.alive
     ? [person.emotional_state, person.physical_state].filter(Boolean).join(", ")
-    : "dead";
+    : say("notes.dead");
 
 /** Each thing that the panel shows, as `{id, name, note, about}`, by section. */
 function sections(world) {
@@ -30,7 +31,7 @@ function sections(world) {
   const away = world.characters.filter((person) => person !== player && !here.includes(person));
   const place = world.locations.find(({ id }) => id === player.location_id);
   const whereabouts = (person) =>
-    person.alive ? person.location_id && nameOf(person.location_id) : "dead";
+    person.alive ? person.location_id && nameOf(person.location_id) : say("notes.dead");
   return {
     place: place ? [{ ...entry(place, place.atmosphere), exits: place.exits.map(nameOf) }] : [],
     you: mood(player) ? [entry(player, mood(player))] : [],

@@ -2,16 +2,16 @@
 
 import { button, fill, h, refill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
-import { count } from "../common/words.js";
+import { directionOf, locale, say } from "../common/say.js";
 import { news } from "./news.js";
 
 const SECTIONS = [
-  { name: "you", heading: "You", new: "changed" },
-  { name: "people", heading: "People here", none: "You are alone.", gone: "left" },
-  { name: "carried", heading: "You carry", none: "Nothing." },
-  { name: "threads", heading: "Open threads", none: "Nothing is left hanging.", gone: "closed" },
-  { name: "learnt", heading: "You have learnt" },
-  { name: "away", heading: "Elsewhere" },
+  { name: "you", heading: "notes.you", new: "changed" },
+  { name: "people", heading: "notes.people", none: "notes.people_none", gone: "left" },
+  { name: "carried", heading: "notes.carried", none: "notes.carried_none" },
+  { name: "threads", heading: "notes.threads", none: "notes.threads_none", gone: "closed" },
+  { name: "learnt", heading: "notes.learnt" },
+  { name: "away", heading: "notes.away" },
 ];
 
 export class Panel {
@@ -24,16 +24,16 @@ export class Panel {
     "button.quiet.notes-toggle",
     { type: "button", popovertarget: "notes" },
     icon("notes"),
-    "Notes",
+    say("notes.name"),
     this.#tally,
   );
   element = h(
     "aside.notes",
-    { id: "notes", popover: true, "aria-label": "Notes" },
+    { id: "notes", popover: true, "aria-label": say("notes.name") },
     button(
       ".quiet.notes-toggle",
       () => this.element.hidePopover(),
-      { "aria-label": "Close the notes" },
+      { "aria-label": say("notes.close") },
       icon("close"),
     ),
     this.#body,
@@ -53,7 +53,7 @@ export class Panel {
     fill(
       this.#tally,
       h("span", { "aria-hidden": true }, changes),
-      h("span.unseen", count(changes, "change")),
+      h("span.unseen", say("notes.changes", { count: changes })),
     );
   }
 
@@ -61,14 +61,14 @@ export class Panel {
     if (!entries.length && !section.none) return null;
     return h(
       `section.${section.name}`,
-      { "aria-label": section.heading },
-      h("h2.eyebrow", section.heading),
+      { "aria-label": say(section.heading) },
+      h("h2.eyebrow", say(section.heading)),
       entries.length
         ? h(
             "ul",
             entries.map((entry) => this.#entry(section, entry)),
           )
-        : h("p.none", section.none),
+        : h("p.none", say(section.none)),
     );
   }
 
@@ -85,21 +85,22 @@ export class Panel {
         "details",
         { open: this.#unfolded.has(id), ontoggle },
         h("summary", { "data-key": id }, line),
-        h("p", { dir: "auto" }, about),
+        h("p", { dir: directionOf(about) }, about),
       );
     return h("li", { "data-change": change }, about ? folded() : line);
   }
 }
 
-const badge = (word) => h("span.badge", word);
+const badge = (word) => h("span.badge", say(`notes.${word}`));
 
 const place = ({ name, note, about, exits, change }) =>
   h(
     "section.place",
-    { "aria-label": "Place" },
-    h("h2.eyebrow", "Place"),
+    { "aria-label": say("notes.place") },
+    h("h2.eyebrow", say("notes.place")),
     h("p.where", h("bdi", name), change && [" ", badge(change)]),
-    about && h("p", { dir: "auto" }, about),
-    note && h("p.note", { dir: "auto" }, note),
-    exits.length > 0 && h("p.note", `Leads to ${new Intl.ListFormat("en-GB").format(exits)}.`),
+    about && h("p", { dir: directionOf(about) }, about),
+    note && h("p.note", { dir: directionOf(note) }, note),
+    exits.length > 0 &&
+      h("p.note", say("notes.leads_to", { places: new Intl.ListFormat(locale()).format(exits) })),
   );

@@ -4,6 +4,7 @@ import { Refusal } from "../client.js";
 import { bookmark, forget, remember } from "../common/bookmarks.js";
 import { button, fill, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
+import { directionOf, say } from "../common/say.js";
 import {
   action,
   announce,
@@ -15,16 +16,24 @@ import {
   themeButton,
   watchWhileVisible,
 } from "../common/shell.js";
-import { UNPROVED, entitiesOf, namesIn } from "../common/words.js";
+import { entitiesOf, namesIn } from "../common/words.js";
 import { Branch } from "./branch.js";
 import { Controls } from "./controls.js";
+import { Glance } from "./glance.js";
+import { Mishaps } from "./mishaps.js";
+import { unprovedNote } from "./outcome.js";
 import { Panel } from "./panel.js";
+import { Redo } from "./redo.js";
 import { Transcript } from "./transcript.js";
+
+/** No event tells of a story's new version, so the page asks this often. */
+const VERSION_CHECK_MS = 15_000;
+const EXCERPT_CHARS = 160;
 
 export async function reader(context, id) {
   const saved = bookmark(id);
   if (!saved) {
-    const detail = "This browser has no token for that playthrough. It opens where it was begun.";
+    const detail = say("page.no_token");
     throw new Refusal({ status: 404, code: "unknown_playthrough", detail });
   }
   const play = context.server.resume(id, saved.token);
@@ -45,15 +54,23 @@ class Reader {
   /** The head, as far as it had been read for facts, when the world was last fetched. */
   #worldFor = null;
   #lastTold = null;
+  /** The head that the player can see, which the state may have run ahead of. */
+  #shownId = null;
+  #hasNewer = false;
+  #mishaps;
+  #redo;
 
   #banner = h("div.banner", { role: "status" });
   #bannerShown = "";
+  #book = h("main.book");
+  #glance = new Glance(this.#book);
   #panel = new Panel();
   #transcript;
   #controls;
 
   constructor(context, play) {
     [this.#context, this.#play, this.#branch] = [context, play, new Branch(play)];
+    [this.#mishaps, this.#redo] = [new Mishaps(play.id), new Redo(play.id)];
     const deeds = this.#deeds();
     this.#transcript = new Transcript(deeds);
     this.#controls = new Controls(deeds, context);
@@ -63,13 +80,35 @@ class Reader {
     const refresh = refresher(() => this.#catchUp());
     const onChange = (state) => {
       if (!this.#state) this.#open(state.info);
-      if (state.failed && state.failed.id !== this.#state?.failed?.id)
-        this.#controls.restore(state.failed.action);
+      if (state.info !== this.#state?.info) this.#noteVersion(state.info);
       this.#state = state;
-      if (this.#branch.reach(state.head) && this.#world) this.#draw();
+      this.#draw();
       refresh();
     };
-    await watchWhileVisible(this.#play, onChange, this.#context.signal);
+    const { signal } = this.#context;
+    const timer = setInterval(() => this.#checkVersion(), VERSION_CHECK_MS);
+    addEventListener("focus", () => this.#checkVersion(), { signal });
+    try {
+      await watchWhileVisible(this.#play, onChange, signal);
+    } finally {
+      clearInterval(timer);
+    }
+  }
+
+  #checkVersion() {
+    if (document.hidden || !this.#state?.online) return;
+    // The watch reports any trouble with the server.
+    this.#play.info({ signal: this.#context.signal }).then(
+      (info) => {
+        this.#noteVersion(info);
+        this.#drawBanner();
+      },
+      () => {},
+    );
+  }
+
+  #noteVersion(info) {
+    this.#hasNewer = info.latest_version > info.story_version;
   }
 
   #open({ title, unproved }) {
@@ -79,24 +118,24 @@ class Reader {
       h(
         "a.button.quiet.roomy",
         { href: href`studio#/playthroughs/${this.#play.id}` },
-        "Behind the scenes",
+        say("bar.studio"),
       );
     show(
       title,
       h(
         "header.bar.sticky",
-        h("a.button.quiet", { href: "#/" }, icon("back"), "Stories"),
-        // The notice at the top of the page scrolls away, and this stays.
-        about.model === null && h("span.badge.no-model", "No model"),
+        h("a.button.quiet", { href: "#/" }, icon("back"), say("bar.stories")),
+        about.model === null &&
+          h("span.badge.no-model", { title: say("model.none_explained") }, say("model.none")),
         h("nav", studio, this.#panel.toggle, themeButton()),
       ),
       this.#banner,
       h(
         "div.spread",
-        h(
-          "main.book",
-          h("h1", { dir: "auto" }, title),
-          unproved && h("p.unproved", h("span.badge", "Unproved"), " ", UNPROVED),
+        fill(
+          this.#book,
+          h("h1", { dir: directionOf(title) }, title),
+          unproved && unprovedNote(),
           this.#transcript.element,
           this.#controls.element,
         ),
@@ -117,13 +156,30 @@ class Reader {
     this.#context.signal.throwIfAborted();
     [this.#world, this.#worldFor] = [world, wanted];
     this.#panel.draw(world, before);
-    const where = head?.ending ? `ended: ${head.ending.title}` : `turn ${head?.number ?? 1}`;
-    remember(this.#play, { title: info.title, where });
-    if (this.#branch.reach(this.#state.head)) this.#draw();
+    const reached = { turn: head?.number ?? 1, ending: head?.ending?.title };
+    const here = world.characters.find(({ id }) => id === world.player_id).location_id;
+    const place = world.locations.find(({ id }) => id === here)?.name;
+    remember(this.#play, { title: info.title, ...reached, place, ...this.#lastPage() });
+    this.#draw();
+  }
+
+  /** The last move that had an answer, and how that began. */
+  #lastPage() {
+    const told = this.#branch.turns.findLast((turn) => turn.dialogue_chunks.length);
+    const prose = told?.dialogue_chunks.map((chunk) => chunk.text).join("");
+    return {
+      move: told?.action.text.slice(0, EXCERPT_CHARS),
+      excerpt: prose?.slice(0, EXCERPT_CHARS),
+    };
   }
 
   #draw() {
-    const { head, telling, info } = this.#state;
+    const { head, choices, telling, failed, info } = this.#state;
+    if (this.#context.signal.aborted || !this.#branch.reach(head) || !this.#world) return;
+    this.#shownId = head?.id;
+    this.#mishaps.see([...this.#branch.turns, telling?.turn, failed].filter(Boolean));
+    const mishap = this.#mishaps.latest(this.#state);
+    this.#glance.at([head?.id, choices, telling?.turn.id, mishap?.id]);
     const turns = telling ? this.#branch.through(telling.turn.parent_id) : this.#branch.turns;
     const canClick = !telling && !head?.ending && info.input.includes("click");
     const nameOf = namesIn(entitiesOf(this.#world));
@@ -133,33 +189,25 @@ class Reader {
       nameOf,
       clickables: (canClick && head?.clickables) || [],
     });
-    this.#controls.draw(this.#state, this.#world);
+    const [{ sending }, redoId] = [this.#mishaps, this.#redo.targetFrom(head?.id)];
+    this.#controls.draw({ ...this.#state, sending, mishap, redoId }, this.#world);
     this.#drawBanner();
     // Read aloud once it is whole: word by word, a screen reader would stammer.
-    if (!telling && this.#lastTold !== null && this.#lastTold !== head?.id)
+    if (!telling && !mishap && this.#lastTold !== null && this.#lastTold !== head?.id)
       announce(this.#transcript.lastWords + this.#controls.suggestion);
     this.#lastTold = telling ? "" : head?.id;
   }
 
   #drawBanner() {
-    const { online, info } = this.#state;
-    const kind = !online ? "offline" : info.latest_version > info.story_version ? "newer" : "";
+    const kind = !this.#state.online ? "offline" : this.#hasNewer ? "newer" : "";
     if (kind === this.#bannerShown) return;
     this.#bannerShown = kind;
     const upgrade = action(() => this.#play.upgrade().then(reopen));
     fill(
       this.#banner,
-      kind === "offline" &&
-        h(
-          "p",
-          "The connection has dropped. Nothing is lost: the story will go on when it is back.",
-        ),
+      kind === "offline" && h("p", say("story.offline")),
       kind === "newer" &&
-        h(
-          "p",
-          "The author has revised this story. ",
-          button("", upgrade, "Go on in the new version"),
-        ),
+        h("p", say("story.revised"), " ", button("", upgrade, say("story.upgrade"))),
     );
   }
 
@@ -182,28 +230,59 @@ class Reader {
           this.#controls.sending = false;
         }
       };
-    const atHead = () => ({ parent_id: this.#state.head.id });
+    const request = ({ kind, text, choice_id: choiceId, clickable_id: phraseId, ...to }, at) => {
+      if (kind === "choice") return play.choose(choiceId, at);
+      return kind === "click" ? play.click(phraseId, at) : play.say(text, { ...to, ...at });
+    };
+    const send = idle(async (move) => {
+      const at = { parent_id: this.#shownId };
+      const unsent = { action: move, parentId: at.parent_id, failedId: this.#state.failed?.id };
+      const sent = this.#mishaps.send(unsent, () => request(move, at));
+      this.#draw();
+      await sent;
+      this.#draw();
+      return true;
+    });
+    const sendSeen = (move) => this.#glance.isOver && send(move);
+    const retake = idle((turnId) => (turnId ? play.resend(turnId) : play.retry()));
+    const moveHead = idle(async (to, note) => {
+      const from = this.#state.head.id;
+      await play.rewind(to);
+      note(from);
+      this.#mishaps.dismiss(null);
+      this.#draw();
+    });
     const leaveFor = (other, fields) => {
       remember(other, { title: this.#state.info.title, ...fields });
       go(href`#/read/${other.id}`);
     };
     return {
-      choose: idle((choice) => play.choose(choice.id, atHead())),
-      click: idle((clickable) => play.click(clickable.id, atHead())),
-      say: idle((text, fields) => play.say(text, { ...fields, ...atHead() })),
-      retry: idle(() => play.retry()),
+      choose: ({ id, label }) => sendSeen({ kind: "choice", choice_id: id, text: label }),
+      click: ({ id, speaks }) => sendSeen({ kind: "click", clickable_id: id, text: speaks }),
+      say: (text, fields) => send({ kind: "text", text, ...fields }),
+      cancel: () => this.#state.telling && action(() => play.cancel(this.#state.telling.turn.id))(),
+      retry: () => {
+        const mishap = this.#mishaps.latest(this.#state);
+        const isUnsent = mishap && !mishap.turnId && !mishap.isStuck;
+        return isUnsent ? send(mishap.action) : retake(mishap?.turnId);
+      },
+      dismiss: () => {
+        this.#mishaps.dismiss(this.#state.failed);
+        this.#draw();
+      },
       steer: (note) => play.retry({ note }),
-      rewind: idle((turnId) => play.rewind(turnId)),
+      rewind: (turnId) => moveHead(turnId, (from) => this.#redo.wentBack(from, turnId)),
+      redo: (turnId) => moveHead(turnId, (from) => this.#redo.wentForward(from)),
       fork: idle(async (turnId) => {
         leaveFor(await play.fork(turnId), { forked: true });
-        notify("This is a fork. The first telling is kept, under Stories.");
+        notify(say("story.forked"));
       }),
       again: idle(async () =>
         leaveFor(await this.#context.server.start(this.#state.info.story_id)),
       ),
       earlier: action(async () => {
         await this.#branch.loadEarlier();
-        if (this.#branch.reach(this.#state.head)) this.#draw();
+        this.#draw();
       }),
     };
   }

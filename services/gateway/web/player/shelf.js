@@ -4,8 +4,9 @@ import { Refusal } from "../client.js";
 import { bookmarks, forget, remember } from "../common/bookmarks.js";
 import { button, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
+import { directionOf, say } from "../common/say.js";
 import { action, confirmed, go, href, reopen, themeButton } from "../common/shell.js";
-import { UNPROVED, ago, capital } from "../common/words.js";
+import { ago, capital } from "../common/words.js";
 
 const CLOTH_HUES = [28, 60, 150, 195, 250, 340];
 
@@ -22,28 +23,28 @@ export async function shelf({ server, about, show, signal }) {
     .filter((story) => story.ready_version !== null)
     .map((story) => cover(story, begin));
   show(
-    "Stories",
+    say("bar.stories"),
     h(
       "header.bar",
       h("span.brand", "Fablewire"),
-      h("nav", h("a.button.quiet", { href: "studio" }, "Studio"), themeButton()),
+      h("nav", h("a.button.quiet", { href: "studio" }, say("shelf.studio")), themeButton()),
     ),
     h(
       "main.shelf",
-      h("h1", "What will you do?"),
-      h("p.motto", "Stories with a plot to follow, room to wander, and a memory for everything."),
+      h("h1", say("shelf.title")),
+      h("p.motto", say("shelf.motto")),
       covers.length
-        ? h("ul.covers", { "aria-label": "Stories" }, covers)
+        ? h("ul.covers", { "aria-label": say("bar.stories") }, covers)
         : h(
             "p.empty",
-            about.needs_key ? "No story here is public. " : "No story is ready yet. ",
-            h("a", { href: "studio" }, "Open the studio"),
-            " to add one.",
+            say(about.needs_key ? "shelf.none_public" : "shelf.none_ready"),
+            " ",
+            h("a", { href: "studio" }, say("shelf.add")),
           ),
       saved.length > 0 &&
         h(
           "section.saved",
-          h("h2", "Where you left off"),
+          h("h2", say("saved.name")),
           h(
             "ul",
             saved.map((each) => row(server, each)),
@@ -65,10 +66,11 @@ function cover(story, begin) {
   const sum = [...story.id].reduce((total, letter) => total + letter.codePointAt(0), 0);
   const style = { "--cloth": CLOTH_HUES[sum % CLOTH_HUES.length] };
   const face = [
-    h("span.begin", "Begin "),
-    h("span.title", { dir: "auto" }, story.title),
+    h("span.begin", say("shelf.begin"), " "),
+    h("span.title", { dir: directionOf(story.title) }, story.title),
     h("span.ornament"),
-    story.unproved && h("span.badge", { title: UNPROVED }, " Unproved"),
+    story.unproved &&
+      h("span.badge", { title: say("story.unproved_explained") }, " ", say("story.unproved")),
   ];
   return h(
     "li",
@@ -76,16 +78,12 @@ function cover(story, begin) {
   );
 }
 
-function row(server, { id, token, title, where, forked, readAt }) {
+function row(server, saved) {
+  const { id, token, title, number, turn, ending, place, move, excerpt, forked, readAt } = saved;
+  const name = number ? say("saved.numbered", { title, number }) : title;
   const remove = action(async () => {
-    if (
-      !(await confirmed(
-        "Delete this playthrough?",
-        `Your way through “${title}” will be gone for good.`,
-        "Delete",
-      ))
-    )
-      return;
+    const detail = say("saved.delete_detail", { game: name });
+    if (!(await confirmed(say("saved.delete_question"), detail, say("saved.delete")))) return;
     try {
       await server.resume(id, token).delete();
     } catch (error) {
@@ -94,19 +92,28 @@ function row(server, { id, token, title, where, forked, readAt }) {
     forget(id);
     reopen();
   });
-  const details = [where, forked && "a fork", ago(readAt)].filter(Boolean).join(" · ");
+  const reached = ending ? say("saved.ended", { ending }) : turn && say("turn.name", { number: turn });
+  // An earlier release kept this as words, in `where`.
+  const details = [reached ?? saved.where, place, forked && say("saved.fork"), ago(readAt)].filter(
+    Boolean,
+  );
   return h(
     "li",
     h(
       "a",
       { href: href`#/read/${id}` },
-      h("bdi.title", title),
-      h("span.details", capital(details)),
+      h("span.title", name),
+      h(
+        "span.details",
+        details.map((each, n) => (n ? [" · ", h("bdi", each)] : h("bdi", capital(each)))),
+      ),
+      excerpt &&
+        h("span.excerpt", { dir: directionOf(excerpt) }, move && [h("em", move), " — "], excerpt),
     ),
     button(
       ".quiet",
       remove,
-      { "aria-label": `Delete this playthrough of ${title}`, title: "Delete" },
+      { "aria-label": say("saved.delete_named", { game: name }), title: say("saved.delete") },
       icon("close"),
     ),
   );

@@ -71,7 +71,7 @@ export class Status {
   }
 
   /** @param {Mishap} mishap */
-  #box({ action, reason, isStuck }) {
+  #box({ action, reason, isStale, isStuck }) {
     const { retry, dismiss } = this.#deeds;
     return h(
       "div.failure",
@@ -81,7 +81,7 @@ export class Status {
         action.text && [h("em", say("failure.quoted", { action: action.text })), " "],
         reason,
       ),
-      button("", retry, say(action.text ? "button.resend" : "button.try_again")),
+      !isStale && button("", retry, say(action.text ? "button.resend" : "button.try_again")),
       !isStuck && button(".quiet", dismiss, { "aria-label": say("button.dismiss") }, icon("close")),
     );
   }

@@ -3,6 +3,7 @@
 import { button, fill, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { paragraphs } from "../common/prose.js";
+import { directionOf, say } from "../common/say.js";
 import { ENGINE_TURNS, ONWARD } from "../common/words.js";
 import { phrasesByTurn } from "./phrases.js";
 import { changeNote } from "./values.js";
@@ -20,7 +21,7 @@ export class Transcript {
 
   constructor(deeds) {
     this.#deeds = deeds;
-    this.#earlier = button(".quiet.earlier", deeds.earlier, { hidden: true }, "Earlier pages");
+    this.#earlier = button(".quiet.earlier", deeds.earlier, { hidden: true }, say("turn.earlier"));
     this.element = h("div.transcript", this.#earlier, this.#turns);
   }
 
@@ -74,10 +75,9 @@ export class Transcript {
     fill(
       entry.prose,
       paragraphs(chunks, { nameOf, clickables, onClick: this.#deeds.click }),
-      open && !length && h("p.lead-in", leadIn),
+      open && !length && h("p.lead-in", { dir: directionOf(leadIn) }, leadIn),
       !open && changeNote(turn.shown),
-      turn.degraded &&
-        h("p.aside", "The narrator could not be reached, so this is told in the author’s words."),
+      turn.degraded && h("p.aside", say("turn.degraded")),
     );
     const opensAtLength = entry.prose.firstChild?.textContent.length >= DROP_CAP_CHARS;
     entry.prose.classList.toggle("drop-cap", turn.action.kind === "opening" && opensAtLength);
@@ -88,7 +88,7 @@ export class Transcript {
     const prose = h("div.prose");
     const attributes = {
       tabindex: -1,
-      "aria-label": `Turn ${turn.number}`,
+      "aria-label": say("turn.name", { number: turn.number }),
       "data-kind": turn.action.kind,
     };
     return { prose, article: h("article.turn", attributes, this.#deed(turn, nameOf), prose) };
@@ -96,30 +96,28 @@ export class Transcript {
 
   #deed({ action, parent_id: parentId, number }, nameOf) {
     if (action.kind === "opening" || action.kind === "scene") return null;
-    if (action.kind in ENGINE_TURNS) return h("p.aside", `${ENGINE_TURNS[action.kind]}.`);
+    if (action.kind in ENGINE_TURNS) return h("p.aside", say(`turn.${action.kind}`));
     const tool = (name, label, onclick) =>
       button(
         ".quiet",
         onclick,
-        { "aria-label": `${label} (turn ${number})`, title: label },
+        { "aria-label": say("turn.tool", { tool: label, number }), title: label },
         icon(name),
       );
     const addressed = action.kind === "text" && action.to;
+    const address = action.private ? "turn.aside_to" : "turn.to";
     const isPageTurn = action.kind === "choice" && action.text === ONWARD;
     return h(
       "header.deed",
       h(
         "p",
-        addressed && [
-          h("span.speaker", `${action.private ? "Aside to" : "To"} ${nameOf(action.to)}`),
-          " ",
-        ],
-        isPageTurn ? h("span.ornament") : h("bdi", action.text),
+        addressed && [h("span.speaker", say(address, { name: nameOf(action.to) })), " "],
+        isPageTurn ? h("span.ornament") : h("bdi", { dir: directionOf(action.text) }, action.text),
       ),
       h(
         "span.second-thoughts",
-        tool("undo", "Go back to before this", () => this.#deeds.rewind(parentId)),
-        tool("fork", "Fork before this", () => this.#deeds.fork(parentId)),
+        tool("undo", say("turn.back"), () => this.#deeds.rewind(parentId)),
+        tool("fork", say("turn.fork"), () => this.#deeds.fork(parentId)),
       ),
     );
   }

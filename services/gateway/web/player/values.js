@@ -1,19 +1,20 @@
 // The variables that a story shows its player, and what a turn did to them.
 
 import { h } from "../common/dom.js";
+import { locale, say } from "../common/say.js";
 
 /** @import { Value } from "../rule/playbook.js" */
 /** @typedef {{name: string, label: string, value: Value, was: Value | null}} Shown */
 
 /** @param {Value} value */
 function spelt(value) {
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  return typeof value === "number" ? value.toLocaleString("en") : value.replaceAll("_", " ");
+  if (typeof value === "boolean") return say(value ? "values.yes" : "values.no");
+  return typeof value === "number" ? value.toLocaleString(locale()) : value.replaceAll("_", " ");
 }
 
 /** @param {Value} value @param {Value} was */
 function difference(value, was) {
-  if (typeof value !== "number") return `was ${spelt(was)}`;
+  if (typeof value !== "number") return say("values.was", { value: spelt(was) });
   return `${value > Number(was) ? "+" : "−"}${spelt(Math.abs(value - Number(was)))}`;
 }
 
@@ -28,13 +29,15 @@ export function valueList(shown) {
       h("bdi.value", spelt(value)),
       was !== null && [" ", h("bdi.badge", difference(value, was))],
     );
-  return shown.length > 0 && h("ul.values", { "aria-label": "Where you stand" }, shown.map(item));
+  return shown.length > 0 && h("ul.values", { "aria-label": say("values.name") }, shown.map(item));
 }
 
 /** A line for the transcript, in words that read well aloud. @param {Shown[]} shown */
 export function changeNote(shown) {
   const changes = shown.flatMap(({ label, value, was }) =>
-    was === null ? [] : [[h("bdi", label), `: ${spelt(was)} to ${spelt(value)}. `]],
+    was === null
+      ? []
+      : `${say("values.changed", { name: label, before: spelt(was), after: spelt(value) })} `,
   );
   return changes.length > 0 && h("p.aside.changed", changes);
 }
