@@ -46,6 +46,10 @@ class Refusal(Exception):
             retry_after=retry_after,
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it comes whole from a worker process."""
+        return Refusal.of, (self.problem,)
+
     @classmethod
     def of(cls, problem: Problem) -> "Refusal":
         return cls(

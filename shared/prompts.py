@@ -1,15 +1,22 @@
-"""Prompt templates. An author may replace any of them, so all run in a sandbox."""
+"""Prompt templates. Ours are filled in here; an author's, in a worker process with limits."""
 
-from collections.abc import Mapping, Sized
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from importlib.resources import files
-from typing import Any, Final
+from typing import Final, TypeVar
+from weakref import WeakValueDictionary
 
 import structlog
-from jinja2 import StrictUndefined, Template, TemplateError
-from jinja2.exceptions import SecurityError
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import Template
+
+from fablewire.shared import _sandbox
+from fablewire.shared._sandbox import Fault
+from fablewire.shared.process._workers import Limits, Stopped, Workers
+
+_Result = TypeVar("_Result")
 
 log = structlog.get_logger()
 
@@ -32,37 +39,66 @@ TEMPLATE_NAMES: Final = (
 )
 """What a story's `prompts` may replace: every template of every service."""
 
-_LARGEST_FACTOR: Final = 10_000
+_WORKERS: Final = Workers(Limits(seconds=1, megabytes=256), most=4)
+_BARRED_SECONDS: Final = 3600
+"""Not for ever, since it may have been one player's words that made a template overrun."""
+_barred_until: Final[dict[bytes, float]] = {}
+_queues: Final = WeakValueDictionary[object, asyncio.Lock]()
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    """Jinja works out `9 ** 9 ** 9` while it compiles, holding the whole process meanwhile."""
-
-    intercepted_binops = frozenset({"*", "**"})
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        sizes = [len(side) if isinstance(side, Sized) else abs(side) for side in (left, right)]
-        if max(sizes) > _LARGEST_FACTOR or (operator == "**" and sizes[1] > 64):
-            raise SecurityError(f"the operands of {operator} are too large")
-        return super().call_binop(context, operator, left, right)
-
-
-@lru_cache(maxsize=256)
 def compile_template(source: str) -> Template:
-    sandbox = _Sandbox(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return sandbox.from_string(source)
+    """With no limit of time or memory, so only for a template that is trusted."""
+    return _sandbox.compiled(source)
+
+
+def render(package: str, name: str, overrides: Mapping[str, str], /, **values: object) -> str:
+    """Fills the author's template of this name, or else the package's. Values stay text.
+
+    It waits for the author's, so on an event loop it is called through `composed`.
+    """
+    if name in overrides and (text := _authors(name, overrides[name], values)) is not None:
+        return text
+    return compile_template(_own_source(package, name)).render(values).strip()
+
+
+async def composed(overrides: Mapping[str, str], build: Callable[[], _Result]) -> _Result:
+    """Calls a function that renders: at once if the story has no templates, or else in a thread.
+
+    A story's calls go one at a time, so that however many play it, it occupies one worker.
+    """
+    if not overrides:
+        return build()
+    story = asyncio.get_running_loop(), *overrides.values()
+    async with _queues.setdefault(story, asyncio.Lock()):
+        return await _WORKERS.in_thread(build)
+
+
+@lru_cache(maxsize=64)
+def fault_in(source: str) -> Fault | None:
+    """What can be known to be wrong with an author's template before it is used."""
+    try:
+        return _WORKERS.call(_sandbox.rehearsed, source)
+    except Stopped as stopped:
+        return Fault("overran", str(stopped))
+
+
+def _authors(name: str, source: str, values: Mapping[str, object]) -> str | None:
+    digest, now = hashlib.sha256(source.encode()).digest(), time.monotonic()
+    if _barred_until.get(digest, now) > now:
+        return None
+    try:
+        outcome = _WORKERS.call(_sandbox.filled, source, values)
+    except Stopped as stopped:
+        outcome = Fault("overran", str(stopped))
+    if isinstance(outcome, str):
+        return outcome
+    if outcome.kind == "overran":
+        _barred_until[digest] = now + _BARRED_SECONDS
+    error = f"it {outcome.reason}"
+    log.warning("the story's template failed; using ours", template=name, error=error)
+    return None
 
 
 @lru_cache(maxsize=64)
 def _own_source(package: str, name: str) -> str:
     return (files(package) / "templates" / f"{name}.jinja").read_text(encoding="utf-8")
-
-
-def render(package: str, name: str, overrides: Mapping[str, str], /, **values: object) -> str:
-    """Fills the author's template of this name, or else the package's. Values stay text."""
-    if name in overrides:
-        try:
-            return compile_template(overrides[name]).render(values).strip()
-        except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
-            log.warning("the story's template failed; using ours", template=name, error=str(error))
-    return compile_template(_own_source(package, name)).render(values).strip()

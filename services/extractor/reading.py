@@ -6,6 +6,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, takewhile
 from typing import Final
 
@@ -33,6 +34,7 @@ from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Bill, Model, ModelError
+from fablewire.shared.prompts import composed
 from fablewire.shared.settings import Settings
 
 UTTERANCES_CHECKED: Final = 12
@@ -104,7 +106,8 @@ async def _read_with(model: Model, scene: Scene, settings: Settings) -> "Reading
     while done < len(reading.sentences):
         window = {"context_tokens": model.window_within(settings.context_tokens)}
         fitted = settings.model_copy(update=window)
-        part = brief(scene, reading.ledger.world, reading.sentences, done, fitted)
+        briefing = partial(brief, scene, reading.ledger.world, reading.sentences, done, fitted)
+        part = await composed(scene.manner.prompts, briefing)
         answer = await model.ask(
             part.messages,
             reply.SceneChanges,

@@ -5,6 +5,7 @@ A weak model says yes to anything, so a model is first given a test, whose answe
 
 import asyncio
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from typing import Final, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,7 +18,7 @@ from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.world import Character
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Bill, Model, ModelError, estimate_tokens
-from fablewire.shared.prompts import render
+from fablewire.shared.prompts import composed, render
 from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 
@@ -113,7 +114,8 @@ async def look_again(
         )
         fitting = (p for p in prompts if sum(estimate_tokens(m.content) for m in p) <= room)
         most = min(_MOST_STATEMENTS, _reply_tokens(settings) // 10)
-        if len(keys) <= most and (prompt := next(fitting, None)):
+        first = partial(next, fitting, None)
+        if len(keys) <= most and (prompt := await composed(scene.manner.prompts, first)):
             try:
                 given = await _ask(model, prompt, len(keys), settings, bill)
             except ModelError as error:

@@ -1,10 +1,13 @@
 """The few words that a player sees at once, while the turn is being worked out."""
 
 import zlib
+from typing import Final
 
 from fablewire.narrator.classify import classify_action
 from fablewire.shared.messages.narration import NarrateTurn
 from fablewire.shared.prompts import render
+
+_LONGEST: Final = 1000
 
 
 def lead_in(command: NarrateTurn) -> str:
@@ -19,4 +22,4 @@ def lead_in(command: NarrateTurn) -> str:
         tone=" ".join((command.voice, *command.tone)).casefold(),
     ).splitlines()
     lines = [line.strip() for line in lines if line.strip()] or ["…"]
-    return lines[zlib.crc32(command.attempt.turn_id.encode()) % len(lines)]
+    return lines[zlib.crc32(command.attempt.turn_id.encode()) % len(lines)][:_LONGEST]

@@ -43,6 +43,7 @@ from fablewire.shared.messages.narration import (
 from fablewire.shared.model import Bill, ModelError
 from fablewire.shared.process import metrics
 from fablewire.shared.process.backoff import pauses
+from fablewire.shared.prompts import composed
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
@@ -76,7 +77,8 @@ class LiveTurn:
         self._settings = settings
         self._claimant = new_id("narrator")
         self._outlet = Outlet(stream, command.attempt)
-        self._lead_in = lead_in(command)
+        self._command = command
+        self._lead_in = ""
         self._wanted = Wanted()
         self._silent_since: float | None = time.monotonic()
 
@@ -86,6 +88,8 @@ class LiveTurn:
 
     async def begin(self, wanted: Wanted) -> TurnContext:
         self._wanted = wanted
+        templates = {"lead_in": self._command.lead_in} if self._command.lead_in else {}
+        self._lead_in = await composed(templates, partial(lead_in, self._command))
         await self._outlet.lead_in(self._lead_in)
         claim = ClaimTurn(attempt=self._attempt, claimant=self._claimant, wanted=wanted)
         context = await self._through_outage(partial(self._bus.ask, claim))

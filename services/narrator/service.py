@@ -33,6 +33,7 @@ from fablewire.shared.messages.narration import (
 from fablewire.shared.model import Model, ModelError
 from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.process import metrics
+from fablewire.shared.prompts import composed
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 from fablewire.shared.stream._cancellations import Cancellations
@@ -145,7 +146,8 @@ class NarratorService:
         return wanted(self._window, action, elapsed)
 
     async def _tend_thread(self, playthrough_id: str, context: TurnContext) -> None:
-        if turn := Prompter(context, self._window).summarise_through:
+        prompter = await composed(context.manner.prompts, lambda: Prompter(context, self._window))
+        if turn := prompter.summarise_through:
             # If the request is lost, the next turn makes it again.
             with suppress(Unavailable):
                 await self._bus.send(

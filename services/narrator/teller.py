@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from typing import Final
 
@@ -30,6 +31,7 @@ from fablewire.shared.messages.narration import ThreadToSummarise
 from fablewire.shared.model import Bill, Model, ModelError
 from fablewire.shared.model.base import Piece, whole_reply
 from fablewire.shared.model.moderation import Moderator
+from fablewire.shared.prompts import composed
 
 _INVENTION_TOKENS: Final = 250
 _TOLD_SHARE: Final = 0.25
@@ -93,7 +95,10 @@ class Teller:
             self._invention = await self._invent()
         invention, context = self._invention, self._context
         world = canon.fold(context.world, invention.changes)
-        prompter = Prompter(context.but(world=world), self.window)
+        templates = context.manner.prompts
+        prompter = await composed(
+            templates, partial(Prompter, context.but(world=world), self.window)
+        )
         parts = [list(run) for _, run in groupby(outline(context), lambda cue: cue.kind == "fixed")]
         draft = _Draft(listener)
         for cues, following in zip(parts, [*parts[1:], []], strict=False):
@@ -102,7 +107,12 @@ class Teller:
                 draft.add(_verbatim(cues))
                 continue
             before, after = text_of(draft.chunks).strip(), _verbatim(following)
-            prompt = prompter.narration(cues, before=before, after=after, absent=invention.absent)
+            prompt = await composed(
+                templates,
+                partial(
+                    prompter.narration, cues, before=before, after=after, absent=invention.absent
+                ),
+            )
             prose = await self._write(prompt, draft)
             for cue in cues:
                 if cue.injection and not _tells(prose, cue.text):
@@ -122,9 +132,13 @@ class Teller:
         if gap is None:
             return Invention()
         kind = gap.entity.kind if gap.entity else None
+        prompt = await composed(
+            self._context.manner.prompts,
+            lambda: Prompter(self._context, self.window).invention(gap.name, kind),
+        )
         try:
             reply = await self._model.ask(
-                Prompter(self._context, self.window).invention(gap.name, kind),
+                prompt,
                 gap.shape,
                 purpose=self._purpose("invention"),
                 bill=self.bill,
@@ -186,7 +200,9 @@ async def summarise(model: Model, job: ThreadToSummarise, window: Window) -> str
     """Folds a thread's turns into its summary, in as many calls as the window needs."""
     thread, bill = job.thread, Bill(job.account)
     while thread.turns:
-        prompt, left = summary_prompt(thread, job.manner, window)
+        prompt, left = await composed(
+            job.manner.prompts, partial(summary_prompt, thread, job.manner, window)
+        )
         reply = model.stream(
             prompt, purpose="summary", bill=bill, max_tokens=summary_tokens(window)
         )

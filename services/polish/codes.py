@@ -50,6 +50,8 @@ class Code(Enum):
         "Give it `essential: true`, or `fixed: true` if it never moves.",
     )
     NEVER_SHOWN = "FW120", "warning", "Put it in a beat's `with` or `at`, or `reveal` it."
+    COSTLY_TEMPLATE = "FW121", "warning", "Make it do less, or remove it."
+    LONG_PHRASE = "FW122", "warning", "Put a comma or a new line between the entries."
 
     # Its routes
     CYCLE = "FW201", "error", "Remove one of these links from `after`."

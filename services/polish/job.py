@@ -1,13 +1,14 @@
 """Polishing with a model, as a job that can stop anywhere and be taken up by another process.
 
 A job's state holds only what the model and the author have said. Everything else follows from the
-source, and is worked out again, off the event loop, each time the job goes on.
+source, and is worked out again, off the event loop, each time the job goes on. So `proceed` is a
+pure function that any process can run, and only `ask_due` needs the model.
 """
 
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -21,6 +22,7 @@ from fablewire.polish.phases import AFTER_FREEZE, BEFORE_FREEZE, Draft, Phase
 from fablewire.shared.api.stories import Progress
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.process._workers import checkpoint
 from fablewire.shared.schema import Record
 
 
@@ -45,8 +47,66 @@ def resumed(entered: Draft, state: JobState) -> Draft:
     return draft.shaped(state.shaping) if state.shaping else draft
 
 
+class Due(NamedTuple):
+    """The questions of one phase that have no reply yet."""
+
+    questions: list[AnyQuestion]
+    brief: Brief
+    progress: Progress
+
+
+class Halt(NamedTuple):
+    """Where the work stopped. With no playbook and no questions, that is at the gate."""
+
+    state: JobState
+    playbook: Playbook | None = None
+    due: Due | None = None
+
+
+def proceed(
+    entered: Draft,
+    name: str,
+    state: JobState,
+    *,
+    review: bool,
+    has_model: bool,
+    on_progress: Callable[[Progress], None],
+) -> Halt:
+    """Goes as far as it can without asking the model anything."""
+    with refusing(name, Report(entered.diagnostics), entered.written.story):
+        draft = resumed(entered, state)
+        if state == JobState() and (has_model or review):
+            _refuse_early(draft, name, review=review)
+        if state.shaping is None:
+            shaped = _run(BEFORE_FREEZE, draft, state, has_model, on_progress)
+            if isinstance(shaped, Due):
+                return Halt(state, due=shaped)
+            draft, state = shaped, state.but(shaping=shaped.shaping, replies={})
+        if review and not state.approved:
+            return Halt(state)
+        done = _run(AFTER_FREEZE, draft, state, has_model, on_progress)
+        if isinstance(done, Due):
+            return Halt(state, due=done)
+        return Halt(state, finished(done.noting(state.warnings), name))
+
+
+async def ask_due(
+    asker: Asker, due: Due, state: JobState, on_progress: Callable[[Progress], None]
+) -> tuple[JobState, bool]:
+    """The state with the replies, and whether the asker had the time and the calls for all."""
+    before = due.progress
+    asked = await asker.ask(
+        due.questions, due.brief, lambda n: on_progress(before.but(done=before.done + n))
+    )
+    warnings = Report([*state.warnings, *asked.warnings]).diagnostics
+    state = state.but(replies=state.replies | asked.replies, warnings=warnings)
+    return state, len(asked.replies) >= len(due.questions)
+
+
 @dataclass
 class PolishJob:
+    """A job that is done wholly in this process."""
+
     entered: Draft
     name: str
     state: JobState
@@ -60,60 +120,51 @@ class PolishJob:
 
     async def advance(self) -> Playbook | None:
         """Goes as far as it may. None at the gate, or if the asker has run out of time or calls."""
-        with refusing(self.name, Report(self.entered.diagnostics), self.entered.written.story):
-            draft: Draft | None = await asyncio.to_thread(self._resume)
-            if self.state.shaping is None:
-                draft = await self._run(BEFORE_FREEZE, draft)
-                if draft:
-                    self.state = self.state.but(shaping=draft.shaping, replies={})
-            if not self.at_gate and (draft := await self._run(AFTER_FREEZE, draft)):
-                return finished(draft.noting(self.state.warnings), self.name)
+        may_go_on = True
+        while may_go_on:
+            self.state, playbook, due = await asyncio.to_thread(
+                proceed,
+                self.entered,
+                self.name,
+                self.state,
+                review=self.review,
+                has_model=self.asker is not None,
+                on_progress=self.on_progress,
+            )
+            if not (due and self.asker):
+                return playbook
+            self.state, may_go_on = await ask_due(self.asker, due, self.state, self.on_progress)
         return None
 
-    def _resume(self) -> Draft:
-        draft = resumed(self.entered, self.state)
-        # Before anything is spent on a story that is bound to fail.
-        first_step = self.asker and not self.review and self.state == JobState()
-        if first_step and (splits := list(undecided_splits(draft.written, draft.options))):
-            refuse([*splits, *draft.diagnostics], self.name)
-        # No model or review changes what a condition does, so the proof of state can come first.
-        if (self.asker or self.review) and self.state == JobState() and draft.written.has_state:
-            trial = replace(draft, options=replace(draft.options, accept_splits=True))
-            finished(run_phases(trial, self.name), self.name)
-        return draft
 
-    async def _run(self, phases: Sequence[Phase], draft: Draft | None) -> Draft | None:
-        for phase in phases:
-            if draft is None or (answers := await self._answers(phase, draft)) is None:
-                return None
-            draft = await asyncio.to_thread(phase.run, draft, answers)
-        return draft
+def _refuse_early(draft: Draft, name: str, *, review: bool) -> None:
+    """Before anything is spent on a story that is bound to fail."""
+    if not review and (splits := list(undecided_splits(draft.written, draft.options))):
+        refuse([*splits, *draft.diagnostics], name)
+    # No model or review changes what a condition does, so the proof of state can come first.
+    if draft.written.has_state:
+        trial = replace(draft, options=replace(draft.options, accept_splits=True))
+        finished(run_phases(trial, name), name)
 
-    async def _answers(self, phase: Phase, draft: Draft) -> Answers | None:
-        self.on_progress(Progress(phase=phase.name))
-        if phase.name in self.state.skipped or not (self.asker or self.state.replies):
-            return Answers()
-        questions = await asyncio.to_thread(lambda: list(phase.questions(draft)))
-        due = [question for question in questions if question.id not in self.state.replies]
-        if due and self.asker:
-            total, early = len(questions), phase in BEFORE_FREEZE
-            manner = draft.written.story.frame.manner
-            brief = Brief(manner, self.state.notes, self.state.rerun) if early else Brief(manner)
-            asked = await self.asker.ask(
-                due,
-                brief,
-                lambda n: self.on_progress(
-                    Progress(phase=phase.name, done=total - len(due) + n, total=total)
-                ),
-            )
-            self.state = self.state.but(
-                replies=self.state.replies | asked.replies,
-                warnings=Report([*self.state.warnings, *asked.warnings]).diagnostics,
-            )
-            if len(asked.replies) < len(due):
-                return None
-        return await asyncio.to_thread(self._checked, questions)
 
-    def _checked(self, questions: Sequence[AnyQuestion]) -> Answers:
-        answers = {q.id: checked(q, self.state.replies.get(q.id)) for q in questions}
-        return Answers({key: answer for key, answer in answers.items() if answer})
+def _run(
+    phases: Sequence[Phase],
+    draft: Draft,
+    state: JobState,
+    has_model: bool,
+    on_progress: Callable[[Progress], None],
+) -> Draft | Due:
+    for phase in phases:
+        checkpoint()
+        on_progress(Progress(phase=phase.name))
+        has_part = phase.name not in state.skipped and (has_model or state.replies)
+        questions = list(phase.questions(draft)) if has_part else []
+        due = [question for question in questions if question.id not in state.replies]
+        if due and has_model:
+            manner, total = draft.written.story.frame.manner, len(questions)
+            early = phase in BEFORE_FREEZE
+            brief = Brief(manner, state.notes, state.rerun) if early else Brief(manner)
+            return Due(due, brief, Progress(phase=phase.name, done=total - len(due), total=total))
+        answers = {q.id: checked(q, state.replies.get(q.id)) for q in questions}
+        draft = phase.run(draft, Answers({key: each for key, each in answers.items() if each}))
+    return draft

@@ -1,25 +1,24 @@
-"""Polish's handlers. Its work is done in threads, for it may share a loop with live players."""
+"""Polish's handlers. They only fetch, ask and store, for they may share a loop with live players.
 
-import asyncio
-from collections.abc import Mapping, Sequence
-from typing import Final
+The computing is in `_tasks.py`, and is done in a worker process unless it turns out to be brief.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Final, TypeVar
 
 import structlog
 
-from fablewire.polish.codes import in_file
-from fablewire.polish.compiler import enter
-from fablewire.polish.job import JobState, PolishJob
+from fablewire.polish import _tasks
+from fablewire.polish._tasks import NAME, Outcome
+from fablewire.polish.codes import Code, in_file, refuse
+from fablewire.polish.job import JobState, ask_due
 from fablewire.polish.llm.asking import Asker
 from fablewire.polish.passes.plan import Options
-from fablewire.polish.phases import Draft
-from fablewire.polish.proving.verdict import fault_from
-from fablewire.polish.review import decide, review_of
 from fablewire.shared.api.stories import PolishOptions, Progress, StoryInfo
 from fablewire.shared.api.usage import Account
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.leases import while_held
 from fablewire.shared.bus.parcels import pack, unpack
-from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.polishing import (
@@ -39,8 +38,11 @@ from fablewire.shared.messages.polishing import (
 )
 from fablewire.shared.model.base import Model
 from fablewire.shared.model.moderation import open_moderator
+from fablewire.shared.process._workers import Limits, Stopped, Workers
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
+
+_Result = TypeVar("_Result")
 
 log = structlog.get_logger()
 
@@ -48,7 +50,10 @@ STEP_CALLS: Final = 64
 """Few enough that the day's budget, which memory checks between steps, is not far overshot."""
 STEP_SECONDS: Final = 30
 
-_NAME: Final = "story"
+_AT_ONCE: Final = 4
+"""In each of the two lanes. Each story in hand may take a few hundred megabytes."""
+_SMALL_SOURCE_BYTES: Final = 128 << 10
+_WORKERS: Final = Workers(Limits(seconds=300, megabytes=4096, niceness=5), most=2 * _AT_ONCE)
 _AT_GATE: Final = Progress(phase="review")
 
 
@@ -78,22 +83,22 @@ class PolishService:
             self.get_review,
             self.decide_review,
         )
-        # Each story in hand may take a few hundred megabytes.
-        await self._bus.serve(handlers, at_once={"background": 4, "queries": 4})
+        await self._bus.serve(handlers, at_once={"background": _AT_ONCE, "queries": _AT_ONCE})
 
     async def close(self) -> None:
         if self._moderator:
             await self._moderator.close()
 
     async def check_story(self, query: CheckStory) -> Admitted:
-        draft = await self._enter(query.source, PolishOptions())
-        title = draft.written.story.frame.title
-        return Admitted(title=title, warnings=in_file(draft.diagnostics, _NAME))
+        source = await unpack(self._bus, query.source)
+        return await self._compute(_tasks.admit, source, PolishOptions())
 
     async def check_position(self, query: CheckPosition) -> str:
         body = await unpack(self._bus, query.playbook)
-        playbook = await asyncio.to_thread(Playbook.from_bytes, body)
-        return await asyncio.to_thread(fault_from, playbook, query.position, query.unread)
+        try:
+            return await _WORKERS.run(_tasks.check_position, body, query.position, query.unread)
+        except Stopped as stopped:
+            return f"The proof that the player could finish was given up: it {stopped}."
 
     async def polish_story(self, command: PolishStory) -> None:
         step, claimant, progress = command.step, new_id("polisher"), [Progress()]
@@ -107,26 +112,26 @@ class PolishService:
 
     async def get_review(self, query: GetReview) -> Parcel:
         job = await self._bus.ask(GetJobAtGate(story_id=query.story_id))
-        review = await asyncio.to_thread(review_of, *await self._open(job))
-        return await pack(self._bus, review.model_dump_json().encode())
+        source, state = await self._open(job)
+        return await pack(
+            self._bus, await self._compute(_tasks.show_review, source, job.options, state)
+        )
 
     async def decide_review(self, query: DecideReview) -> StoryInfo:
         job = await self._bus.ask(GetJobAtGate(story_id=query.story_id))
-        draft, state = await self._open(job)
-        state = await asyncio.to_thread(decide, draft, state, query.decision)
+        source, state = await self._open(job)
+        outcome = await self._compute(
+            _tasks.take_decision, source, job.options, state, query.decision
+        )
         at_gate = query.decision.action == "edit"
-        info = await self._bus.ask(await self._paused(job, draft, state, at_gate, Progress()))
+        info = await self._bus.ask(await self._paused(job, outcome, at_gate, Progress()))
         if info is None:
             raise Refusal(409, "not_awaiting_review", "Another decision came first.")
         return info
 
     async def _take_step(self, job: Job, progress: list[Progress]) -> None:
         try:
-            draft, state = await self._open(job)
-            work = PolishJob(
-                draft, _NAME, state, self._asker(job), job.options.review, progress.append
-            )
-            playbook = await work.advance()
+            done = await self._advance(job, progress.append)
         except Refusal as refusal:
             if not (faults := refusal.problem.diagnostics):
                 raise
@@ -134,15 +139,15 @@ class PolishService:
                 step=job.step, status="failed", progress=progress[-1], diagnostics=faults
             )
         else:
-            if playbook is None:
-                outcome = await self._paused(job, draft, work.state, work.at_gate, progress[-1])
+            if done.playbook is None:
+                outcome = await self._paused(job, done, done.due is None, progress[-1])
             else:
                 outcome = FinishStep(
                     step=job.step,
                     status="ready",
                     progress=Progress(phase="done", done=1, total=1),
-                    playbook=await pack(self._bus, await asyncio.to_thread(playbook.to_bytes)),
-                    diagnostics=in_file(playbook.warnings, _NAME),
+                    playbook=await pack(self._bus, done.playbook),
+                    diagnostics=in_file(done.diagnostics, NAME),
                 )
         await self._bus.ask(outcome, seconds=60)
         step = job.step
@@ -150,15 +155,28 @@ class PolishService:
             "polish step ended", story_id=step.story_id, step=step.number, status=outcome.status
         )
 
+    async def _advance(self, job: Job, report: Callable[[Progress], None]) -> Outcome:
+        """To a playbook, to the gate, or to questions that are left for the next step."""
+        (source, state), asker = await self._open(job), self._asker(job)
+        while True:
+            how = state, job.options.review, asker is not None
+            outcome = await self._compute(_tasks.advance, source, job.options, *how, report=report)
+            if not (outcome.due and asker):
+                return outcome
+            state, may_go_on = await ask_due(asker, outcome.due, outcome.state, report)
+            if not may_go_on:
+                return outcome._replace(state=state)
+
     async def _paused(
-        self, job: Job, draft: Draft, state: JobState, at_gate: bool, progress: Progress
+        self, job: Job, outcome: Outcome, at_gate: bool, progress: Progress
     ) -> FinishStep:
+        state = outcome.state
         return FinishStep(
             step=job.step,
             status="awaiting_review" if at_gate else "polishing",
             progress=_AT_GATE if at_gate else progress,
             state=await pack(self._bus, state.model_dump_json().encode()),
-            diagnostics=in_file((*draft.diagnostics, *state.warnings), _NAME),
+            diagnostics=in_file((*outcome.diagnostics, *state.warnings), NAME),
         )
 
     def _asker(self, job: Job) -> Asker | None:
@@ -175,13 +193,26 @@ class PolishService:
             seconds=STEP_SECONDS,
         )
 
-    async def _open(self, job: Job) -> tuple[Draft, JobState]:
-        draft = await self._enter(job.source, job.options)
+    async def _open(self, job: Job) -> tuple[bytes, JobState]:
         saved = await unpack(self._bus, job.state) if job.state else b"{}"
-        return draft, JobState.model_validate_json(saved)
+        return await unpack(self._bus, job.source), JobState.model_validate_json(saved)
 
-    async def _enter(self, source: Parcel, asked: PolishOptions) -> Draft:
+    async def _compute(
+        self,
+        task: Callable[..., _Result],
+        source: bytes,
+        asked: PolishOptions,
+        *others: object,
+        report: Callable[[Progress], None] | None = None,
+    ) -> _Result:
         options = Options.of(
             self._settings, accept_splits=asked.accept_splits, accept_unproved=asked.accept_unproved
         )
-        return await asyncio.to_thread(enter, await unpack(self._bus, source), _NAME, options)
+        is_small = len(source) <= _SMALL_SOURCE_BYTES
+        try:
+            return await _WORKERS.run(
+                task, source, options, *others, try_here=is_small, report=report
+            )
+        except Stopped as stopped:
+            log.warning("polish gave up a story", reason=f"it {stopped}")
+            refuse([Code.LIMIT.at(None, f"polishing was given up: it {stopped}.")], NAME)

@@ -2,15 +2,18 @@
 
 An entry matches whole words, whatever their case or accents and whatever invisible characters lie
 inside them, and with the plain English endings: "kill" finds "Killed", but not "skill". In scripts
-that do not set their words apart, it matches anywhere.
+that do not set their words apart, it matches anywhere. Each line of an entry is an entry, and one
+of more than 100 characters is matched by the words in its first 100.
 """
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]")
+_LONGEST_ENTRY = 100
 _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
 
 
@@ -27,6 +30,8 @@ def _fold(char: str) -> str:
 
 def _forms(entry: str) -> list[str]:
     words = " ".join("".join(map(_fold, entry)).split())
+    if len(words) > _LONGEST_ENTRY:
+        words = words[: _LONGEST_ENTRY + 1].rsplit(" ", 1)[0]
     if not words:
         return []
     forms = [words, words + ("es" if words.endswith(("s", "x", "z", "ch", "sh")) else "s")]
@@ -38,14 +43,19 @@ def _forms(entry: str) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _index(entries: tuple[str, ...]) -> tuple[tuple[str, ...], frozenset[str]]:
-    forms = tuple(form for entry in entries for form in _forms(entry))
-    return forms, frozenset(form[:n] for form in forms for n in range(len(form)))
+def _index(entries: tuple[str, ...]) -> tuple[str, ...]:
+    lines = (line for entry in entries for line in entry.splitlines())
+    return tuple(sorted({form for line in lines for form in _forms(line)}))
 
 
 class AvoidList:
     def __init__(self, entries: Iterable[str]) -> None:
-        self.forms, self.beginnings = _index(tuple(entries))
+        self.forms = _index(tuple(entries))
+
+    def _first_from(self, text: str) -> str:
+        """The form that is the text, or else one that begins with it, if there is either."""
+        at = bisect_left(self.forms, text)
+        return self.forms[at] if at < len(self.forms) else ""
 
     def found_in(self, text: str) -> bool:
         watch = Watch(self)
@@ -81,6 +91,12 @@ class Watch:
             return
         self._suspect += letter
         self._offsets.append(offset)
-        self.found |= letter == " " and self._suspect.endswith(self._avoid.forms)
-        while self._suspect not in self._avoid.beginnings:
+        if letter == " " and not self.found:
+            ends = (self._suspect[at:] for at, each in enumerate(self._suspect) if each == " ")
+            self.found = any(self._avoid._first_from(end) == end for end in ends)
+        while not self._could_go_on():
             self._suspect, self._offsets = self._suspect[1:], self._offsets[1:]
+
+    def _could_go_on(self) -> bool:
+        # Whatever goes on from a text sorts straight after it.
+        return self._avoid._first_from(self._suspect + "\0").startswith(self._suspect)

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import pairwise
 
 import pytest
@@ -6,9 +7,11 @@ from hypothesis import strategies as st
 
 from fablewire.narrator.screen import Blocked, Screen
 from fablewire.narrator.telling import text_of
+from fablewire.polish.compiler import compile_story
 from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.domain.content import AvoidList
 from fablewire.shared.domain.playbook import Content
+from tests.support import stress
 
 AVOID = ("kill", "Bloody Mary", "naïve", "stab", "血", "кровь", "", "  ")
 
@@ -36,6 +39,25 @@ AVOID = ("kill", "Bloody Mary", "naïve", "stab", "血", "кровь", "", "  ")
 )
 def test_an_entry_matches_whole_words_however_they_are_written(text, found):
     assert AvoidList(AVOID).found_in(text) is found
+
+
+def test_each_line_of_a_block_is_an_entry_even_in_a_playbook_that_has_them_as_one():
+    words = stress.words(3000)
+    story = "title: T\nopening: Fog.\ncontent:\n  avoid: |\n    " + "\n    ".join(words)
+    assert compile_story(story.encode()).manner.content.avoid == tuple(words)
+    avoid = AvoidList(["\n".join(words)])
+    assert all(avoid.found_in(f"A {word}!") for word in words)
+    assert not avoid.found_in("A zqzzzo, and a zqa.")
+
+
+@pytest.mark.parametrize("between", ["\n", " ", ""])
+def test_a_long_list_takes_little_memory_however_it_is_parted(between):
+    entry = between.join(stress.words(3000)).upper()
+    tracemalloc.start()
+    AvoidList([entry]).found_in("Fog lies on the river.")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5 << 20
 
 
 async def screened(pieces, *, truncated=False):

@@ -4,7 +4,7 @@ import asyncio
 import threading
 
 from fablewire.cli.wiring import embedded
-from fablewire.polish import service
+from fablewire.polish import _tasks, service
 from fablewire.polish.compiler import enter
 from fablewire.polish.estimate import typical_cost
 from fablewire.shared.domain.playbook import Playbook
@@ -12,6 +12,7 @@ from fablewire.shared.settings import Settings
 from tests.polish import scripts
 from tests.polish.stories import chain, compiled, in_series, source
 from tests.polish.test_passages import crowded, haunted
+from tests.support import errands
 from tests.support.game import Game, body, eventually, refused
 from tests.support.model import KEY, NAME, Hold, Reply, plain_script, until
 
@@ -47,12 +48,38 @@ async def test_players_are_served_while_a_story_is_compiled(game, monkeypatch):
         assert played.wait(20)
         return enter(*arguments)
 
-    monkeypatch.setattr(service, "enter", slowly)
+    monkeypatch.setattr(_tasks, "enter", slowly)
     upload = asyncio.create_task(game.upload(chain(3)))
     await until(began.is_set)
     assert (await game.start(story_id)).turn["ending"]
     played.set()
     assert await upload
+
+
+async def test_a_worker_process_makes_the_same_playbook_with_the_same_calls(
+    launch, scripted_model, monkeypatch
+):
+    async def polished():
+        game, before = await launch(**with_model(scripted_model)), len(scripted_model.requests)
+        info = body(await post(game, haunted(residue="heavy"), review=True))
+        gate = f"/v1/stories/{info['id']}/review"
+        review = body(await game.http.get(gate))
+        refused(await game.http.post(gate, json={"drop": ["nothing"]}), 422, "invalid_edit")
+        body(await game.http.post(f"{gate}?wait=true", json={}))
+        return review, await playbook_of(game, info["id"]), len(scripted_model.requests) - before
+
+    here = await polished()
+    monkeypatch.setattr(service, "_SMALL_SOURCE_BYTES", 0)
+    monkeypatch.setattr(_tasks, "enter", None)
+    assert await polished() == here
+
+
+async def test_a_story_that_kills_its_workers_is_given_up_with_the_cause(game, monkeypatch):
+    monkeypatch.setattr(service, "_SMALL_SOURCE_BYTES", 0)
+    monkeypatch.setattr(_tasks, "advance", errands.die)
+    info = body(await post(game, chain(2)))
+    assert (info["status"], info["diagnostics"][0]["code"]) == ("failed", "FW003")
+    assert "killed 2 worker processes" in info["diagnostics"][0]["message"]
 
 
 async def test_a_job_takes_short_steps_and_a_new_version_reuses_its_replies(

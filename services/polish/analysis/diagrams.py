@@ -12,6 +12,8 @@ shared and reduced, which keeps these invariants:
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Final
 
+from fablewire.shared.process._workers import checkpoint
+
 Condition = int
 Variables = int
 """A set of variables, one bit each."""
@@ -175,6 +177,8 @@ class Conditions:
 
     def _remember(self, key: tuple[int, int, int], result: Condition) -> Condition:
         self._steps += 1
+        if not self._steps % 1024:
+            checkpoint()
         if self._steps > _MOST_STEPS or len(self._variable) > self.most_nodes:
             raise TooTangled(self._names[self._variable[-1]])
         if len(self._known) > _MOST_REMEMBERED:

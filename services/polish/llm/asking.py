@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Final, Protocol
 
 from pydantic import BaseModel
@@ -21,7 +22,7 @@ from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.model.base import Bill, Model, ModelError
 from fablewire.shared.model.moderation import Moderator
-from fablewire.shared.prompts import render
+from fablewire.shared.prompts import composed, render
 
 _TEMPLATES: Final = "fablewire.polish"
 _MAX_TOKENS: Final = 1500
@@ -84,7 +85,10 @@ class Asker:
     async def ask(
         self, questions: Sequence[AnyQuestion], brief: Brief, on_reply: Callable[[int], None]
     ) -> Asked:
-        prompts, askers = await asyncio.to_thread(self._prompts, questions, brief)
+        templates, build = brief.manner.prompts, partial(self._prompts, questions, brief)
+        prompts, askers = await (
+            composed(templates, build) if templates else asyncio.to_thread(build)
+        )
         cached = {} if brief.afresh else await self.cache.get(list(prompts))
         asked, unknown = Asked(), []
         for key, alike in askers.items():
@@ -127,8 +131,12 @@ class Asker:
         system = render(_TEMPLATES, "polish", manner.prompts, manner=manner, notes=brief.notes)
         # A reply is screened only when it is made, so it is kept under the rules that passed it.
         rules = [manner.content.avoid, self.moderator is not None]
-        prompts, askers = {}, defaultdict(list)
+        prompts: dict[str, _Prompt] = {}
+        askers = defaultdict(list)
+        until = time.monotonic() + self.seconds
         for question in questions:
+            if prompts and time.monotonic() > until:
+                break
             task = render(
                 _TEMPLATES, f"polish_{question.template}", manner.prompts, **question.values
             )

@@ -38,7 +38,7 @@ class Question(Generic[Shape]):
     """What is asked for, in words that a warning can use."""
     values: Mapping[str, object]
     check: Callable[[Shape], None] | None = None
-    """Raises ValueError, with a reason that the model is told."""
+    """Raises ValueError, with a reason that the model is told. It is pickled, with all it holds."""
 
     @property
     def id(self) -> str:

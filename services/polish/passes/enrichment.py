@@ -44,7 +44,10 @@ def questions(plot: Plot, plan: PolishPlan) -> Iterator[AnyQuestion]:
                 "paths": [excerpt(path.label) for path in unlabelled],
                 "taken": [path.label for path in fork.paths if path not in unlabelled],
             }
-            where, check = story.places["dilemma", fork.id], partial(_check_labels, plot, fork)
+            where, check = (
+                story.places["dilemma", fork.id],
+                partial(_check_labels, unlabelled, fork),
+            )
             wanted = f'labels for the paths of "{fork.id}"'
             yield Question("path_labels", PathLabels, fork.id, where, wanted, values, check)
 
@@ -87,8 +90,7 @@ def _unlabelled(plot: Plot, fork: Dilemma) -> list[Path]:
     return [path for path in fork.paths if path.id not in plot.story.own_labels]
 
 
-def _check_labels(plot: Plot, fork: Dilemma, reply: PathLabels) -> None:
-    wanted = _unlabelled(plot, fork)
+def _check_labels(wanted: Sequence[Path], fork: Dilemma, reply: PathLabels) -> None:
     if len(reply.labels) != len(wanted):
         raise ValueError(f"there must be exactly {len(wanted)} labels")
     every = [*reply.labels, *(path.label for path in fork.paths if path not in wanted)]

@@ -1,6 +1,6 @@
 """Phase 1: a better order for beats whose order no route depends on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Final
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from fablewire.polish.analysis.plot import Plot
 from fablewire.polish.llm.questions import Answers, Question, sketch
 from fablewire.polish.passes.stretches import cut
+from fablewire.polish.story import StoryBeat
 
 _SHORTEST: Final = 3
 _LONGEST: Final = 12
@@ -44,14 +45,19 @@ def _movable(plot: Plot, key: str) -> bool:
 
 
 def check_order(plot: Plot, section: Sequence[str], order: Sequence[str]) -> None:
+    _check_order({key: plot.beats[key] for key in section}, order)
+
+
+def _check_order(beats: Mapping[str, StoryBeat], order: Sequence[str]) -> None:
+    section = list(beats)
     if sorted(order) != sorted(section):
         raise ValueError("the order must name each beat of the section exactly once")
     for commit in section:
         for other in section:
-            concerns = {dilemma for _, dilemma in plot.beats[other].impacts}
+            concerns = {dilemma for _, dilemma in beats[other].impacts}
             was_before = section.index(other) < section.index(commit)
             is_before = order.index(other) < order.index(commit)
-            if concerns.intersection(plot.beats[commit].commits) and was_before != is_before:
+            if concerns.intersection(beats[commit].commits) and was_before != is_before:
                 side = "before" if was_before else "after"
                 number, pivot = section.index(other) + 1, section.index(commit) + 1
                 raise ValueError(f"beat {number} must stay {side} beat {pivot}, which commits")
@@ -71,14 +77,15 @@ def questions(plot: Plot) -> Iterator[Question[BeatOrder]]:
                 "beats": [sketch(plot.story, plot.beats[beat]) for beat in section],
                 "after": sketch(plot.story, plot.beats[plot.children[last][0]]),
             },
-            partial(_check, plot, section),
+            partial(_check, {key: plot.beats[key] for key in section}),
         )
 
 
-def _check(plot: Plot, section: Sequence[str], reply: BeatOrder) -> None:
+def _check(beats: Mapping[str, StoryBeat], reply: BeatOrder) -> None:
+    section = list(beats)
     if sorted(reply.order) != list(range(1, len(section) + 1)):
         raise ValueError(f"the order must have each number from 1 to {len(section)} exactly once")
-    check_order(plot, section, [section[number - 1] for number in reply.order])
+    _check_order(beats, [section[number - 1] for number in reply.order])
 
 
 def new_orders(plot: Plot, answers: Answers) -> tuple[tuple[str, ...], ...]:

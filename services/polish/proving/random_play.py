@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 from fablewire.shared.diagnostics import RouteStep
 from fablewire.shared.domain.expressions import Value, Variable, spell
 from fablewire.shared.domain.game import Game, Outcome
+from fablewire.shared.process._workers import checkpoint
 
 LONGEST_GAME: Final = 20_000
 
@@ -40,6 +41,7 @@ def wander(start: Game, chance: Random, *, opening: bool = True) -> Iterator[Pla
     before, step = start, RouteStep(kind="opening")
     outcome = start.turn(dice).begin() if opening else start.turn(dice)
     for _ in range(LONGEST_GAME):
+        checkpoint()
         game, old = outcome.game, before.position.values
         changed = {
             name: value for name, value in game.position.values.items() if value != old[name]

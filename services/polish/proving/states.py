@@ -26,6 +26,7 @@ from fablewire.shared.domain.expressions import (
     Variable,
 )
 from fablewire.shared.domain.playbook import Beat, Playbook
+from fablewire.shared.process._workers import checkpoint
 
 States: TypeAlias = BCDDFunction
 
@@ -36,6 +37,7 @@ MOST_SECONDS: Final = 60
 """For work that makes few nodes, however long it takes."""
 
 _WORK_OF_AN_OPERATION: Final = 30
+_WORK_OF_A_LARGE_PROOF: Final = 1_000_000
 _CACHED: Final = 1 << 20
 _TAKEN: Final = Variable(start=False)
 
@@ -113,6 +115,7 @@ class Space:
         self.work, self._held = self.work + work, held
         if on:
             self.cost[on] += work
+        checkpoint(is_large=self.work > _WORK_OF_A_LARGE_PROOF)
         if self.work > MOST_WORK or time.monotonic() - self._began > MOST_SECONDS:
             raise OverBudget
         if held > self._collect_at:

@@ -6,6 +6,7 @@ from fablewire.polish.story import within_limit
 from fablewire.shared.domain.playbook import Content, Manner
 
 _LONGEST_TEMPLATE = 50_000
+_LONGEST_PHRASE = 6
 
 
 def read_manner(top: Fields) -> Manner:
@@ -16,16 +17,27 @@ def read_manner(top: Fields) -> Manner:
         genre=top.text("genre"),
         tone=top.words("tone"),
         themes=top.texts("themes"),
-        content=Content(guidance=content.text("guidance"), avoid=content.words("avoid")),
+        content=Content(guidance=content.text("guidance"), avoid=_avoided(content)),
         prompts=_prompts(top) if top.has("prompts") else {},
     )
 
 
+def _avoided(content: Fields) -> tuple[str, ...]:
+    lines = (line.strip() for text in content.words("avoid") for line in text.splitlines())
+    entries = tuple(dict.fromkeys(filter(None, lines)))
+    for entry in entries:
+        if (count := len(entry.split())) > _LONGEST_PHRASE:
+            message = (
+                f'"{entry[:30]}…" in "avoid" is one phrase of {count:,} words, '
+                "and blocks none of them alone."
+            )
+            content.report.add(Code.LONG_PHRASE, content.values["avoid"].line, message)
+    return entries
+
+
 def _prompts(top: Fields) -> dict[str, str]:
     # Jinja takes a tenth of a second to import, and few stories need it.
-    from jinja2 import TemplateSyntaxError
-
-    from fablewire.shared.prompts import TEMPLATE_NAMES, compile_template
+    from fablewire.shared.prompts import TEMPLATE_NAMES, fault_in
 
     prompts = {}
     for typed, source in top.pairs("prompts").items():
@@ -36,12 +48,10 @@ def _prompts(top: Fields) -> dict[str, str]:
             top.report.add(Code.TEMPLATE, line, f'there is no template "{typed}".', fix)
             continue
         within_limit(len(source), _LONGEST_TEMPLATE, f'characters in the template "{name}"', line)
-        try:
-            compile_template(source)
-        except TemplateSyntaxError as error:
-            message = f'the template "{name}" is broken at its line {error.lineno}: {error.message}'
-            top.report.add(Code.TEMPLATE, line, message)
-        except (RecursionError, SyntaxError):
-            top.report.add(Code.TEMPLATE, line, f'the template "{name}" is nested too deeply.')
+        if (fault := fault_in(source)) and fault.kind == "broken":
+            top.report.add(Code.TEMPLATE, line, f'the template "{name}" {fault.reason}')
+        elif fault:
+            message = f'the template "{name}" {fault.reason}, so the built-in one will be used.'
+            top.report.add(Code.COSTLY_TEMPLATE, line, message)
         prompts[name] = source
     return prompts

@@ -8,6 +8,7 @@ from typing import Final
 from fablewire.polish.codes import Code, Fatal, Report
 from fablewire.polish.reading.text import UNSAFE, unsafe
 from fablewire.shared.api.stories import STORY_BYTES
+from fablewire.shared.process._workers import checkpoint
 
 DEEPEST: Final = 50
 MOST_VALUES: Final = 500_000
@@ -121,6 +122,10 @@ class TreeBuilder:
         self._characters += characters
         if self._values > MOST_VALUES or self._characters > STORY_BYTES:
             raise too_many(line)
+        # Aliases can make a large story of a small file.
+        checkpoint(
+            is_large=self._values > MOST_VALUES // 20 or self._characters > STORY_BYTES // 20
+        )
 
     def _place(self, node: Node, height: int) -> None:
         if not self._open:

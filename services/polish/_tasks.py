@@ -1,0 +1,68 @@
+"""The service's computing, as functions that a worker process can run.
+
+Each begins from the source, and gives back bytes where its result is large, so that the server
+never has to build or walk a story itself.
+"""
+
+from collections.abc import Callable
+from typing import Final, NamedTuple
+
+from fablewire.polish.codes import in_file
+from fablewire.polish.compiler import enter
+from fablewire.polish.job import Due, JobState, proceed
+from fablewire.polish.passes.plan import Options
+from fablewire.polish.proving.verdict import fault_from
+from fablewire.polish.review import decide, review_of
+from fablewire.shared.api.review import ReviewDecision
+from fablewire.shared.api.stories import Progress
+from fablewire.shared.diagnostics import Diagnostic
+from fablewire.shared.domain.play import Position
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.messages.polishing import Admitted
+
+NAME: Final = "story"
+
+
+class Outcome(NamedTuple):
+    state: JobState
+    diagnostics: tuple[Diagnostic, ...]
+    playbook: bytes | None = None
+    due: Due | None = None
+
+
+def admit(source: bytes, options: Options) -> Admitted:
+    draft = enter(source, NAME, options)
+    title = draft.written.story.frame.title
+    return Admitted(title=title, warnings=in_file(draft.diagnostics, NAME))
+
+
+def advance(
+    source: bytes,
+    options: Options,
+    state: JobState,
+    review: bool,
+    has_model: bool,
+    on_progress: Callable[[Progress], None],
+) -> Outcome:
+    draft = enter(source, NAME, options)
+    state, playbook, due = proceed(
+        draft, NAME, state, review=review, has_model=has_model, on_progress=on_progress
+    )
+    if playbook:
+        return Outcome(state, playbook.warnings, playbook.to_bytes())
+    return Outcome(state, draft.diagnostics, due=due)
+
+
+def show_review(source: bytes, options: Options, state: JobState) -> bytes:
+    return review_of(enter(source, NAME, options), state).model_dump_json().encode()
+
+
+def take_decision(
+    source: bytes, options: Options, state: JobState, decision: ReviewDecision
+) -> Outcome:
+    draft = enter(source, NAME, options)
+    return Outcome(decide(draft, state, decision), draft.diagnostics)
+
+
+def check_position(playbook: bytes, position: Position, unread: tuple[str, ...]) -> str:
+    return fault_from(Playbook.from_bytes(playbook), position, unread)
