@@ -1,4 +1,4 @@
-"""Finding where the story stops in a reply that goes on: into a menu, or round in a loop.
+"""Finding where the story stops in a reply that goes on: into a menu, a recital or a loop.
 
 Where it stops follows from the whole text, so how the reply is split cannot change it. While the
 reply grows, whatever may yet prove to be past that point is held back. Only an offer in words that
@@ -14,6 +14,7 @@ import regex
 
 from fablewire.narrator._quotes import Quotes
 from fablewire.narrator.telling import cut, merged, text_of
+from fablewire.shared.api.context import Trigger
 from fablewire.shared.api.turns import NARRATOR, DialogueChunk
 from fablewire.shared.domain.prose import sentence_ends
 
@@ -29,6 +30,9 @@ _DOUBTFUL: Final = regex.compile(rf"{_OFFER}|(?<=^|\n){_NUMBER}|(?<=[?:：？]\n
 _LIST: Final = re.compile(rf"(?:^(?:(?P<numbered>{_NUMBER})|[-•] ).*\n*)+", re.MULTILINE)
 _OFFERS: Final = re.compile(rf"(?:{_OFFER}).*|.*[?？]|.*\b(?:[Yy]ou|[Oo]ptions?|[Cc]hoi[cs]e).*:")
 _SIGN_OFF: Final = re.compile(rf"(?:^|(?<=[.!?…] ))(?:{_OFFER})[^.!?\n]*[.!?]?\Z", re.MULTILINE)
+_ITEM: Final = re.compile(rf"(?:{_NUMBER}|[-•] ).*")
+_FIRST_WORDS: Final = 5
+"""Enough to know a trigger by, where the prompt or the model has cut it short."""
 _MOST_TIMES: Final = 3
 _LONG_ENOUGH: Final = 16
 """A shorter sentence, such as "He nods.", may come any number of times."""
@@ -40,8 +44,9 @@ _LOOK_BACK: Final = 32
 class Ending:
     """For one reply."""
 
-    def __init__(self) -> None:
+    def __init__(self, triggers: Sequence[Trigger] = ()) -> None:
         self.looping = False
+        self._recital = _recital_of(triggers)
         self._chunks: list[DialogueChunk] = []
         self._held: tuple[DialogueChunk, ...] = ()
         self._text = ""
@@ -80,12 +85,17 @@ class Ending:
             self._count_sentence(len(self._text))
         stuck = self._repeating_from if self.looping or truncated else None
         story, _ = cut(self._chunks, len(self._text) if stuck is None else stuck)
-        length = len(self._text[: _menu_at(_narration(story).rstrip())].rstrip())
+        narration = _narration(story)
+        if recited := self._recital.search(text_of(story)):
+            narration = _less_its_lead(narration[: recited.start()])
+        length = len(self._text[: _menu_at(narration.rstrip())].rstrip())
         return cut(self._held, max(0, length - self._sent))[0], length
 
     def _count_sentence(self, end: int) -> None:
         start, self._sentence_at = self._sentence_at, end
-        if self._offer_at is None and _DOUBTFUL.match(self._text, start):
+        if self._offer_at is None and (
+            _DOUBTFUL.match(self._text, start) or self._recital.search(self._text, start, end)
+        ):
             self._offer_at = start
         sentence = self._text[start:end].strip()
         self._said[sentence] += 1
@@ -99,9 +109,41 @@ class Ending:
     def _may_be_past_the_end(self) -> bool:
         """Of the sentence that is being written."""
         begun = self._text[self._sentence_at :].rstrip()
-        return bool(_DOUBTFUL.match(self._text, self._sentence_at, partial=True)) or any(
-            sentence.startswith(begun) for sentence in self._said
+        reciting = self._recital.search(self._text, self._sentence_at, partial=True)
+        return (
+            bool(reciting and reciting[0])
+            or bool(_DOUBTFUL.match(self._text, self._sentence_at, partial=True))
+            or any(sentence.startswith(begun) for sentence in self._said)
         )
+
+
+def _recital_of(triggers: Sequence[Trigger]) -> regex.Pattern[str]:
+    """Finds a line of the list that the model judges by, which may name a hidden option.
+
+    A choice's label counts only with a number before it, since "Run." may well be story.
+    """
+
+    lines = []
+    for each in triggers:
+        words = regex.escape(" ".join(each.words.split()[:_FIRST_WORDS]).rstrip("."))
+        lead = rf"(?:{_NUMBER})?[Tt]he player " if each.is_deed else _NUMBER
+        lines.append(rf"{lead}(?i:{words})")
+    return regex.compile(rf"(?<!\w)(?:{'|'.join(lines) or '(?!)'})(?!\w)")
+
+
+def _less_its_lead(text: str) -> str:
+    """Text that a list goes on from, less the items so far and the words that lead to them."""
+    lines = text.rstrip().split("\n")
+    while lines and (not lines[-1] or _ITEM.fullmatch(f"{lines[-1]} ")):
+        lines.pop()
+    before = "\n".join(lines)
+    return before[: _last_sentence_at(before)] if before.endswith((":", "：")) else before
+
+
+def _last_sentence_at(text: str) -> int:
+    line_at = text.rfind("\n") + 1
+    ends = (line_at + end for end in sentence_ends(text[line_at:]))
+    return max((end for end in ends if end < len(text)), default=line_at)
 
 
 def _narration(chunks: Sequence[DialogueChunk]) -> str:
@@ -119,9 +161,7 @@ def _menu_at(text: str) -> int:
     """Where a list of options starts, with the words that offer it. Else the end of the story."""
     for items in _LIST.finditer(text):
         before, after = text[: items.start()].rstrip(), text[items.end() :]
-        line_at = before.rfind("\n") + 1
-        ends = (line_at + end for end in sentence_ends(before[line_at:]))
-        lead_at = max((end for end in ends if end < len(before)), default=line_at)
+        lead_at = _last_sentence_at(before)
         if _OFFERS.fullmatch(before, lead_at) and (items["numbered"] or _ends_it(after)):
             return lead_at
         # A list that a colon leads to is a notice or a recipe, and dashes may be dialogue.

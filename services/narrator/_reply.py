@@ -1,5 +1,6 @@
 """One reply's way to the player: through the parser, to where the story ends, past the screen."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from fablewire.narrator._ending import Ending
@@ -8,6 +9,7 @@ from fablewire.narrator.clickables import Mark
 from fablewire.narrator.screen import Chunks, Screen
 from fablewire.narrator.script import ScriptParser
 from fablewire.narrator.telling import cut, merged, text_of
+from fablewire.shared.api.context import Trigger
 from fablewire.shared.domain.world import World
 from fablewire.shared.model import ModelError, Piece
 
@@ -16,9 +18,17 @@ _BYTES_NEAR_THE_LIMIT: Final = 3
 
 
 class ReplyReader:
-    def __init__(self, world: World, screen: Screen, max_tokens: int, *, at_once: bool) -> None:
+    def __init__(
+        self,
+        world: World,
+        screen: Screen,
+        max_tokens: int,
+        *,
+        at_once: bool,
+        triggers: Sequence[Trigger] = (),
+    ) -> None:
         """With `at_once`, nobody is reading along, so nothing is screened until the end."""
-        self._parser, self._ending, self._screen = ScriptParser(world), Ending(), screen
+        self._parser, self._ending, self._screen = ScriptParser(world), Ending(triggers), screen
         self._at_once = at_once
         self._room = max_tokens * _BYTES_NEAR_THE_LIMIT
         self._truncated = False

@@ -159,13 +159,14 @@ class Teller:
         reply = self._model.stream(
             prompt, purpose=self._purpose("narration"), bill=self.bill, max_tokens=limit
         )
-        reader = ReplyReader(self._context.world, self._screen(), limit, at_once=self._ahead)
-        judge = Judge(self._context.plot.triggers)
+        triggers = self._context.plot.triggers
+        new_reader = partial(ReplyReader, self._context.world, max_tokens=limit, triggers=triggers)
+        reader, judge = new_reader(self._screen(), at_once=self._ahead), Judge(triggers)
         async with aclosing(reply) as pieces:
             async for piece in pieces:
                 if piece.retracts:
                     # The listener's text is spoilt, so it will be sent the whole turn afresh.
-                    reader = ReplyReader(self._context.world, self._screen(), limit, at_once=True)
+                    reader = new_reader(self._screen(), at_once=True)
                 draft.listener(await reader.read(replace(piece, text=judge.feed(piece.text))))
                 if reader.looping:
                     break

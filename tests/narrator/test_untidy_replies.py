@@ -12,6 +12,7 @@ from fablewire.narrator.screen import Screen
 from fablewire.narrator.script import without_echoes
 from fablewire.narrator.teller import Teller
 from fablewire.narrator.telling import merged, text_of
+from fablewire.shared.api.context import Plot, Trigger
 from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.domain.playbook import Content
 from fablewire.shared.domain.world import Character, World
@@ -24,6 +25,11 @@ NAMES = {"tamsin": "Tamsin", "hobb": "Hobb", "marsh": "Captain Ivo Marsh", "lisl
 NAMES |= {"ash": "Mr. Ash", "roe": "Anna Roe", "pike": "Anna Pike"}
 INN = World(player_id="tamsin", entities={k: Character(id=k, name=n) for k, n in NAMES.items()})
 FIRE = "The fire crackles in the grate. "
+OPEN = (
+    Trigger(number=1, id="pay", words="Pay (two coins)"),
+    Trigger(number=2, id="run", words="Run"),
+    Trigger(number=3, id="cellar", words="asks about the body in the cellar", is_deed=True),
+)
 
 
 @pytest.fixture
@@ -33,7 +39,8 @@ async def tell(scripted_model):
 
     async def once(model, reply):
         scripted_model.script = lambda request: reply
-        sent, scene = [], context("I wait", world=INN, present=tuple(NAMES))
+        scene = context("I wait", world=INN, present=tuple(NAMES), plot=Plot(triggers=OPEN))
+        sent = []
         telling = await Teller(model, None, Window(8192, 600), scene).tell(sent.extend)
         return merged(telling.chunks), text_of(sent)
 
@@ -145,8 +152,27 @@ async def test_a_menu_in_other_words_is_taken_back(tell, reply):
 
 
 @pytest.mark.parametrize(
+    "recital",
+    [
+        "\n\nThe slate reads:\n\n1. Pay (two coins).\n2. Run.\n3. The player asks about the body",
+        "\nThe slate reads:\n1. No spitting\n2. run\n\nHe nods.",
+        " The slate reads: 1. Pay (two coins). 2. Run. 3. The player asks about the body in the",
+        " The player asks about the body in the cellar. Hobb frowns.",
+        "\nOne thing is left:\n- The player asks about the body in the cellar",
+        "\n\nWhat do you do?\nThe player asks about the body in the cellar",
+    ],
+)
+async def test_a_recital_of_what_is_judged_ends_the_story_and_names_no_hidden_option(tell, recital):
+    prose, sent = await tell(f"Hobb waits.{recital}")
+    assert text_of(prose) == "Hobb waits."
+    assert "asks" not in sent
+
+
+@pytest.mark.parametrize(
     "reply",
     [
+        "Run. That is all you can think. The player at the piano stops.",
+        "The slate reads:\n1. Running is forbidden\n2. Pay first",
         "The screen blinks: <ACCESS DENIED>. Hobb swears.",
         "The sign says <closed>. The slate says 5 * 3.",
         "Here is the truth: Hobb is afraid.",
@@ -225,12 +251,13 @@ FRAGMENTS = [
         "You can:",
     ),
     *("1. ", "2. ", "- ", "* ", "*", "\n", "\n\n", " ", '"', "‘", "’", "»", "«", "'", ".", "。"),
+    *("Run", "The player ", "asks about the body in", ":"),
     *("(", ")", "OOC: ", "<", ">", "#", "ale"),
 ]
 
 
 async def read(pieces, truncated):
-    reader = ReplyReader(INN, Screen(Content(), None), 600, at_once=False)
+    reader = ReplyReader(INN, Screen(Content(), None), 600, at_once=False, triggers=OPEN)
     for piece in (*map(Piece, pieces), Piece("", truncated)):
         await reader.read(piece)
     try:
