@@ -29,6 +29,6 @@ def own_server(settings: Settings, folder: Path) -> Iterator[str]:
 def explained(refusal: Refusal, file: Path | None) -> str:
     """A refusal, with its diagnostics pointing into the file that was uploaded."""
     problem = refusal.problem
-    faults = (str(fault.but(file=str(file)) if file else fault) for fault in problem.diagnostics)
+    faults = (str(fault.in_story(str(file)) if file else fault) for fault in problem.diagnostics)
     advice = ["Set FABLEWIRE_API_KEY to that server's key."] if problem.status == 401 else []
     return "\n".join([*faults, problem.detail, *advice])

@@ -1,5 +1,6 @@
 """What polish tells an author about a story."""
 
+from pathlib import PurePath
 from typing import Literal
 
 from fablewire.shared.schema import Record, optional
@@ -39,6 +40,13 @@ class Diagnostic(Record):
     """The route to a dead end, from the opening on."""
     state: dict[str, bool | int | str] = optional({})
     """The values at its end."""
+    language: str = optional("")
+    """If the fault is in a translation, and so `file` is a .po file."""
+
+    def in_story(self, name: str) -> "Diagnostic":
+        """With the name of the story's file, or of its translation's."""
+        stem = name.removesuffix(PurePath(name).suffix)
+        return self.but(file=f"{stem}.{self.language}.po" if self.language else name)
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line or self.node) if part)

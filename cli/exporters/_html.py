@@ -17,13 +17,15 @@ from fablewire.cli.exporters._bundle import bundle
 from fablewire.cli.exporters.twee import _ifid
 from fablewire.shared.domain.canon import COUNTED
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.language._pages import page_words
+from fablewire.shared.language._phrases import Phrase
 
 _Json = dict[str, Any]
 
 _SHEETS: Final = ("base", "reader", "book")
 _PAGE: Final = """\
 <!doctype html>
-<html>
+<html lang="{language}">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
@@ -57,9 +59,13 @@ def to_html(playbook: Playbook) -> str:
         "trusted-types 'none'",
     )
     english = json.loads((files("fablewire.shared") / "player_words.json").read_bytes())
-    story = {"id": _ifid(playbook), "playbook": _playable(playbook), "english": english}
+    said = page_words(playbook.manner)
+    words = {key: said[key] for key, text in english.items() if said[key] != text}
+    story = {"id": _ifid(playbook), "playbook": _playable(playbook)}
+    story |= {"english": english, "words": words}
     return _PAGE.format(
         policy="; ".join(policy),
+        language=escape(playbook.language),
         title=escape(playbook.title),
         icon=quote(_asset("icon.svg").strip()),
         style=style,
@@ -82,6 +88,7 @@ def _playable(playbook: Playbook) -> _Json:
     author's own: notes for the model, lore, secrets and the descriptions of the world."""
     whole = playbook.model_dump(mode="json")
     kept = _only(whole, "title opening start choices state unproved")
+    kept["manner"] = {"phrases": _only(playbook.manner.phrases, Phrase.CONTINUE)}
     entities = whole["world"]["entities"].items()
     fields = "id kind alive location_id place_id pile_id count"
     kept["world"] = {

@@ -20,6 +20,7 @@ def omissions(playbook: Playbook, language: str) -> Iterator[str]:
     # The web build follows the schedule, and the effects that a test of canon can notice.
     is_web = language == "html"
     effects = "Effects and disclosures" + ", beyond what conditions test" * is_web
+    guidance = playbook.manner.but(language="", phrases={})
     left_out = {
         "The world, and free play in it": others,
         effects: [each.id for each in told if each.effects],
@@ -30,7 +31,7 @@ def omissions(playbook: Playbook, language: str) -> Iterator[str]:
             option.id for option in options if option.label and (option.says or option.when_player)
         ],
         "What guides a model": [
-            *(key for key, value in playbook.manner if value != getattr(Manner(), key)),
+            *(key for key, value in guidance if value != getattr(Manner(), key)),
             *["lore"] * bool(playbook.lore),
         ],
     }

@@ -93,6 +93,8 @@ class Declaration(NamedTuple):
     start: Value
     remark: str = ""
     show: str = ""
+    names: tuple[tuple[Value, str], ...] = ()
+    """In a translation, what each of its values is shown as."""
 
 
 @dataclass

@@ -6,10 +6,18 @@ from collections.abc import Iterable, Iterator
 from fablewire.cli.exporters._program import Assign, Declaration, Say, Step, Tag, When
 from fablewire.cli.exporters.script import Script, spaced_lines
 from fablewire.shared.domain.changes import Change, Move, Set, UseUp
-from fablewire.shared.domain.expressions import CANON_TESTS, Expression, Slot, Value, Words
+from fablewire.shared.domain.expressions import (
+    CANON_TESTS,
+    Expression,
+    Slot,
+    Value,
+    Variable,
+    Words,
+)
 from fablewire.shared.domain.play import Scene
 from fablewire.shared.domain.playbook import Beat
 from fablewire.shared.domain.staging import canon_says
+from fablewire.shared.language._pages import PAGE
 
 
 def constant(value: Value) -> Expression:
@@ -57,13 +65,22 @@ class Terms:
             whose = ", set by the game" if each.set_by == "game" else ""
             yield (
                 self._state[key],
-                Declaration(each.start, f"{key}: {each.holds}{whose}", each.show),
+                Declaration(
+                    each.start, f"{key}: {each.holds}{whose}", each.show, self._names(each)
+                ),
             )
         for (test, key), name in self._canon.items():
             start = canon_says(self._playbook.world, Scene(), test, key)
             yield name, Declaration(start, f"{test}({key}), which the game may set")
         for name in (*self._script.flags.values(), *self.took.values()):
             yield name, Declaration(False)
+
+    def _names(self, each: Variable) -> tuple[tuple[Value, str], ...]:
+        phrases = self._playbook.manner.phrases
+        if each.names:
+            return tuple((word, each.names.get(word, word)) for word in each.of)
+        yes, no = (phrases.get(f"{PAGE}values.{key}") for key in ("yes", "no"))
+        return ((True, yes), (False, no)) if yes and no and type(each.start) is bool else ()
 
     def held(self, flags: Iterable[str]) -> Expression | None:
         return every(*(variable(self._script.flags[flag]) for flag in flags))

@@ -67,7 +67,7 @@ class TweeWriter:
 
     def caption(self) -> list[str]:
         shown = [
-            Say((f"{one_line(each.show)}: ", Slot(value=Expression(op="var", value=name))))
+            Say((f"{one_line(each.show)}: ", *_shown(name, each.names)))
             for name, each in self._program.variables.items()
             if each.show
         ]
@@ -136,6 +136,17 @@ class TweeWriter:
             return f"<<print {_code(value)}>>"
         self.prints_words = True
         return f"<<print setup.plain({_code(value)})>>"
+
+
+def _shown(name: str, names: Sequence[tuple[Value, str]]) -> list[Slot]:
+    held = Expression(op="var", value=name)
+    return [
+        Slot(
+            value=Expression(op="==", args=(held, Expression(op="value", value=value))),
+            either=((one_line(text),), ()),
+        )
+        for value, text in names
+    ] or [Slot(value=held)]
 
 
 def _label(words: Words) -> str:

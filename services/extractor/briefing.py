@@ -10,6 +10,7 @@ from fablewire.extractor.reply import NEW_IDS, Ids, reply_schema
 from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.world import Character, Entity, Item, Location, World
+from fablewire.shared.language._tags import english_name
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import ModelError, estimate_tokens
 from fablewire.shared.prompts import render
@@ -36,8 +37,8 @@ def brief(
     scene: Scene, world: World, sentences: Sequence[Sentence], start: int, settings: Settings
 ) -> Briefing:
     """For the part that begins at `sentences[start]`, in the world that earlier parts left."""
-    templates = scene.manner.prompts
-    rules = render(__package__, "extraction_rules", templates)
+    templates, language = scene.manner.prompts, english_name(scene.manner.language)
+    rules = render(__package__, "extraction_rules", templates, language=language)
     reply_tokens = min(settings.extractor_max_tokens, settings.context_tokens // 3)
     room = settings.context_tokens - reply_tokens - estimate_tokens(rules) - _SPARE_TOKENS
     if room < _LEAST_TOKENS:

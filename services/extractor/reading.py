@@ -32,6 +32,7 @@ from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.prose import sentences
 from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Unavailable
+from fablewire.shared.language import _tags
 from fablewire.shared.messages.extraction import Scene
 from fablewire.shared.model.base import Bill, Model, ModelError
 from fablewire.shared.prompts import composed
@@ -152,7 +153,9 @@ class Reading:
         self._doubts = doubts or Doubts()
         self._rules = RuleReader(self.ledger)
         named = " ".join(entity.name for entity in scene.world.entities.values())
-        self._english = is_english(" ".join(each.text for each in self.sentences), named)
+        self._is_foreign = not _tags.is_english(scene.manner.language)
+        prose = " ".join(each.text for each in self.sentences)
+        self._english = not self._is_foreign and is_english(prose, named)
         self._narrated = stems(" ".join(each.told for each in self.sentences))
         self._present = {scene.world.player_id, *scene.witnesses, scene.action.target_id or ""}
         self._recent: deque[set[str]] = deque(maxlen=_PRONOUN_REACH)
@@ -162,6 +165,8 @@ class Reading:
         for sentence in self.sentences:
             clauses = self._clauses(sentence)
             self._check(sentence, clauses)
+            if self._is_foreign:
+                continue  # The rules are English ones, and "die" is German for "the".
             self.ledger.pass_time(sentence, sum(map(seconds_passing, clauses)))
             for proposal in self._rules.read(clauses):
                 self.ledger.enter(sentence, proposal)

@@ -31,6 +31,7 @@ from fablewire.shared.api.turns import (
     Turn,
     WorldUpdate,
 )
+from fablewire.shared.language._rewording import lead_ins
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
 from fablewire.shared.messages.narration import Attempt, NarrateTurn, PrepareReplies
 from fablewire.shared.process import metrics
@@ -119,6 +120,9 @@ def narrate(work: Work, stored: StoredTurn) -> None:
         voice=manner.voice,
         tone=manner.tone,
         lead_in=manner.prompts.get("lead_in", ""),
+        lead_ins={
+            line: manner.phrases[line] for line in lead_ins(manner) if line in manner.phrases
+        },
     )
     work.send(command, stored.trace_id)
 

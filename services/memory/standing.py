@@ -14,6 +14,8 @@ class Standing(Record):
 
     story_version: int
     player_id: str
+    language: str = optional("")
+    """The translation that is being played, if it is not the story's own language."""
     position: Position = Position()
     unread: tuple[str, ...] = ()
     """Beats that an upgrade added to the end of the current passage. They are told next."""

@@ -96,7 +96,7 @@ class Work:
         raise unknown("turn", turn_id)
 
     def playbook(self, stored: StoredTurn) -> Playbook:
-        return self.library.get(self.connection, stored.playbook_id)
+        return self.library.told_in(self.connection, stored.playbook_id, stored.standing.language)
 
     def canon(self, stored: StoredTurn) -> Snapshot:
         return self.worlds.at(self.connection, stored)

@@ -43,7 +43,7 @@ class Worlds:
         return _after(self.at(connection, parent) if parent else self.first(connection, tip), tip)
 
     def first(self, connection: Connection, root: StoredTurn) -> Snapshot:
-        world = self.library.get(connection, root.playbook_id).world
+        world = self.library.told_in(connection, root.playbook_id, root.standing.language).world
         return Snapshot(world=world.but(player_id=root.standing.player_id))
 
     def snapshot_due(self, since_snapshot: int, known: Snapshot) -> bool:

@@ -95,7 +95,7 @@ def _duration(action: Action) -> int:
         return action.duration_seconds
     if action.kind != "text" or action.to or action.means or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
-    command = bare_command(_QUOTED.sub(" ", action.text.strip())).lower()
+    command = bare_command(_QUOTED.sub(" ", action.command or action.text.strip())).lower()
     first, *others = _THEN.split(command)
     if _is_speech(_verb_of(first)) or not command:
         # A time that is only spoken of does not pass.

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import Final
 
 from fablewire.narrator.surroundings import company, has_met, in_sight, named_outright
-from fablewire.narrator.wording import the
+from fablewire.narrator.wording import say
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Clickable
 from fablewire.shared.domain.names import Names, name_words
 from fablewire.shared.domain.world import Character, Entity
+from fablewire.shared.language._phrases import Phrase
 
 MAX_CLICKABLES: Final = 6
 _POSSESSIVE: Final = re.compile(r"['’]s$")
@@ -44,7 +45,8 @@ def find_clickables(
                 # Made from the meaning, so that a stale click can never land on something else.
                 id="click_" + hashlib.sha256(repr(meaning).encode()).hexdigest()[:10],
                 text=mark.phrase,
-                speaks=mark.speaks or f"Look at {the(entity) if entity else mark.phrase}.",
+                speaks=mark.speaks
+                or say(context.manner, Phrase.LOOK_AT, thing=entity or mark.phrase),
                 entity_id=entity.id if entity else None,
             )
     return tuple(clickables.values())[:MAX_CLICKABLES]

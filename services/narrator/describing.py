@@ -3,9 +3,13 @@
 from typing import Final
 
 from fablewire.narrator.surroundings import company, here, is_seen, lying_about, ways_out
-from fablewire.narrator.wording import listed, sentence, the
+from fablewire.narrator.wording import listed, say, sentence, the
 from fablewire.shared.api.context import TurnContext
+from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.domain.world import Character, Entity, Location
+from fablewire.shared.language._phrases import Phrase
+from fablewire.shared.language._rewording import TRAIT
+from fablewire.shared.language._tags import is_english
 
 _VERBS: Final = frozenset(
     [
@@ -43,60 +47,67 @@ _VERBS: Final = frozenset(
 
 
 def inventory(context: TurnContext) -> str:
-    held = context.world.items_at(context.world.player_id)
-    return f"You are carrying {listed(held) if held else 'nothing'}."
+    if held := context.world.items_at(context.world.player_id):
+        return say(context.manner, Phrase.CARRYING, things=held)
+    return say(context.manner, Phrase.CARRYING_NOTHING)
 
 
-def ways_on(exits: list[Location]) -> str:
-    return f"From here you can go to {listed(exits, 'or')}."
+def ways_on(exits: list[Location], manner: Manner | None = None) -> str:
+    manner = manner or Manner()
+    return say(manner, Phrase.EXITS, places=listed(exits, "or", manner.language))
 
 
 def survey(context: TurnContext, *, named: bool = True) -> str:
     place, people, exits = here(context), company(context), ways_out(context)
+    manner, living = context.manner, [person for person in people if person.alive]
     said = [sentence(place.name)] if place and named else []
-    said += _traits(place) if place else []
-    if living := [person for person in people if person.alive]:
-        said.append(sentence(f"{listed(living)} {'is' if len(living) == 1 else 'are'} here"))
-    said += [sentence(f"{the(person)} lies dead") for person in people if not person.alive]
+    said += _traits(place, manner) if place else []
+    if living:
+        phrase = Phrase.ARE_HERE if living[1:] else Phrase.IS_HERE
+        said.append(say(manner, phrase, person=living, people=living))
+    said += [say(manner, Phrase.LIES_DEAD, person=each) for each in people if not each.alive]
     if place and (loose := lying_about(context)):
-        said.append(f"You can see {listed(loose)}.")
+        said.append(say(manner, Phrase.IN_VIEW, things=loose))
     if exits and not context.plot.stay:
-        said.append(ways_on(exits))
-    return " ".join(said) or "You see nothing of note."
+        said.append(ways_on(exits, manner))
+    return " ".join(said) or say(manner, Phrase.NOTHING_OF_NOTE)
 
 
 def describe(entity: Entity, context: TurnContext) -> str:
-    said = _traits(entity)
+    manner = context.manner
+    said = _traits(entity, manner)
     if entity.id == context.world.player_id:
         said.append(inventory(context))
     elif entity.kind == "object" or entity in company(context):
         held = [item for item in context.world.items_at(entity.id) if is_seen(item, context)]
-        verb = "holds" if entity.kind == "object" else "has"
-        said += [sentence(f"{the(entity)} {verb} {listed(held)}")] if held else []
-    return " ".join(said) or f"You notice nothing more about {the(entity)}."
+        phrase = Phrase.HOLDS if entity.kind == "object" else Phrase.HAS
+        said += [say(manner, phrase, container=entity, person=entity, things=held)] if held else []
+    return " ".join(said) or say(manner, Phrase.NOTHING_MORE_ABOUT, thing=entity)
 
 
-def _traits(entity: Entity) -> list[str]:
+def _traits(entity: Entity, manner: Manner) -> list[str]:
     """What anyone could see. Secrets, goals and beliefs are not among it."""
     said = [entity.description]
     if isinstance(entity, Character) and not entity.alive:
-        said.append(f"{the(entity)} is dead")
+        said.append(say(manner, Phrase.IS_DEAD, person=entity))
     elif isinstance(entity, Character):
-        states = ", ".join(filter(None, (entity.physical_state, entity.emotional_state)))
-        said.append(states and f"{the(entity)} seems {states}")
+        state = ", ".join(filter(None, (entity.physical_state, entity.emotional_state)))
+        said.append(state and say(manner, Phrase.SEEMS, person=entity, state=state.rstrip(".")))
     elif isinstance(entity, Location):
         said += [entity.atmosphere, *entity.features]
-    traits = entity.facts | entity.details
-    said += [_as_sentence(entity, key.replace("_", " "), value) for key, value in traits.items()]
+    for key, value in (entity.facts | entity.details).items():
+        if value.casefold() not in ("", "false", "no"):
+            said.append(_as_sentence(entity, key.replace("_", " "), value, manner))
     return [sentence(each) for each in said if each.strip()]
 
 
-def _as_sentence(entity: Entity, trait: str, value: str) -> str:
-    """A trait's name may be a verb, a participle, an adjective or a noun."""
+def _as_sentence(entity: Entity, trait: str, value: str, manner: Manner) -> str:
+    """A trait's name may be a verb, a participle, an adjective or a noun, if it is English."""
+    trait, is_switch = manner.phrases.get(TRAIT + trait, trait), value.casefold() in ("true", "yes")
+    if not is_english(manner.language):
+        return trait if is_switch else say(manner, Phrase.TRAIT, trait=trait, value=value)
     name, first = the(entity), trait.partition(" ")[0].casefold()
-    if value.casefold() in ("", "false", "no"):
-        return ""
-    if value.casefold() in ("true", "yes"):
+    if is_switch:
         return f"{name} {trait}" if first in _VERBS else f"{name} is {trait}"
     if first in _VERBS:
         return f"{name} {trait} {value}"

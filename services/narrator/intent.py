@@ -74,10 +74,10 @@ class Intent:
 def intent_of(action: Action) -> Intent:
     if action.kind == "click":
         # A click speaks a line, which may be a look, or a question or a deed.
-        spoken = intent_of(Action(kind="text", text=action.text or "look"))
+        spoken = intent_of(Action(kind="text", text=action.command or action.text or "look"))
         return Intent("look", action.phrase or "") if spoken.verb == "look" else Intent("other")
     if action.kind == "text" and not (action.choice_id or action.means):
-        command = bare_command(action.text)
+        command = bare_command(action.command or action.text)
         for verb, form in _FORMS:
             if match := re.fullmatch(form, command, re.IGNORECASE):
                 # "Wait here" and "take it", said to someone, are theirs to do.

@@ -22,4 +22,5 @@ def lead_in(command: NarrateTurn) -> str:
         tone=" ".join((command.voice, *command.tone)).casefold(),
     ).splitlines()
     lines = [line.strip() for line in lines if line.strip()] or ["…"]
-    return lines[zlib.crc32(command.attempt.turn_id.encode()) % len(lines)][:_LONGEST]
+    line = lines[zlib.crc32(command.attempt.turn_id.encode()) % len(lines)]
+    return command.lead_ins.get(line, line)[:_LONGEST]

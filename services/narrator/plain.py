@@ -24,7 +24,7 @@ from fablewire.narrator.surroundings import (
 )
 from fablewire.narrator.telling import PARAGRAPH, Telling
 from fablewire.narrator.understanding import is_scenery, understood
-from fablewire.narrator.wording import listed, sentence, the
+from fablewire.narrator.wording import in_a_list, listed, say, sentence
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Action, DialogueChunk
 from fablewire.shared.domain import canon
@@ -32,19 +32,10 @@ from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.clock import NUMBER, number
 from fablewire.shared.domain.names import Names, name_words
 from fablewire.shared.domain.world import MOST_IN_A_PILE, Character, Entity, Item, Location
+from fablewire.shared.language._phrases import Phrase
+from fablewire.shared.language._tags import is_english
 
-NEEDS_A_MODEL: Final = (
-    "Improvising needs a model, and none is set. Type HELP to see what you can still do."
-)
-_HELP: Final = (
-    "Take a choice by its number, or say it in your own words. You can also LOOK, EXAMINE (X) or "
-    "READ something, TALK TO someone, GO TO a place, TAKE, DROP or GIVE a thing, WAIT, and list "
-    "your INVENTORY (I) or the EXITS."
-)
-_UNDO: Final = "Nothing happens. To take back a turn, use your game's own undo."
-_NOTHING_MORE: Final = "You notice nothing more about it."
-_NOT_HERE: Final = "You see no such thing here."
-_NOT_HELD: Final = "You are not carrying that."
+NEEDS_A_MODEL: Final = Phrase.NEEDS_A_MODEL.value
 _EVERYTHING: Final = ("all", "everything")
 
 
@@ -56,6 +47,16 @@ class _Answer:
 
 class _Cannot(Exception):
     """The action is not carried out. The message tells the player why."""
+
+
+def _cannot(
+    context: TurnContext, phrase: Phrase, /, **values: Entity | list[Entity] | str
+) -> _Cannot:
+    return _Cannot(say(context.manner, phrase, **values))
+
+
+def _reply(context: TurnContext, phrase: Phrase, /, **values: Entity | str) -> _Answer:
+    return _Answer(say(context.manner, phrase, **values))
 
 
 def needs_a_model(context: TurnContext) -> bool:
@@ -72,7 +73,7 @@ def tell_plainly(context: TurnContext) -> Telling:
     answer = _Answer("") if is_plot else _answer(intent, context)
     paragraphs = [answer.text if cue.kind == "action" else cue.text for cue in outline(context)]
     if back := context.world.entities.get(context.plot.returns_to or ""):
-        paragraphs.insert(0, f"You make your way back to {the(back)}.")
+        paragraphs.insert(0, say(context.manner, Phrase.COME_BACK, place=back))
     return Telling(
         chunks=(DialogueChunk(text=PARAGRAPH.join(paragraphs)),),
         changes=answer.moves,
@@ -83,13 +84,15 @@ def tell_plainly(context: TurnContext) -> Telling:
 
 def _answer(intent: Intent, context: TurnContext) -> _Answer:
     for offer in (each for each in context.plot.choices if each.id == context.action.means):
-        return _Answer(f"To do that, choose “{offer.label}”.")
+        return _reply(context, Phrase.CHOOSE, choice=offer.label)
     try:
         match intent.verb:
             case "look":
                 return _look(intent.thing, context)
+            case "read" if intent.thing:
+                return _look(intent.thing, context)
             case "read":
-                return _look(intent.thing, context) if intent.thing else _Answer("Which thing?")
+                return _reply(context, Phrase.WHICH)
             case "sense":
                 return _sense(intent.thing, context)
             case "talk":
@@ -103,15 +106,15 @@ def _answer(intent: Intent, context: TurnContext) -> _Answer:
             case "give":
                 return _give(intent, context)
             case "wait":
-                return _Answer("Time passes.")
+                return _reply(context, Phrase.TIME_PASSES)
             case "inventory":
                 return _Answer(inventory(context))
             case "exits":
-                return _Answer(ways_on(_exits(context)))
+                return _Answer(ways_on(_exits(context), context.manner))
             case "help":
-                return _Answer(_HELP)
+                return _reply(context, Phrase.HELP)
             case "undo":
-                return _Answer(_UNDO)
+                return _reply(context, Phrase.UNDO)
             case "again" | "other":
                 return _other(context)
         assert_never(intent.verb)
@@ -124,51 +127,54 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     if (place and found == [place]) or not (phrase or found):
         return _Answer(survey(context))
     if not found and (context.action.kind == "click" or is_scenery(phrase, context)):
-        return _Answer(_NOTHING_MORE)
-    thing = _one(found, _NOT_HERE)
+        return _reply(context, Phrase.NOTHING_MORE)
+    thing = _one(found, Phrase.NOT_HERE, context)
     if isinstance(thing, Character) and not (has_met(thing, context) or thing in in_sight(context)):
-        return _Answer("You know only the name.")
+        return _reply(context, Phrase.ONLY_THE_NAME)
     return _Answer(describe(thing, context))
 
 
 def _sense(phrase: str, context: TurnContext) -> _Answer:
     if phrase and not (looked_at(phrase, context) or is_scenery(phrase, context)):
-        raise _Cannot(_NOT_HERE)
+        raise _cannot(context, Phrase.NOT_HERE)
     place = None if phrase else here(context)
-    return _Answer(
-        sentence(place.atmosphere) if place and place.atmosphere else "Nothing stands out."
-    )
+    if place and place.atmosphere:
+        return _Answer(sentence(place.atmosphere))
+    return _reply(context, Phrase.NOTHING_SENSED)
 
 
 def _talk(intent: Intent, context: TurnContext) -> _Answer:
     people: list[Entity] = [person for person in company(context) if person.alive]
     found = meant_by(intent.thing, people, context) if intent.thing else people
     if not found and is_scenery(intent.thing, context):
-        raise _Cannot("You get no answer.")
-    person = _one(found, "They are not here." if intent.thing else "There is nobody to talk to.")
+        raise _cannot(context, Phrase.NO_ANSWER)
+    person = _one(found, Phrase.THEY_ARE_AWAY if intent.thing else Phrase.NOBODY, context)
     names = Names(context.world)
     topics = [
-        f"“{offer.label}”"
+        say(context.manner, Phrase.QUOTED, choice=offer.label)
         for offer in context.plot.choices
         if person.id in (each.entity_id for each in names.mentions(offer.label))
         or (len(people) == 1 and intent_of(Action(kind="text", text=offer.label)).verb == "talk")
     ]
     if topics:
-        return _Answer(f"You could choose {' or '.join(topics)}.")
-    return _Answer(sentence(f"{the(person)} has nothing more to say just now"))
+        return _reply(
+            context, Phrase.COULD_CHOOSE, choices=in_a_list(topics, "or", context.manner.language)
+        )
+    return _reply(context, Phrase.NO_MORE_TO_SAY, person=person)
 
 
 def _other(context: TurnContext) -> _Answer:
     """Words said to someone are talk, whatever they are."""
-    listener = context.world.entities.get(context.action.to or "")
-    return _talk(Intent("talk", listener.name), context) if listener else _Answer(NEEDS_A_MODEL)
+    if listener := context.world.entities.get(context.action.to or ""):
+        return _talk(Intent("talk", listener.name), context)
+    return _reply(context, Phrase.NEEDS_A_MODEL)
 
 
 def _exits(context: TurnContext) -> list[Location]:
     if context.plot.stay:
-        raise _Cannot("You cannot leave just now.")
+        raise _cannot(context, Phrase.MUST_STAY)
     if not (exits := ways_out(context)):
-        raise _Cannot("There is nowhere to go from here.")
+        raise _cannot(context, Phrase.NO_EXITS)
     return exits
 
 
@@ -176,10 +182,13 @@ def _go(phrase: str, context: TurnContext) -> _Answer:
     place, exits = here(context), ways_out(context)
     found = meant_by(phrase, [*exits], context)
     if place and not found and meant_by(phrase, [place], context):
-        raise _Cannot(f"You are at {the(place)} already.")
-    lost = ways_on(_exits(context))
-    there = _one(found, f"You know no way there. {lost}" if phrase else lost)
-    move = _move(context.world.player, there.id, f"You go to {the(there)}.", context)
+        raise _cannot(context, Phrase.THERE_ALREADY, place=place)
+    ways = ways_on(_exits(context), context.manner)
+    if not found:
+        raise _Cannot(f"{say(context.manner, Phrase.NO_WAY)} {ways}" if phrase else ways)
+    there = _one(found, Phrase.NO_WAY, context)
+    told = say(context.manner, Phrase.GO, place=there)
+    move = _move(context.world.player, there.id, told, context)
     arrived = context.but(world=canon.apply(context.world, move), present=())
     return _Answer(f"{move.evidence}{PARAGRAPH}{survey(arrived, named=False)}", (move,))
 
@@ -187,53 +196,54 @@ def _go(phrase: str, context: TurnContext) -> _Answer:
 def _take(phrase: str, context: TurnContext) -> _Answer:
     loose = lying_about(context)
     if not phrase:
-        raise _Cannot("Take what?")
+        raise _cannot(context, Phrase.TAKE_WHAT)
     if phrase.casefold() in _EVERYTHING:
         things: list[Entity] = [item for item in loose if not item.fixed]
     elif part := _part(phrase, [*loose, *stowed(context)], context):
-        return _move_part(part, context.world.player_id, "You take {}.", context)
+        return _move_part(part, context.world.player_id, Phrase.TAKE, context)
     else:
-        missing = "You have no need of that." if is_scenery(phrase, context) else _NOT_HERE
+        missing = Phrase.NO_NEED if is_scenery(phrase, context) else Phrase.NOT_HERE
         things = _each(phrase, missing, context, [*loose, *stowed(context)], in_sight(context))
     if not things:
-        raise _Cannot("There is nothing here to take.")
+        raise _cannot(context, Phrase.NOTHING_TO_TAKE)
     for thing in things:
         _must_be_free(thing, context)
-    text = f"You take {listed(things)}."
+    text = say(context.manner, Phrase.TAKE, things=things)
     return _Answer(text, tuple(_move(t, context.world.player_id, text, context) for t in things))
 
 
 def _must_be_free(thing: Entity, context: TurnContext) -> None:
     if not isinstance(thing, Item):
-        raise _Cannot(f"You cannot take {the(thing)}.")
+        raise _cannot(context, Phrase.CANNOT_TAKE, thing=thing)
     holder = context.world.holder_of(thing)
     if thing.fixed and not holder:
-        raise _Cannot(sentence(f"{the(thing)} is not going anywhere"))
+        raise _cannot(context, Phrase.FIXED, thing=thing)
     if holder and holder.id == context.world.player_id:
-        raise _Cannot(f"You have {the(thing)} already.")
+        raise _cannot(context, Phrase.HELD_ALREADY, thing=thing)
     if holder and holder.alive:
-        raise _Cannot(sentence(f"{the(holder)} has {the(thing)}"))
+        raise _cannot(context, Phrase.HAS, person=holder, things=thing)
 
 
 def _drop(phrase: str, context: TurnContext) -> _Answer:
     held = context.world.items_at(context.world.player_id)
     if not phrase:
-        raise _Cannot("Drop what?")
+        raise _cannot(context, Phrase.DROP_WHAT)
     if phrase.casefold() in _EVERYTHING and held:
         outer = [item for item in held if item.place_id == context.world.player_id]
         things: list[Entity] = [*([item for item in outer if not item.essential] or outer)]
     elif part := _part(phrase, held, context):
-        return _move_part(part, context.world.player.location_id, "You put down {}.", context)
+        return _move_part(part, context.world.player.location_id, Phrase.DROP, context)
     else:
-        things = _each(phrase, _NOT_HELD, context, [*held])
-    text, place_id = f"You put down {listed(things)}.", context.world.player.location_id
+        things = _each(phrase, Phrase.NOT_HELD, context, [*held])
+    text = say(context.manner, Phrase.DROP, things=things)
+    place_id = context.world.player.location_id
     return _Answer(text, tuple(_move(thing, place_id, text, context) for thing in things))
 
 
 def _give(intent: Intent, context: TurnContext) -> _Answer:
     world, what, whom = context.world, intent.thing, intent.other
     if not what:
-        raise _Cannot("Give what, and to whom?")
+        raise _cannot(context, Phrase.GIVE_WHAT)
     people = [person for person in company(context) if person.alive]
     named = Names(world, ["character"]).mentions(what)
     if not whom and named and named[0].end < len(what):
@@ -241,15 +251,15 @@ def _give(intent: Intent, context: TurnContext) -> _Answer:
         whom, what = what[: named[0].end], what[named[0].end :].strip()
     held = world.items_at(world.player_id)
     part = _part(what, held, context)
-    thing = part[0] if part else _one(meant_by(what, [*held], context), _NOT_HELD)
+    thing = part[0] if part else _one(meant_by(what, [*held], context), Phrase.NOT_HELD, context)
     if whom.casefold() in ("", "him", "her", "them"):
         found: list[Entity] = [p for p in people if context.action.to in (None, p.id)]
     else:
         found = meant_by(whom, [*people], context)
-    taker = _one(found, "They are not here to take it.")
+    taker = _one(found, Phrase.NO_TAKER, context)
     if part:
-        return _move_part(part, taker.id, f"You give {{}} to {the(taker)}.", context)
-    text = f"You give {the(thing)} to {the(taker)}."
+        return _move_part(part, taker.id, Phrase.GIVE, context, person=taker)
+    text = say(context.manner, Phrase.GIVE, things=thing, person=taker)
     return _Answer(text, (_move(thing, taker.id, text, context),))
 
 
@@ -268,34 +278,42 @@ def _part(phrase: str, among: list[Item], context: TurnContext) -> tuple[Item, i
     if not (pile.count or (pile.name.endswith("s") and (count > 1 or counted[2]))):
         return None
     if not 0 < count <= (pile.count or MOST_IN_A_PILE):
-        raise _Cannot(f"There are {pile.count} of them." if pile.count else "How many?")
+        why = Phrase.THIS_MANY if pile.count else Phrase.HOW_MANY
+        raise _cannot(context, why, count=str(pile.count))
     return pile, count
 
 
 def _move_part(
-    part: tuple[Item, int], place_id: str | None, form: str, context: TurnContext
+    part: tuple[Item, int],
+    place_id: str | None,
+    form: Phrase,
+    context: TurnContext,
+    **others: Entity,
 ) -> _Answer:
     pile, count = part
-    text = form.replace("{}", f"{count} of {the(pile)}", 1)
+    some = say(context.manner, Phrase.SOME_OF, count=str(count), things=pile)
+    text = say(context.manner, form, things=some, **others)
     return _Answer(text, (_move(pile, place_id, text, context, count),))
 
 
-def _each(phrase: str, if_none: str, context: TurnContext, *places: list[Entity]) -> list[Entity]:
+def _each(
+    phrase: str, if_none: Phrase, context: TurnContext, *places: list[Entity]
+) -> list[Entity]:
     """The things in "the key and the coin", each from the first of the places that has it."""
     one_name = Names(context.world).candidates(phrase)
     things = {}
     for part in [phrase] if one_name else re.split(r",? and |, ", phrase):
         found = (meant_by(part, among, context) for among in places)
-        thing = _one(next(filter(None, found), []), if_none)
+        thing = _one(next(filter(None, found), []), if_none, context)
         things[thing.id] = thing
     return list(things.values())
 
 
-def _one(found: Sequence[Entity], if_none: str) -> Entity:
+def _one(found: Sequence[Entity], if_none: Phrase, context: TurnContext) -> Entity:
     if len(found) > 1:
-        raise _Cannot(f"Do you mean {listed(found, 'or')}?")
+        raise _cannot(context, Phrase.WHICH_OF, things=listed(found, "or", context.manner.language))
     if not found:
-        raise _Cannot(if_none)
+        raise _cannot(context, if_none)
     return found[0]
 
 
@@ -306,6 +324,8 @@ def _move(
     try:
         canon.apply(context.world, move)
     except canon.Breach as breach:
-        needed = f"You had better keep {the(entity)}."
-        raise _Cannot(needed if breach.rule == "essential" else str(breach)) from None
+        if breach.rule != "essential" and is_english(context.manner.language):
+            raise _Cannot(str(breach)) from None
+        why = Phrase.ESSENTIAL if breach.rule == "essential" else Phrase.CANNOT
+        raise _cannot(context, why, thing=entity) from None
     return move

@@ -21,6 +21,8 @@ from fablewire.narrator.wording import span, the
 from fablewire.shared.api.context import PastTurn, Recollection, Thread, TurnContext
 from fablewire.shared.api.turns import Action, ChatMessage
 from fablewire.shared.domain.playbook import Manner
+from fablewire.shared.domain.world import Entity
+from fablewire.shared.language._tags import english_name
 from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.model import estimate_tokens
 from fablewire.shared.prompts import render
@@ -112,6 +114,7 @@ class Prompter:
         return {
             "title": self._context.title,
             "player": self._context.world.player.name,
+            "language": english_name(manner.language),
             "voice": manner.voice.strip(),
             "genre": manner.genre,
             "tone": manner.tone,
@@ -194,13 +197,13 @@ class Prompter:
             "free_play",
             **self._direction(cues),
             situation=clip(read[-1], self._window.share(_NOTES / 2)) if read else "",
-            listener=the(listener) if listener and listener.alive else "",
+            listener=self._the(listener) if listener and listener.alive else "",
             private=context.action.private,
             looking=intent_of(spoken).verb == "look",
             absent=absent,
             brink=next((c.label for c in context.plot.choices if c.id == context.action.means), ""),
             takes=span(elapsed) if elapsed else "",
-            must_keep=self._notes([the(item) for item in needed]),
+            must_keep=self._notes([self._the(item) for item in needed]),
         )
 
     def _judge(self) -> str:
@@ -229,9 +232,12 @@ class Prompter:
                 if cue.kind != "action"
             ],
             "choices": self._notes([offer.label for offer in choices]) if len(choices) > 1 else [],
-            "must_survive": self._notes([the(world.entities[key]) for key in survivors]),
+            "must_survive": self._notes([self._the(world.entities[key]) for key in survivors]),
             "words": _words(cues, self._window),
         }
+
+    def _the(self, entity: Entity) -> str:
+        return the(entity, self._context.manner.language)
 
     def _notes(self, lines: Sequence[str]) -> list[str]:
         return pick([(0, line) for line in lines], self._window.share(_NOTES))
@@ -276,6 +282,7 @@ def summary_prompt(
         summary=clip(thread.summary, window.share(_SUMMARY)),
         turns=[each for each in told if each],
         words=summary_tokens(window) * 3 // 5,
+        language=english_name(manner.language),
     )
     prompt = squeezed([ChatMessage(role="user", content=text)], window.prompt)
     return prompt, thread.turns[len(told) :]

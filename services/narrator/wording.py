@@ -1,10 +1,13 @@
-"""Small turns of English, and a rough measure of whether two texts speak of one thing."""
+"""Small turns of phrase, and a rough measure of whether two texts speak of one thing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from fablewire.shared.domain.names import name_words
+from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.domain.world import Entity, Item
+from fablewire.shared.language._phrases import Phrase, filled
+from fablewire.shared.language._tags import is_english, locale_of
 
 _DETERMINED = re.compile(r"(?:the|an?|some|my|your|his|her|their|our)\s")
 _COMMON = frozenset(
@@ -16,19 +19,42 @@ _COMMON = frozenset(
 )
 
 
-def the(entity: Entity) -> str:
-    """Its name within a sentence: "the sealed letter", but "Ilse Varn"."""
+def the(entity: Entity, language: str = "") -> str:
+    """Its name within a sentence: "the sealed letter", but "Ilse Varn". In any language but
+    English, a name brings its own article."""
     common = entity.name[:1].islower() and not _DETERMINED.match(entity.name)
-    return f"the {entity.name}" if common else entity.name
+    return f"the {entity.name}" if common and is_english(language) else entity.name
 
 
-def _counted(entity: Entity) -> str:
-    return the(entity) + (f" ({entity.count})" if isinstance(entity, Item) and entity.count else "")
+def listed(entities: Iterable[Entity], conjunction: str = "and", language: str = "") -> str:
+    def counted(entity: Entity) -> str:
+        count = f" ({entity.count})" if isinstance(entity, Item) and entity.count else ""
+        return the(entity, language) + count
+
+    return in_a_list([*map(counted, entities)], conjunction, language)
 
 
-def listed(entities: Iterable[Entity], conjunction: str = "and") -> str:
-    *others, last = map(_counted, entities)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+def in_a_list(texts: Sequence[str], conjunction: str, language: str) -> str:
+    *others, last = texts
+    if is_english(language):
+        return f"{', '.join(others)} {conjunction} {last}" if others else last
+    if (locale := locale_of(language)) is None:
+        return ", ".join(texts)
+    from babel.lists import format_list
+
+    return format_list(texts, "or" if conjunction == "or" else "standard", locale)
+
+
+def say(manner: Manner, phrase: Phrase, /, **values: Entity | Sequence[Entity] | str) -> str:
+    """One of the engine's phrases, in the story's language."""
+
+    def spelt(value: Entity | Sequence[Entity] | str) -> str:
+        if isinstance(value, Sequence):
+            return value if isinstance(value, str) else listed(value, language=manner.language)
+        return the(value, manner.language)
+
+    text = filled(manner.say(phrase), **{name: spelt(value) for name, value in values.items()})
+    return text[:1].upper() + text[1:]
 
 
 def sentence(text: str) -> str:

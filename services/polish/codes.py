@@ -98,6 +98,13 @@ class Code(Enum):
     TOO_LARGE = "FW504", "error", "Narrow ranges, split large stops, or use --accept-unproved."
     UNPROVED = "FW505", "warning", "Narrow ranges or split large stops, so that it can be proved."
 
+    # Its translations
+    CATALOGUE = "FW601", "error", "Mend it in a text editor, or in one for .po files."
+    PLACEHOLDER = "FW602", "error", "Copy what is in braces from the original, as it is there."
+    UNTRANSLATED = "FW603", "warning", "Translate them, and clear any fuzzy mark."
+    TWINS = "FW604", "error", "Reword one, so that a player can tell them apart."
+    LANGUAGE = "FW605", "warning", "Mend its name, or the `Language` in its header."
+
     def __init__(self, number: str, severity: Literal["error", "warning"], fix: str) -> None:
         self.number, self.severity, self.fix = number, severity, fix
 
@@ -172,7 +179,7 @@ def refuse(diagnostics: Iterable[Diagnostic], name: str) -> NoReturn:
 
 
 def in_file(diagnostics: Iterable[Diagnostic], name: str) -> tuple[Diagnostic, ...]:
-    return tuple(diagnostic.but(file=name) for diagnostic in diagnostics)
+    return tuple(diagnostic.in_story(name) for diagnostic in diagnostics)
 
 
 def quoted(names: Iterable[str]) -> str:

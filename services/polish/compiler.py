@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fablewire.polish._translation.checking import check_catalogues
+from fablewire.polish._translation.tables import with_translations
 from fablewire.polish.analysis.diagrams import TooTangled
 from fablewire.polish.checks.entry import admit
 from fablewire.polish.codes import Code, Fatal, Report, refuse
@@ -11,6 +13,7 @@ from fablewire.polish.passes.plan import Options
 from fablewire.polish.phases import PHASES, Draft, made
 from fablewire.polish.reading import read_story
 from fablewire.polish.story import Story
+from fablewire.shared.api._sources import Sources
 from fablewire.shared.domain.playbook import Playbook
 
 
@@ -30,12 +33,14 @@ def enter(source: bytes, name: str, options: Options) -> Draft:
     """Reads a story and holds it to the entry contract."""
     report = Report()
     with refusing(name, report):
-        story = read_story(source, report)
+        sources = Sources.from_bytes(source)
+        story = read_story(sources.story or b"", report)
     with refusing(name, report, story):
         plot = admit(story, report)
+        translations = check_catalogues(sources.translations, story, report)
     if plot is None or report.failed:
         refuse(report.diagnostics, name)
-    return Draft(plot, plot, options, report.diagnostics)
+    return Draft(plot, plot, options, report.diagnostics, translations=translations)
 
 
 def run_phases(draft: Draft, name: str) -> Draft:
@@ -51,7 +56,10 @@ def finished(draft: Draft, name: str) -> Playbook:
     report = Report(draft.diagnostics)
     if report.failed:
         refuse(report.diagnostics, name)
-    return made(draft.playbook).but(warnings=report.diagnostics)
+    playbook = with_translations(made(draft.playbook), draft.translations, report)
+    if report.failed:
+        refuse(report.diagnostics, name)
+    return playbook.but(warnings=report.diagnostics)
 
 
 @contextmanager

@@ -4,10 +4,11 @@ Each is a pure function from a draft and the model's answers to a new draft. A p
 model also says what to ask it; whoever runs the phases does the asking, or does without.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final, TypeVar
 
+from fablewire.polish._translation.checking import Checked
 from fablewire.polish.analysis.plot import Plot
 from fablewire.polish.checks.proof import prove
 from fablewire.polish.llm.questions import Answers, AnyQuestion
@@ -41,6 +42,7 @@ class Draft:
     plan: PolishPlan | None = None
     wording: enrichment.Wording | None = None
     playbook: Playbook | None = None
+    translations: Sequence[Checked] = ()
 
     def shaped(self, shaping: Shaping) -> "Draft":
         return replace(self, shaping=shaping, plot=freeze(self.written, shaping))

@@ -59,6 +59,8 @@ class Action(Record):
     """How a retry was asked to differ."""
     means: str | None = optional(None)
     """The offered choice that the typed words mean, and do not take."""
+    command: str = optional("")
+    """The English command that its words are a translation of."""
 
 
 class DialogueChunk(Record):
@@ -83,6 +85,8 @@ class Shown(Record):
     value: Value
     was: Value | None = None
     """Its value before this turn, if this turn changed it."""
+    names: dict[str, str] = optional({})
+    """What to show for `value` and `was`, where a translation has other words for them."""
 
 
 class Clickable(Record):

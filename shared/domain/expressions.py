@@ -5,7 +5,7 @@ a tree is walked, and can only read what it is given.
 """
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Final, Literal
 
 from fablewire.shared.schema import Record, optional
@@ -35,6 +35,8 @@ class Variable(Record):
     show: str = optional("")
     """Its label. A player is shown only the variables that have one."""
     set_by: Literal["story", "game"] = optional("story")
+    names: dict[str, str] = optional({})
+    """In a translation, what each word of `of` is shown as."""
 
     @property
     def is_number(self) -> bool:
@@ -154,6 +156,15 @@ def fill(words: Words, leaves: Leaves) -> str:
         return fill(part.either[not value], leaves) if part.either else spell(value)
 
     return "".join(map(told, words))
+
+
+def joined(between: str, texts: Sequence[str], words: dict[str, Words]) -> str:
+    """The texts as one. If any has a tree in `words`, the whole is given one there."""
+    whole = between.join(texts)
+    if any(text in words for text in texts):
+        parts = [part for text in texts for part in (between, *words.get(text, [text]))]
+        words[whole] = tuple(filter(None, parts[1:]))
+    return whole
 
 
 def slots(words: Words) -> Iterator[Slot]:

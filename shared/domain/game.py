@@ -74,7 +74,8 @@ class Game:
         if here is None or self.ending:
             return []
         if any(option.auto for option in options):
-            return [Choice(id=READ_ON, from_=here, to=here, label="Continue")]
+            label = self.playbook.manner.say("Continue")
+            return [Choice(id=READ_ON, from_=here, to=here, label=label)]
         return [*(option for option in options if option.label), *self._ways_on(here)]
 
     def open_options(self) -> list[Option]:

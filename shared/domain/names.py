@@ -43,6 +43,7 @@ _KOREAN_PARTICLES = regex.compile(
     "(?:씨|님)?(?:이?(?:가|는|를|랑|나|도|야|다|와|의)|이|은|을|과|만|아|께서?|으?로|부터|까지|처럼|보다"
     "|이?(?:에게서?|한테서?|에서?|하고)[는도]?)?"
 )
+_ARABIC_PREFIXES = regex.compile("[وف]?(?:[بك]?ال|لل|[بكل])?")
 _RUSSIAN_CASE = regex.compile("(?:ами|ом|ем|ои|еи|[аяуюеиы])$")
 
 
@@ -208,10 +209,13 @@ def _naming(entity: Entity, world: World) -> _Naming:
 
 
 def _uninflected(word: str) -> Iterator[str]:
-    """What a word would be without its Korean particle or its Russian case ending."""
+    """What a word would be without its Korean particle, Arabic prefix or Russian case ending."""
     if "가" <= word[:1] <= "힣":
         cuts = range(len(word) - 1, 0, -1)
         yield from (word[:n] for n in cuts if _KOREAN_PARTICLES.fullmatch(word, n))
+    elif "ء" <= word[:1] <= "ي":
+        stems = (word[n:] for n in range(len(word) - 2) if _ARABIC_PREFIXES.fullmatch(word, 0, n))
+        yield from (article + stem for stem in stems for article in ("", "ال"))
     elif len(stem := _RUSSIAN_CASE.sub("", word)) > 2 and stem != word:
         yield from (stem + ending for ending in ("", "а", "я", "и", "ь"))
 

@@ -185,6 +185,20 @@ class Manner(Record):
     content: Content = Content()
     prompts: dict[str, str] = Field(default_factory=dict)
     """The author's own templates, by the name of the one that each replaces."""
+    language: str = optional("")
+    """A tag such as `fr`, if the story states one or is being told in a translation."""
+    phrases: dict[str, str] = optional({})
+    """The engine's own words in that language, by their English."""
+
+    def say(self, phrase: str) -> str:
+        return self.phrases.get(phrase, str(phrase))
+
+
+class Translation(Record):
+    lines: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """By the kind of line, and then by the line as the story has it."""
+    words: dict[str, Words] = optional({})
+    """Each translated line that has braces to fill in, as a tree."""
 
 
 _Member = TypeVar("_Member")
@@ -241,6 +255,8 @@ class Playbook(Record):
     """The variables that the game must set, or some player could not finish."""
     unproved: bool = optional(False)
     """It was too large to prove, and was accepted on random play."""
+    translations: dict[str, Translation] = optional({})
+    """By language. One for the story's own language holds only the engine's words."""
 
     @field_validator("version")
     @classmethod
@@ -278,6 +294,15 @@ class Playbook(Record):
             or needs_version_2((each for one in holders for each in one.effects), self.world)
         )
         return 2 if is_newer or _has_optional_fields(self) else 1
+
+    @property
+    def language(self) -> str:
+        return self.manner.language or "en"
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Its own, and then those of its translations."""
+        return tuple(dict.fromkeys((self.language, *self.translations)))
 
     def passage(self, passage_id: str) -> Passage:
         return self._passages[passage_id]

@@ -12,7 +12,7 @@ from fablewire.shared.api.turns import Action, Clickable, Failure, Offer, Take
 from fablewire.shared.api.usage import Account, Spend
 from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.messages import Command, Lane, Priority, Query, Service
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 
 
 class Attempt(Record):
@@ -42,6 +42,8 @@ class NarrateTurn(Command):
     tone: tuple[str, ...] = ()
     lead_in: str = ""
     """The story's own `lead_in` template, if it has one."""
+    lead_ins: dict[str, str] = optional({})
+    """The template's lines in the playthrough's language."""
 
     def given_up(self, reason: str) -> Command:
         failure = Failure(code="narration_failed", detail=reason)

@@ -41,7 +41,7 @@ def test_an_example_gives_the_output_shown(code):
 def test_every_code_is_documented_and_has_an_example():
     codes = {code.number for code in Code}
     assert set(re.findall(r"^(?:###|\|) (FW\d+)", PAGE, re.M)) == codes | {"FW000", "FW217"}
-    assert {code for code in codes if code[2] != "4"} == EXAMPLES.keys() | TESTED_BY_NAME
+    assert {code for code in codes if code[2] not in "46"} == EXAMPLES.keys() | TESTED_BY_NAME
 
 
 def test_an_older_encoding_is_refused_with_its_line():

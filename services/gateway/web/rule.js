@@ -181,7 +181,8 @@ export class Game {
   choices() {
     if (!this.passage || this.ending) return [];
     const options = this.openOptions();
-    if (options.some((option) => option.auto)) return [{ id: READ_ON, label: "Continue" }];
+    if (options.some((option) => option.auto))
+      return [{ id: READ_ON, label: this.plot.playbook.manner?.phrases?.Continue ?? "Continue" }];
     const { until } = this.plot.lastBeat(this.passage);
     const mayLeave = !this.hub && (this.closed || this.holds(until));
     const ways = mayLeave ? this.#waysOn().filter((way) => this.holds(way.if)) : [];

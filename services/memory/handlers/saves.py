@@ -10,6 +10,7 @@ from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared.errors import Refusal
+from fablewire.shared.language import titles_of
 from fablewire.shared.messages.extraction import ExtractFacts
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import ExportSave, ImportSave
@@ -49,7 +50,9 @@ def import_save(work: Work, query: ImportSave) -> str:
     def act() -> str:
         take_time(work.connection)
         save = saves.read(work.unpack(query.save))
-        title = save.playbooks[-1].title
+        head = next(each for each in save.turns if each.turn.id == save.head_id)
+        playbook = save.playbooks[head.playbook]
+        title = titles_of(playbook).get(head.standing.language, playbook.title)
         playthrough = found_family(work, save.story_id, title, query.owner or save.owner)
         # New ids, since the save may be coming back to the server that still has the original.
         planted = _plant(work, playthrough, save)

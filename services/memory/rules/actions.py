@@ -1,5 +1,7 @@
 """What a client's request means at the head of a playthrough."""
 
+import unicodedata
+
 from fablewire.memory.rules import plot, typed
 from fablewire.memory.standing import Snapshot, Standing
 from fablewire.shared.api.requests import Choose, Click, PlayerAction, Say, SetValues
@@ -12,6 +14,7 @@ from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.domain.world import Character, EntityKind, World
 from fablewire.shared.errors import Refusal
+from fablewire.shared.typed._foreign import in_english
 
 
 def resolve(
@@ -40,7 +43,8 @@ def resolve(
             return _choose(request.choice_id, offers, head.choices)
         case Click():
             stay = plot.step(playbook, standing, world, Action(kind="click"))
-            return _click(request.clickable_id, head, world, plot.present(stay, world))
+            click = _click(request.clickable_id, head, world, plot.present(stay, world))
+            return click.but(command=in_english(click.text, playbook.manner.phrases))
         case Say() if AvoidList(playbook.manner.content.avoid).found_in(request.text):
             raise Refusal(422, "content_blocked", "This story does not allow some of those words.")
         case Say():
@@ -48,6 +52,7 @@ def resolve(
             action = Action(
                 kind="text",
                 text=request.text.strip(),
+                command=in_english(request.text, playbook.manner.phrases),
                 to=to,
                 private=request.private,
                 duration_seconds=request.duration_seconds,
@@ -117,11 +122,13 @@ def effects(written: tuple[Effect, ...], world: World, source: Source) -> tuple[
 
 def _typed_choice(text: str, offers: tuple[Offer, ...]) -> Offer | None:
     def plain(words: str) -> str:
-        return " ".join(words.casefold().split()).rstrip(".!)")
+        return " ".join(unicodedata.normalize("NFKC", words).casefold().split()).rstrip(".!) ")
 
     typed = plain(text)
+    # In the digits of any script.
+    digits = "".join(str(unicodedata.decimal(char, char)) for char in typed)
     by_label = (offer for offer in offers if plain(offer.label) == typed)
-    by_number = (offer for number, offer in enumerate(offers, 1) if str(number) == typed)
+    by_number = (offer for number, offer in enumerate(offers, 1) if str(number) == digits)
     return next(by_label, None) or next(by_number, None)
 
 

@@ -71,7 +71,7 @@ def choices(
 ) -> list[Option | Choice]:
     here = standing.position.passage
     if here and standing.unread:
-        return [Choice(id=READ_ON, from_=here, to=here, label="Continue")]
+        return [Choice(id=READ_ON, from_=here, to=here, label=playbook.manner.say("Continue"))]
     return Game(playbook, standing.position, world or playbook.world).choices()
 
 
@@ -103,6 +103,7 @@ def _shown(playbook: Playbook, before: play.Position, after: play.Position) -> t
             name=name,
             label=v.show,
             value=new[name],
+            names={word: text for word, text in v.names.items() if word in (old[name], new[name])},
             was=None if old[name] == new[name] else old[name],
         )
         for name, v in playbook.state.items()

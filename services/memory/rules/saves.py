@@ -14,10 +14,11 @@ from fablewire.memory.standing import Standing
 from fablewire.shared.api.requests import Name
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.domain.canon import needs_version_2
-from fablewire.shared.domain.integrity import playbook_fault, position_fault
+from fablewire.shared.domain.integrity import position_fault
 from fablewire.shared.domain.playbook import Injection, Playbook
 from fablewire.shared.domain.world import Character
 from fablewire.shared.errors import Refusal
+from fablewire.shared.language import fault_in_any_language
 from fablewire.shared.schema import Record
 
 SAVE_VERSION: Final = 2
@@ -97,7 +98,7 @@ def _damaged(cause: str) -> Refusal:
 
 
 def _check_playbook(playbook: Playbook) -> None:
-    if fault := playbook_fault(playbook):
+    if fault := fault_in_any_language(playbook):
         raise _damaged(f"Its story {fault}.")
 
 
@@ -121,6 +122,8 @@ def _check_turns(save: Save) -> None:
             raise _damaged(f'The turn "{turn.id}" stands at a passage that its story lacks.')
         if fault := position_fault(save.playbooks[saved.playbook], saved.standing.position):
             raise _damaged(f'The turn "{turn.id}" {fault}.')
+        if saved.standing.language not in ("", *save.playbooks[saved.playbook].languages):
+            raise _damaged(f'The turn "{turn.id}" is in a language that its story lacks.')
         world = save.playbooks[saved.playbook].world
         if not parent and not world.find(Character, saved.standing.player_id):
             raise _damaged(f'The player, "{saved.standing.player_id}", is not in the story.')

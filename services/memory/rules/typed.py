@@ -1,6 +1,7 @@
 """What a player's own words may do to the plot: take one thing that is open, or suggest it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from fablewire.memory.rules import plot
 from fablewire.memory.standing import Standing
@@ -9,6 +10,9 @@ from fablewire.shared.api.turns import Action, Offer
 from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Option, Playbook
 from fablewire.shared.domain.world import World
+from fablewire.shared.language._phrases import Phrase
+from fablewire.shared.language._tags import is_english
+from fablewire.shared.typed import _foreign
 from fablewire.shared.typed.choices import choice_meant, says
 
 
@@ -21,13 +25,18 @@ def by_its_words(
     prose: str,
 ) -> Action:
     """The action, with whatever meaning its words alone make sure."""
+    language, labels = playbook.language, [offer.label for offer in offers]
+    is_said = says if is_english(language) else partial(_foreign.starts_with, language=language)
     for option in _open_options(playbook, standing, world):
-        if any(says(action.text, phrase) for phrase in option.says):
+        if any(is_said(action.text, phrase) for phrase in option.says):
             return action.but(choice_id=option.id)
     # Said to someone, a label's words are as likely an order.
     if playbook.typed_choices == "never" or action.to:
         return action
-    place = choice_meant(action.text, [offer.label for offer in offers], prose)
+    if is_english(language):
+        place = choice_meant(action.text, labels, prose)
+    else:
+        place = _foreign.label_meant(action.text, labels, language)
     return (
         action if place is None else _meaning(playbook, standing, world, action, offers[place].id)
     )
@@ -40,7 +49,8 @@ def triggers(
     if action.kind != "text" or action.choice_id or action.means or standing.retold:
         return ()
     offers = () if playbook.typed_choices == "never" else plot.offers(playbook, standing, world)
-    found = [(offer.id, offer.label, False) for offer in offers if offer.label != "Continue"]
+    onward = playbook.manner.say(Phrase.CONTINUE)
+    found = [(offer.id, offer.label, False) for offer in offers if offer.label != onward]
     deeds = (option for option in _open_options(playbook, standing, world) if option.when_player)
     found += ((option.id, option.when_player, True) for option in deeds)
     return tuple(

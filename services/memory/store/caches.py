@@ -12,6 +12,7 @@ from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import playbooks, stories, turns
 from fablewire.shared._moved import keep_names
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.language import in_language
 
 _Value = TypeVar("_Value")
 
@@ -43,10 +44,17 @@ class Library:
 
     def __init__(self) -> None:
         self._recent: Recent[Playbook] = Recent(32)
+        self._told: Recent[Playbook] = Recent(64)
 
     def get(self, connection: Connection, playbook_id: str) -> Playbook:
         return self._recent.get(playbook_id) or self._recent.put(
             playbook_id, Playbook.from_bytes(self.body(connection, playbook_id))
+        )
+
+    def told_in(self, connection: Connection, playbook_id: str, language: str) -> Playbook:
+        """As it is played in one language, by default its own."""
+        return self._told.get((playbook_id, language)) or self._told.put(
+            (playbook_id, language), in_language(self.get(connection, playbook_id), language)
         )
 
     def body(self, connection: Connection, playbook_id: str) -> bytes:

@@ -20,6 +20,7 @@ from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain.content import AvoidList
 from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.errors import Unavailable
+from fablewire.shared.language._tags import english_name
 from fablewire.shared.model.base import Bill, Model, ModelError
 from fablewire.shared.model.moderation import Moderator
 from fablewire.shared.prompts import composed, render
@@ -128,7 +129,14 @@ class Asker:
         self, questions: Sequence[AnyQuestion], brief: Brief
     ) -> tuple[dict[str, _Prompt], dict[str, list[AnyQuestion]]]:
         manner = brief.manner
-        system = render(_TEMPLATES, "polish", manner.prompts, manner=manner, notes=brief.notes)
+        system = render(
+            _TEMPLATES,
+            "polish",
+            manner.prompts,
+            manner=manner,
+            notes=brief.notes,
+            language=english_name(manner.language),
+        )
         # A reply is screened only when it is made, so it is kept under the rules that passed it.
         rules = [manner.content.avoid, self.moderator is not None]
         prompts: dict[str, _Prompt] = {}

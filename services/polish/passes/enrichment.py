@@ -13,9 +13,12 @@ from fablewire.polish.passes.feasibility import ResidueSpec, VariantSpec
 from fablewire.polish.passes.grouping import PassageSpec
 from fablewire.polish.passes.plan import PolishPlan
 from fablewire.polish.story import label_key
+from fablewire.shared.domain.expressions import joined
 from fablewire.shared.domain.playbook import Dilemma, Path
+from fablewire.shared.language._phrases import Phrase
+from fablewire.shared.language._rewording import recollection
 
-CONTINUE: Final = "Continue"
+CONTINUE: Final = Phrase.CONTINUE.value
 
 
 class PathLabels(BaseModel):
@@ -111,7 +114,7 @@ class Wording:
 
     def label(self, choice: ChoiceSpec) -> str:
         if choice.takes:
-            return self._joined("; ", [self.paths[path].label for path in choice.takes])
+            return joined("; ", [self.paths[path].label for path in choice.takes], self.words)
         reply = self._answers.get(OnwardLabel, choice.source)
         return choice.label or (reply.label if reply else CONTINUE)
 
@@ -127,15 +130,5 @@ class Wording:
         return self._recalled(spec.news), summary
 
     def _recalled(self, paths: Sequence[str]) -> str:
-        return self._joined(" ", [self._recollection(self.paths[path]) for path in paths])
-
-    def _recollection(self, path: Path) -> str:
-        label = path.label if path.label in self.words else path.label.rstrip(".")
-        return path.consequence or self._joined("", ["Your choice stays with you: “", label, "”."])
-
-    def _joined(self, between: str, texts: Sequence[str]) -> str:
-        joined = between.join(texts)
-        if any(text in self.words for text in texts):
-            parts = [part for text in texts for part in (between, *self.words.get(text, [text]))]
-            self.words[joined] = tuple(filter(None, parts[1:]))
-        return joined
+        told = [recollection(self.paths[path], Phrase.RECALLED, self.words) for path in paths]
+        return joined(" ", told, self.words)

@@ -4,6 +4,7 @@ from fablewire.polish.codes import Code
 from fablewire.polish.reading.fields import Fields, canonical
 from fablewire.polish.story import within_limit
 from fablewire.shared.domain.playbook import Content, Manner
+from fablewire.shared.language._tags import as_tag
 
 _LONGEST_TEMPLATE = 50_000
 _LONGEST_PHRASE = 6
@@ -19,7 +20,15 @@ def read_manner(top: Fields) -> Manner:
         themes=top.texts("themes"),
         content=Content(guidance=content.text("guidance"), avoid=_avoided(content)),
         prompts=_prompts(top) if top.has("prompts") else {},
+        language=_language(top),
     )
+
+
+def _language(top: Fields) -> str:
+    tag = as_tag(typed := top.text("language"))
+    if typed and not tag:
+        top.wrong("language", "a language tag, such as en, fr or pt-BR")
+    return tag or ""
 
 
 def _avoided(content: Fields) -> tuple[str, ...]:

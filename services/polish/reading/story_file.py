@@ -90,7 +90,7 @@ def read_story_file(tree: Table, report: Report) -> Story:
     if "passages" in tree.entries and "format" in tree.entries:
         message = "this is a playbook, which has been polished already."
         raise Fatal(Code.NOT_A_STORY, tree.line, message, "Give the story that it came from.")
-    top = Fields(tree, "the story", (*_STORY, *_STORY_STATE), report)
+    top = Fields(tree, "the story", (*_STORY, *_STORY_STATE, "language"), report)
     places: _Places = {}
     _check_counts(top)
     entities = read_cast(top, places)

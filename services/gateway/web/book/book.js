@@ -20,10 +20,10 @@ const DROP_CAP_CHARS = 130;
 /** The variables that the story shows, and what this turn did to them.
  * @param {Turn} turn @param {Turn} [before] */
 function shownIn({ game }, before) {
-  return [...game.plot.variables].flatMap(([name, { show: label, start }]) => {
+  return [...game.plot.variables].flatMap(([name, { show: label, start, names }]) => {
     const value = game.values.get(name) ?? start;
     const was = before?.game.values.get(name) ?? value;
-    return label ? { name, label, value, was: was === value ? null : was } : [];
+    return label ? { name, label, names, value, was: was === value ? null : was } : [];
   });
 }
 

@@ -8,12 +8,13 @@ import { keep, kept } from "./keeping.js";
 import { isPlace } from "./sitting.js";
 
 /** @import { Playbook } from "../rule/playbook.js" */
+/** @import { Words } from "../common/say.js" */
 
-/** @type {{id: string, playbook: Playbook, english: Record<string, string>}} */
+/** @type {{id: string, playbook: Playbook, english: Words, words: Words}} */
 const story = JSON.parse(document.getElementById("story")?.textContent ?? "");
 const name = `place.${story.id}`;
 learnEnglish(story.english);
-speak("en");
+speak(document.documentElement.lang, story.words);
 
 const banner = h("div.banner", { role: "status" });
 const book = new Book(({ place, unplayed }) => {

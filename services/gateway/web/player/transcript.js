@@ -4,7 +4,7 @@ import { button, fill, h } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { paragraphs } from "../common/prose.js";
 import { directionOf, say } from "../common/say.js";
-import { ENGINE_TURNS, ONWARD } from "../common/words.js";
+import { ENGINE_TURNS } from "../common/words.js";
 import { phrasesByTurn } from "./phrases.js";
 import { changeNote } from "./values.js";
 
@@ -106,7 +106,7 @@ export class Transcript {
       );
     const addressed = action.kind === "text" && action.to;
     const address = action.private ? "turn.aside_to" : "turn.to";
-    const isPageTurn = action.kind === "choice" && action.text === ONWARD;
+    const isPageTurn = action.kind === "choice" && action.text === say("choices.onward");
     return h(
       "header.deed",
       h(

@@ -22,6 +22,7 @@
  * @property {number} [max]
  * @property {string[]} [of]
  * @property {string} [show]
+ * @property {Record<string, string>} [names] In a translation, what each word of `of` is shown as.
  * @property {"game"} [set_by]
  */
 
@@ -129,6 +130,7 @@
  * @property {Option[]} [options]
  * @property {Record<string, Words>} [words]
  * @property {boolean} [unproved]
+ * @property {{phrases?: Record<string, string>}} [manner] The engine's words, in a translation.
  */
 
 export {};

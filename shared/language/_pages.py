@@ -1,0 +1,29 @@
+"""The words of the player page, the web build and the terminal, which a translation may replace."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Final
+
+from fablewire.shared.domain.playbook import Manner
+from fablewire.shared.language._phrases import Phrase
+
+PAGE: Final = "page."
+"""Before a word's key, in a catalogue's `msgctxt` and a manner's `phrases`."""
+ONWARD: Final = "choices.onward"
+"""The key of "Continue", by which a page knows a step that decides nothing."""
+
+
+@cache
+def english_words() -> Mapping[str, str]:
+    words: dict[str, str] = json.loads(
+        (files("fablewire.shared") / "player_words.json").read_bytes()
+    )
+    return words
+
+
+def page_words(manner: Manner) -> dict[str, str]:
+    """All of them by key, each in English if it is not translated. None is the story's."""
+    words = {key: manner.phrases.get(PAGE + key, text) for key, text in english_words().items()}
+    return words | {ONWARD: manner.say(Phrase.CONTINUE)}
