@@ -92,7 +92,7 @@ async def test_a_phone_shows_speakers_what_changed_and_a_failed_turns_words(
         'Ilse: "Not a soul."',
     )
     game = await launch(scripted_model.settings(prefetch=0))
-    story = await game.upload(FERRY)
+    await game.upload(FERRY)
     page = await visit(game.url, width=360, has_touch=True, is_mobile=True)
     opening = await begin(page, "The Ferry Toll")
     await expect(page.get_by_text("No model")).to_be_hidden()
@@ -121,12 +121,60 @@ async def test_a_phone_shows_speakers_what_changed_and_a_failed_turns_words(
     await page.keyboard.press("Escape")
     await assert_fits(page)
 
+    for control in await page.locator(".controls button:visible").all():
+        box = await control.bounding_box()
+        assert min(box["width"], box["height"]) >= 44, await control.evaluate("(e) => e.outerHTML")
+
+
+async def test_a_new_version_is_offered_with_no_reload(game, visit):
+    story = await game.upload(FERRY)
+    page = await visit("about:blank")
+    await page.clock.install()
+    await page.goto(game.url)
+    await begin(page, "The Ferry Toll")
+
     await game.upload(FERRY.read_text().replace("You pay.", "You pay twice."), replacing=story)
-    await page.reload()
+    await page.clock.fast_forward(15_000)
     await press(page, "Go on in the new version")
-    await expect(await told(page, 4)).to_contain_text("newer version")
+    await expect(await told(page, 2)).to_contain_text("newer version")
     await expect(page.get_by_text("has revised")).to_be_hidden()
-    assert (await play.get())["story_version"] == 2
+    await press(page, "Count out the coins")
+    await expect(await told(page, 3)).to_contain_text("You pay twice.")
+
+
+async def test_saved_games_can_be_told_apart(game, visit):
+    await game.upload(FERRY)
+    page = await visit(game.url)
+    for label in ("Count out the coins", "Turn to the ford"):
+        await begin(page, "The Ferry Toll")
+        await press(page, label)
+        await told(page, 2)
+        await follow(page, "Stories")
+    saved = page.locator(".saved a")
+    await expect(saved.locator(".title")).to_have_text(
+        ["The Ferry Toll, game 2", "The Ferry Toll, game 1"]
+    )
+    await expect(saved).to_contain_text(
+        ["Turn to the ford — You wade in.", "Count out the coins — You pay."]
+    )
+    await press(page, "Delete this playthrough of The Ferry Toll, game 1")
+    await expect(page.get_by_role("dialog")).to_contain_text("game 1")
+
+    old = {"id": "p", "token": "t", "title": "Old", "where": "turn 7", "readAt": 0}
+    await page.evaluate(
+        "(old) => (localStorage['fablewire.bookmarks'] = JSON.stringify([old]))", old
+    )
+    await page.reload()
+    await expect(saved).to_have_text(re.compile(r"OldTurn 7 · [\d,]+ days ago"))
+
+
+async def test_a_newcomers_first_words_are_about_the_stories(game, visit):
+    await game.upload(FERRY)
+    page = await visit(game.url)
+    cover = await page.get_by_role("button", name="Begin The Ferry Toll").bounding_box()
+    notice = await page.get_by_text("No model is set").bounding_box()
+    assert notice["y"] > cover["y"] + cover["height"]
+    assert "FABLEWIRE_" not in await page.locator("body").inner_text()
 
 
 async def test_a_long_playthrough_opens_at_its_end_and_a_deleted_one_says_so(game, visit):
