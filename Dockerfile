@@ -4,6 +4,7 @@ WORKDIR /src
 COPY pyproject.toml constraints.txt README.md ./
 COPY cli cli
 COPY client client
+COPY docs docs
 COPY examples examples
 COPY services services
 COPY shared shared

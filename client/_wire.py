@@ -62,6 +62,11 @@ class Wire:
     http: httpx2.Client
     secret: str | None
     patience: float
+    if_match: str | None = None
+
+    def based_on(self, base: str | int | None) -> "Wire":
+        """A wire whose writes hold only for this entity tag, or this number of a version."""
+        return replace(self, if_match=f'"{base}"' if isinstance(base, int) else base)
 
     def with_token(self, token: str | None) -> "Wire":
         """The key opens more doors than a token, so it is kept if there is one."""
@@ -85,11 +90,12 @@ class Wire:
         if isinstance(body, Record):
             body = body.model_dump(mode="json")
         once = {} if method == "GET" else {"Idempotency-Key": str(uuid.uuid4())}
+        condition = {} if self.if_match is None else {"If-Match": self.if_match}
         request = self.http.build_request(
             method,
             path,
             params={name: value for name, value in params.items() if value is not None},
-            headers=self._credentials | once,
+            headers=self._credentials | once | condition,
             content=body if isinstance(body, bytes) else None,
             json=None if isinstance(body, bytes) else body,
             timeout=_TIMEOUT,

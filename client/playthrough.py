@@ -18,10 +18,11 @@ from fablewire.shared.api.views import (
     Tree,
     TurnPage,
     TurnPrompts,
+    WaitingInjections,
     WorldView,
 )
 from fablewire.shared.domain.expressions import Value
-from fablewire.shared.domain.playbook import Awareness, Injection
+from fablewire.shared.domain.playbook import Awareness, Injection, Playbook
 from fablewire.shared.domain.world import Importance
 from fablewire.shared.errors import Refusal
 
@@ -165,9 +166,9 @@ class Playthrough:
         """Has a skipped turn read for facts again, as a new turn."""
         return self._settled(self._wire.post(Turn, self._route("turns", turn_id, "extract")))
 
-    def edit(self, *effects: Effect) -> WorldView:
+    def edit(self, *effects: Effect, must_change: bool = False) -> WorldView:
         """Changes canon, by effects as a story file writes them: `{"give": "key", "to": "al"}`."""
-        edit = {"effects": [dict(effect) for effect in effects]}
+        edit = {"effects": [dict(effect) for effect in effects], "must_change": must_change}
         return self._wire.ask(WorldView, "PATCH", self._route("world"), edit)
 
     def inject(
@@ -190,6 +191,17 @@ class Playthrough:
             "effects": [dict(effect) for effect in effects],
         }
         return self._wire.post(Injection, self._route("injections"), injection)
+
+    def injections(self) -> WaitingInjections:
+        """Those that this branch has not been told."""
+        return self._wire.get(WaitingInjections, self._route("injections"))
+
+    def cancel_injection(self, injection_id: str) -> None:
+        self._wire.send("DELETE", self._route("injections", injection_id))
+
+    def playbook(self) -> Playbook:
+        """The one that it is being told from, even if its story has been deleted."""
+        return Playbook.from_bytes(self._wire.send("GET", self._route("playbook")))
 
     def recall(
         self, query: str, *, count: int = 10, witness: str | None = None

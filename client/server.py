@@ -9,8 +9,8 @@ import httpx2
 
 from fablewire.client._wire import Wire, route
 from fablewire.client.playthrough import Playthrough
-from fablewire.shared.api.review import Review, ReviewDecision
-from fablewire.shared.api.stories import StoryInfo
+from fablewire.shared.api.review import Review, ReviewDecision, ReviewEdits
+from fablewire.shared.api.stories import Differences, Hunk, StoryInfo, StoryVersion, VersionPage
 from fablewire.shared.api.views import (
     About,
     Deleted,
@@ -103,14 +103,18 @@ class Client:
         review: bool = False,
         accept_splits: bool = False,
         accept_unproved: bool = False,
+        based_on: str | int | None = None,
+        keep_edits: bool = True,
+        unique_title: bool = False,
     ) -> StoryInfo:
         """Adds a story, or a new version of the one whose id is `replace`, and waits for polish.
 
-        A story that fails is a `Refusal`, with its diagnostics.
+        A story that fails is a `Refusal`, with its diagnostics. So is any write whose `based_on`,
+        an `etag` or the number of a version, is no longer the newest.
         """
         content = source.read_bytes() if isinstance(source, Path) else source
         method, path = ("PUT", route("stories", replace)) if replace else ("POST", route("stories"))
-        story = self._wire.ask(
+        story = self._wire.based_on(based_on).ask(
             StoryInfo,
             method,
             path,
@@ -119,37 +123,84 @@ class Client:
             review=review,
             accept_splits=accept_splits,
             accept_unproved=accept_unproved,
+            keep_edits=keep_edits,
+            unique_title=unique_title,
         )
         return self._polished(story)
 
     def stories(self) -> list[StoryInfo]:
         return list(self._wire.get(StoryList, route("stories")).stories)
 
-    def story(self, story_id: str) -> StoryInfo:
-        return self._wire.get(StoryInfo, route("stories", story_id))
+    def story(self, story_id: str, *, version: int | None = None) -> StoryInfo:
+        return self._wire.get(StoryInfo, route("stories", story_id), version=version)
 
-    def source(self, story_id: str) -> bytes:
-        return self._wire.send("GET", route("stories", story_id, "source"))
+    def source(self, story_id: str, *, version: int | None = None) -> bytes:
+        return self._wire.send("GET", route("stories", story_id, "source"), version=version)
 
-    def playbook(self, story_id: str) -> Playbook:
-        return Playbook.from_bytes(self._wire.send("GET", route("stories", story_id, "playbook")))
+    def playbook(self, story_id: str, *, version: int | None = None) -> Playbook:
+        path = route("stories", story_id, "playbook")
+        return Playbook.from_bytes(self._wire.send("GET", path, version=version))
+
+    def versions(self, story_id: str) -> Iterator[StoryVersion]:
+        """Newest first."""
+        path, before = route("stories", story_id, "versions"), None
+        while True:
+            page = self._wire.get(VersionPage, path, before=before)
+            yield from page.versions
+            if not (before := page.next):
+                return
+
+    def differences(
+        self, story_id: str, old: int, new: int | Path | bytes | None = None
+    ) -> list[Hunk]:
+        """From one version's file to another's, by default the newest, or to a file of yours."""
+        path, query = route("stories", story_id, "differences"), {"from": old}
+        if isinstance(new, Path | bytes):
+            content = new.read_bytes() if isinstance(new, Path) else new
+            return list(self._wire.post(Differences, path, content, **query).hunks)
+        return list(self._wire.get(Differences, path, to=new, **query).hunks)
+
+    def restore(
+        self,
+        story_id: str,
+        version: int,
+        *,
+        review: bool = False,
+        based_on: str | int | None = None,
+    ) -> StoryInfo:
+        """Makes a new version of an old one's file and edits, and waits for polish."""
+        path = route("stories", story_id, "versions", str(version), "restore")
+        return self._polished(self._wire.based_on(based_on).post(StoryInfo, path, review=review))
+
+    def edits(self, story_id: str, *, version: int | None = None) -> ReviewEdits:
+        """What was done at reviews to a version, which its file does not show."""
+        return self._wire.get(ReviewEdits, route("stories", story_id, "edits"), version=version)
 
     def review(self, story_id: str) -> Review:
         """What there is to approve, in a story that was uploaded with `review`."""
         return self._wire.get(Review, route("stories", story_id, "review"))
 
-    def decide(self, story_id: str, decision: ReviewDecision | None = None) -> StoryInfo:
-        """Answers a review, by default with approval, and waits for polish."""
-        path = route("stories", story_id, "review")
-        return self._polished(self._wire.post(StoryInfo, path, decision or ReviewDecision()))
+    def decide(
+        self,
+        story_id: str,
+        decision: ReviewDecision | None = None,
+        *,
+        based_on: str | int | None = None,
+    ) -> StoryInfo:
+        """Answers a review, by default with approval, and waits for polish.
 
-    def delete_story(self, story_id: str) -> None:
-        self._wire.send("DELETE", route("stories", story_id))
+        With the review's `etag` as `based_on`, it cannot approve anything that was not read.
+        """
+        wire, path = self._wire.based_on(based_on), route("stories", story_id, "review")
+        return self._polished(wire.post(StoryInfo, path, decision or ReviewDecision()))
+
+    def delete_story(self, story_id: str, *, based_on: str | int | None = None) -> None:
+        self._wire.based_on(based_on).send("DELETE", route("stories", story_id))
 
     def _polished(self, story: StoryInfo) -> StoryInfo:
         while story.status == "polishing":
             time.sleep(_POLL_SECONDS)
-            story = self.story(story.id)
+            story = self.story(story.id, version=story.version)
         if story.status == "failed":
             detail = f'The story "{story.id}" cannot be played as it stands.'
             raise Refusal(422, "invalid_story", detail, diagnostics=story.diagnostics)

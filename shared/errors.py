@@ -22,6 +22,8 @@ class Problem(Record):
     detail: str
     diagnostics: tuple[Diagnostic, ...] = ()
     retry_after: int | None = None
+    story_id: str | None = None
+    """With `title_taken`, the story that has the title."""
 
 
 class Refusal(Exception):
@@ -35,6 +37,7 @@ class Refusal(Exception):
         *,
         diagnostics: Iterable[Diagnostic] = (),
         retry_after: int | None = None,
+        story_id: str | None = None,
     ) -> None:
         super().__init__(detail)
         self.problem = Problem(
@@ -44,6 +47,7 @@ class Refusal(Exception):
             detail=detail,
             diagnostics=tuple(diagnostics),
             retry_after=retry_after,
+            story_id=story_id,
         )
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -58,6 +62,7 @@ class Refusal(Exception):
             problem.detail,
             diagnostics=problem.diagnostics,
             retry_after=problem.retry_after,
+            story_id=problem.story_id,
         )
 
     @classmethod

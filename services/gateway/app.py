@@ -28,7 +28,7 @@ def create_app(backstage: Backstage, checks: status.Checks) -> FastAPI:
             allow_origins=origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["Retry-After", "X-Trace-Id"],
+            expose_headers=["ETag", "Retry-After", "X-Trace-Id"],
         )
     return app
 

@@ -1,11 +1,15 @@
-"""The player and the studio: static files, under a policy that lets no text become code."""
+"""The player, the studio and the manual, under a policy that lets no text become code."""
 
+import asyncio
 from importlib.resources import files as files_of
 from pathlib import Path
 from typing import Final
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.staticfiles import StaticFiles
+
+from fablewire.gateway import _manual
 
 _POLICY: Final = (
     "default-src 'none'",
@@ -40,6 +44,7 @@ _MEDIA_TYPES: Final = {
 def router() -> APIRouter:
     routes = APIRouter(include_in_schema=False)
     files = StaticFiles(directory=Path(__file__).parent / "web")
+    pictures = StaticFiles(directory=_manual.FOLDER)
 
     words = (files_of("fablewire.shared") / "player_words.json").read_bytes()
 
@@ -62,5 +67,15 @@ def router() -> APIRouter:
     @routes.api_route("/studio", methods=["GET", "HEAD"])
     async def studio(request: Request) -> Response:
         return await file("studio.html", request)
+
+    @routes.get("/manual/{name:path}")
+    async def manual(name: str, request: Request) -> Response:
+        if not name:
+            return RedirectResponse("studio.md")
+        if name in await asyncio.to_thread(_manual.titles):
+            return HTMLResponse(await asyncio.to_thread(_manual.page, name), headers=_HEADERS)
+        response = await pictures.get_response(name, request.scope)
+        response.headers.update(_HEADERS)
+        return response
 
     return routes

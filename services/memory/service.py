@@ -13,6 +13,7 @@ from fablewire.memory import retention, sweep
 from fablewire.memory.briefing import Briefing, Search
 from fablewire.memory.door import Door
 from fablewire.memory.handlers import (
+    _injections,
     extraction,
     narration,
     playthroughs,
@@ -59,6 +60,7 @@ log = structlog.get_logger()
 Job = Callable[[Work, Any], Any]
 
 READS: Final[tuple[Job, ...]] = (
+    _injections.list_injections,
     playthroughs.check_token,
     playthroughs.get_payer,
     polishing.get_cached_replies,
@@ -74,9 +76,11 @@ READS: Final[tuple[Job, ...]] = (
     reading.was_done,
     stories.get_story,
     stories.list_stories,
+    stories.list_versions,
 )
 # Whatever answers with a parcel is here too, since a large one is stored.
 WRITES: Final[tuple[Job, ...]] = (
+    _injections.cancel_injection,
     extraction.apply_facts,
     extraction.claim_scene,
     extraction.renew_reading,
@@ -102,13 +106,16 @@ WRITES: Final[tuple[Job, ...]] = (
     polishing.get_job_at_gate,
     polishing.put_part,
     polishing.renew_step,
+    reading.get_own_playbook,
     reading.get_tree,
     saves.export_save,
     stories.add_story,
     stories.delete_story,
+    stories.get_edits,
     stories.get_playbook,
     stories.get_source,
     stories.offer_example,
+    stories.restore_version,
     turns.add_scene,
     turns.cancel_turn,
     turns.edit_world,

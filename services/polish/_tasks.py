@@ -12,6 +12,7 @@ from fablewire.polish.compiler import enter
 from fablewire.polish.job import Due, JobState, proceed
 from fablewire.polish.passes.plan import Options
 from fablewire.polish.proving.verdict import fault_from
+from fablewire.polish.reading._differences import differences
 from fablewire.polish.review import decide, review_of
 from fablewire.shared.api.review import ReviewDecision
 from fablewire.shared.api.stories import Progress
@@ -53,8 +54,9 @@ def advance(
     return Outcome(state, draft.diagnostics, due=due)
 
 
-def show_review(source: bytes, options: Options, state: JobState) -> bytes:
-    return review_of(enter(source, NAME, options), state).model_dump_json().encode()
+def show_review(source: bytes, options: Options, state: JobState, etag: str) -> bytes:
+    review = review_of(enter(source, NAME, options), state)
+    return review.but(etag=etag).model_dump_json().encode()
 
 
 def take_decision(
@@ -66,3 +68,7 @@ def take_decision(
 
 def check_position(playbook: bytes, position: Position, unread: tuple[str, ...]) -> str:
     return fault_from(Playbook.from_bytes(playbook), position, unread)
+
+
+def compare(old: bytes, new: bytes) -> bytes:
+    return differences(old, new).model_dump_json().encode()

@@ -16,9 +16,11 @@ from fablewire.polish.codes import Report, refuse
 from fablewire.polish.compiler import finished, refusing, run_phases
 from fablewire.polish.llm.asking import Asker, Brief, checked
 from fablewire.polish.llm.questions import Answers, AnyQuestion
+from fablewire.polish.passes._carrying import carry
 from fablewire.polish.passes.shaping import Shaping
 from fablewire.polish.passes.splits import undecided_splits
 from fablewire.polish.phases import AFTER_FREEZE, BEFORE_FREEZE, Draft, Phase
+from fablewire.shared.api.review import ReviewEdits
 from fablewire.shared.api.stories import Progress
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.domain.playbook import Playbook
@@ -38,6 +40,8 @@ class JobState(Record):
     notes: str = ""
     skipped: tuple[str, ...] = ()
     """Phases in which the author wants the model to have no part."""
+    edits: ReviewEdits = ReviewEdits()
+    """The author's share of `shaping`. Until there is one, those of the version before."""
 
 
 def resumed(entered: Draft, state: JobState) -> Draft:
@@ -75,13 +79,16 @@ def proceed(
     """Goes as far as it can without asking the model anything."""
     with refusing(name, Report(entered.diagnostics), entered.written.story):
         draft = resumed(entered, state)
-        if state == JobState() and (has_model or review):
+        if state == JobState(edits=state.edits) and (has_model or review):
             _refuse_early(draft, name, review=review)
         if state.shaping is None:
             shaped = _run(BEFORE_FREEZE, draft, state, has_model, on_progress)
             if isinstance(shaped, Due):
                 return Halt(state, due=shaped)
-            draft, state = shaped, state.but(shaping=shaped.shaping, replies={})
+            shaping, edits, left_out = carry(shaped.written, shaped.shaping, state.edits)
+            draft = shaped if shaping is shaped.shaping else shaped.shaped(shaping)
+            warnings = (*state.warnings, *left_out)
+            state = state.but(shaping=shaping, replies={}, edits=edits, warnings=warnings)
         if review and not state.approved:
             return Halt(state)
         done = _run(AFTER_FREEZE, draft, state, has_model, on_progress)

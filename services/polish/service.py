@@ -14,12 +14,15 @@ from fablewire.polish.codes import Code, in_file, refuse
 from fablewire.polish.job import JobState, ask_due
 from fablewire.polish.llm.asking import Asker
 from fablewire.polish.passes.plan import Options
+from fablewire.shared.api._etags import etag
+from fablewire.shared.api.review import ReviewEdits
 from fablewire.shared.api.stories import PolishOptions, Progress, StoryInfo
 from fablewire.shared.api.usage import Account
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.leases import while_held
 from fablewire.shared.bus.parcels import pack, unpack
 from fablewire.shared.errors import Refusal
+from fablewire.shared.messages._versions import CompareSources
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.polishing import (
     Admitted,
@@ -82,6 +85,7 @@ class PolishService:
             self.polish_story,
             self.get_review,
             self.decide_review,
+            self.compare_sources,
         )
         await self._bus.serve(handlers, at_once={"background": _AT_ONCE, "queries": _AT_ONCE})
 
@@ -113,12 +117,13 @@ class PolishService:
     async def get_review(self, query: GetReview) -> Parcel:
         job = await self._bus.ask(GetJobAtGate(story_id=query.story_id))
         source, state = await self._open(job)
-        return await pack(
-            self._bus, await self._compute(_tasks.show_review, source, job.options, state)
-        )
+        tag = etag(job.step.version, job.step.job, job.step.number)
+        review = await self._compute(_tasks.show_review, source, job.options, state, tag)
+        return await pack(self._bus, review)
 
     async def decide_review(self, query: DecideReview) -> StoryInfo:
-        job = await self._bus.ask(GetJobAtGate(story_id=query.story_id))
+        at_the_gate = GetJobAtGate(story_id=query.story_id, based_on=query.based_on)
+        job = await self._bus.ask(at_the_gate)
         source, state = await self._open(job)
         outcome = await self._compute(
             _tasks.take_decision, source, job.options, state, query.decision
@@ -126,8 +131,18 @@ class PolishService:
         at_gate = query.decision.action == "edit"
         info = await self._bus.ask(await self._paused(job, outcome, at_gate, Progress()))
         if info is None:
-            raise Refusal(409, "not_awaiting_review", "Another decision came first.")
+            if query.based_on:
+                # Refuses it as it would have, had the other come a moment sooner.
+                await self._bus.ask(at_the_gate)
+            raise Refusal(409, "not_awaiting_review", "Another decision or version came first.")
         return info
+
+    async def compare_sources(self, query: CompareSources) -> Parcel:
+        old, new = await unpack(self._bus, query.old), await unpack(self._bus, query.new)
+        is_small = len(old) + len(new) <= _SMALL_SOURCE_BYTES
+        return await pack(
+            self._bus, await _WORKERS.run(_tasks.compare, old, new, try_here=is_small)
+        )
 
     async def _take_step(self, job: Job, progress: list[Progress]) -> None:
         try:
@@ -148,6 +163,7 @@ class PolishService:
                     progress=Progress(phase="done", done=1, total=1),
                     playbook=await pack(self._bus, done.playbook),
                     diagnostics=in_file(done.diagnostics, NAME),
+                    edits=await self._packed(done.state.edits),
                 )
         await self._bus.ask(outcome, seconds=60)
         step = job.step
@@ -177,7 +193,12 @@ class PolishService:
             progress=_AT_GATE if at_gate else progress,
             state=await pack(self._bus, state.model_dump_json().encode()),
             diagnostics=in_file((*outcome.diagnostics, *state.warnings), NAME),
+            edits=await self._packed(state.edits),
         )
+
+    async def _packed(self, edits: ReviewEdits) -> Parcel:
+        body = b"" if edits == ReviewEdits() else edits.model_dump_json().encode()
+        return await pack(self._bus, body)
 
     def _asker(self, job: Job) -> Asker | None:
         if self._model is None:
@@ -194,8 +215,11 @@ class PolishService:
         )
 
     async def _open(self, job: Job) -> tuple[bytes, JobState]:
-        saved = await unpack(self._bus, job.state) if job.state else b"{}"
-        return await unpack(self._bus, job.source), JobState.model_validate_json(saved)
+        source = await unpack(self._bus, job.source)
+        if job.state:
+            return source, JobState.model_validate_json(await unpack(self._bus, job.state))
+        inherited = await unpack(self._bus, job.edits) if job.edits else b"{}"
+        return source, JobState(edits=ReviewEdits.model_validate_json(inherited))
 
     async def _compute(
         self,

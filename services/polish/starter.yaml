@@ -29,11 +29,18 @@ characters:
         cover: Emil is vague about who is expecting him.
 
 locations:
-  tram: {name: the Number 9 tram, about: Yellow light and wet seats., exits: [terminus]}
-  terminus: {name: the terminus, about: A loop of track around one bench.}
+  tram:
+    name: the Number 9 tram
+    about: Yellow light and wet seats.
+    exits: [terminus]
+  terminus:
+    name: the terminus
+    about: A loop of track around one bench.
 
 objects:
-  umbrella: {name: red umbrella, essential: true}   # free play cannot lose it
+  umbrella:
+    name: red umbrella
+    essential: true   # free play cannot lose it
 
 # State is what the story counts and remembers. docs/state.md has the rest.
 state:
@@ -104,11 +111,15 @@ beats:
     commits: way-home
     summary: She answers on the first ring. You leave him your umbrella as her car draws up.
     effects: [{give: umbrella, to: emil}]
-    ending: {id: fetched, title: Fetched}
+    ending:
+      id: fetched
+      title: Fetched
 
   - id: bench
     after: end-of-the-line
     path: wait
     commits: way-home
     summary: You share the bench for an hour, and he tells you what stood in every room.
-    ending: {id: every-room, title: Every Room}
+    ending:
+      id: every-room
+      title: Every Room

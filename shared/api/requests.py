@@ -108,3 +108,5 @@ class NewInjection(_Body):
 
 class WorldEdit(_Body):
     effects: Annotated[Effects, Field(min_length=1)]
+    must_change: bool = False
+    """Whether an edit that would leave the world as it is gets `no_change`, and makes no turn."""

@@ -27,6 +27,8 @@ class ReviewHub(Record):
 class ReviewBeat(Record):
     id: str
     summary: str
+    text: str | None = None
+    """The very words that are told, if it has them. A new summary takes their place too."""
     after: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     role: str = "beat"
@@ -55,8 +57,28 @@ class MicroBeat(Record):
     entities: tuple[str, ...] = ()
 
 
+class RewrittenBeat(Record):
+    was: str
+    """What the file said."""
+    now: str
+
+
+class ReviewEdits(Record):
+    """What the author has done at a story's reviews. Each version inherits them from the last."""
+
+    summaries: dict[str, RewrittenBeat] = Field(default_factory=dict)
+    micro_beats: tuple[MicroBeat, ...] = ()
+    """Those that the author added or rewrote."""
+    dropped_after: tuple[str, ...] = ()
+    """The beats that are to have no micro-beat after them."""
+    orders: tuple[Section, ...] = ()
+    character_arcs: tuple[CharacterArc, ...] = ()
+
+
 class Review(Record):
     title: str
+    etag: str = ""
+    """Names the review as it now stands, for `If-Match`."""
     beats: tuple[ReviewBeat, ...] = ()
     """In reading order."""
     sections: tuple[Section, ...] = ()

@@ -32,9 +32,53 @@ class StoryInfo(Record):
     public: bool = False
     unproved: bool = False
     """It was too large to prove, and was accepted on random play."""
+    etag: str = ""
+    """Names this version, for `If-Match`."""
+    created_at: float | None = None
+    """None for a version that was stored before times were kept."""
 
 
 class PolishOptions(Record):
     review: bool = False
     accept_splits: bool = False
     accept_unproved: bool = False
+    keep_edits: bool = True
+    """Whether edits made at earlier reviews are carried over."""
+
+
+class StoryVersion(Record):
+    """A line of a story's history."""
+
+    version: int
+    title: str
+    status: StoryStatus
+    created_at: float | None = None
+    size: int
+    """Of its file, in bytes."""
+    has_edits: bool = False
+    """Whether it has edits from a review, which its file does not show."""
+    restored_from: int | None = None
+
+
+class VersionPage(Record):
+    versions: tuple[StoryVersion, ...]
+    """Newest first."""
+    next: int | None = None
+    """Send it as `before` for the next page."""
+
+
+class Hunk(Record):
+    """Lines that one text has in place of another's."""
+
+    old_line: int
+    """Where `removed` begins in the old text, counting from 1."""
+    new_line: int
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    """A few unchanged lines on each side. No line is in two hunks."""
+
+
+class Differences(Record):
+    hunks: tuple[Hunk, ...]

@@ -8,6 +8,7 @@ from fablewire.shared.api.stories import StoryInfo
 from fablewire.shared.api.turns import Action, Offer, SentPrompt, Turn, TurnStatus
 from fablewire.shared.api.usage import Purpose, Usage
 from fablewire.shared.domain.changes import Source
+from fablewire.shared.domain.playbook import Injection
 from fablewire.shared.domain.world import Character, Faction, Item, Location, OpenLoop, Relationship
 from fablewire.shared.schema import Record
 
@@ -132,6 +133,23 @@ class WorldView(Record):
 class OldAndNew(Record):
     old: JsonValue
     new: JsonValue
+
+
+class WaitingInjection(Injection):
+    """One that this branch has not been told. It falls due once any of its waits is over."""
+
+    seconds_left: int | None = None
+    """On the world's clock. None if no time will bring it."""
+    waits_at: str | None = None
+    """The place that brings it, once a turn starts there."""
+    scheduled: bool = False
+    """It is the story file's own, and cannot be cancelled."""
+
+
+class WaitingInjections(Record):
+    injections: tuple[WaitingInjection, ...]
+    ended: bool
+    """This branch has reached an ending, so nothing more is told on it."""
 
 
 class HistoryEntry(Record):

@@ -195,7 +195,9 @@ def _set(world: World, change: Set) -> World:
         if fixed and name_words(entity.facts[fixed]) == name_words(text):
             return world
         if fixed:
-            raise Breach("fixed", f"{entity.name}'s {fixed} is {entity.facts[fixed]}.")
+            raise Breach(
+                "fixed", f'Canon gives {entity.name}\'s {fixed} as "{entity.facts[fixed]}".'
+            )
         if field != change.field or field in ("name", "essential", HIDDEN, FIXED_IN_PLACE):
             raise Breach("fixed", f"Only the author can set {entity.name}'s {field}.")
         if field == "emotional_state" or (field == "alive" and value is True):

@@ -21,6 +21,7 @@ from fablewire.shared.api.views import (
     TurnPage,
     TurnPrompts,
     UsageReport,
+    WaitingInjections,
     WorldView,
 )
 from fablewire.shared.domain.playbook import Injection
@@ -49,6 +50,10 @@ class AddStory(Query[StoryInfo]):
     title: str
     source: Parcel
     options: PolishOptions = PolishOptions()
+    based_on: str | None = None
+    """An `If-Match` header. Refused with `stale_version` unless it names the newest version."""
+    unique_title: bool = False
+    """Whether a new story is refused with `title_taken` if another has its title."""
 
 
 class OfferExample(Query[StoryInfo | None]):
@@ -83,11 +88,13 @@ class BeginDecision(Query[StoryInfo | None]):
 
     once: Once
     story_id: str
+    based_on: str | None = None
 
 
 class DeleteStory(Query[None]):
     once: Once
     story_id: str
+    based_on: str | None = None
 
 
 class Begun(Record):
@@ -209,6 +216,18 @@ class Fork(_Changing, Query[str]):
 
 class Inject(_Changing, Query[Injection]):
     injection: NewInjection
+
+
+class ListInjections(_About, Query[WaitingInjections]):
+    pass
+
+
+class CancelInjection(_Changing, Query[None]):
+    injection_id: str
+
+
+class GetOwnPlaybook(_About, Query[Parcel]):
+    """The one that the head was told from, whatever has become of its story."""
 
 
 class GetTurn(_About, Query[Turn]):

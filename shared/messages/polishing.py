@@ -60,6 +60,8 @@ class Job(Record):
     state: Parcel | None = None
     """As the last step left it. None before the first."""
     may_spend: bool = True
+    edits: Parcel | None = None
+    """The version's `ReviewEdits`: inherited, until a step has replaced them."""
 
 
 class ClaimStep(Query[Job | None]):
@@ -86,6 +88,8 @@ class FinishStep(Query[StoryInfo | None]):
     state: Parcel | None = None
     playbook: Parcel | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+    edits: Parcel | None = None
+    """Takes the place of the version's. An empty one stands for no edits."""
 
 
 class AbandonPolish(Command):
@@ -97,6 +101,7 @@ class GetJobAtGate(Query[Job]):
     """Refused with `not_awaiting_review` unless the story's newest version waits at the gate."""
 
     story_id: str
+    based_on: str | None = None
 
 
 class GetReview(Query[Parcel]):
@@ -110,6 +115,7 @@ class DecideReview(Query[StoryInfo]):
     to: ClassVar[Service] = "polish"
     story_id: str
     decision: ReviewDecision
+    based_on: str | None = None
 
 
 class GetCachedReplies(Query[dict[str, str]]):

@@ -3,6 +3,7 @@ from itertools import takewhile
 import pytest
 
 from fablewire.client import Client, Refusal
+from fablewire.shared.api.review import ReviewDecision
 from tests.support.game import FERRY
 
 KEY = "the-author's-own-key-0123456789"
@@ -141,3 +142,39 @@ def test_events_follow_from_an_id(playing):
     events = takewhile(lambda event: event.type != "turn.completed", playing.events(after=since))
     own = [event.type for event in events if event.turn_id == turn.id]
     assert own[:2] == ["turn.started", "turn.chunk"]
+
+
+def test_versions_are_guarded_compared_and_restored(author):
+    text = FERRY.read_bytes()
+    first = author.upload(text)
+    changed = text.replace(b"You pay.", b"You settle up.")
+    author.upload(changed, replace=first.id, review=True, based_on=first.etag)
+    review = author.review(first.id)
+    for stale in (
+        lambda: author.upload(text, replace=first.id, based_on=first.etag),
+        lambda: author.decide(first.id, based_on=1),
+        lambda: author.restore(first.id, 1, based_on=1),
+        lambda: author.delete_story(first.id, based_on=1),
+    ):
+        assert refusal_of(stale).code == "stale_version"
+    assert refusal_of(lambda: author.upload(text, unique_title=True)).story_id == first.id
+
+    rewrite = ReviewDecision(summaries={review.beats[0].id: "Dawn."})
+    author.decide(first.id, rewrite, based_on=review.etag)
+    assert [each.now for each in author.edits(first.id).summaries.values()] == ["Dawn."]
+    (hunk,) = author.differences(first.id, 1)
+    assert "settle up" in hunk.added[0]
+    assert author.differences(first.id, 1, changed) == [hunk]
+    assert author.restore(first.id, 1, based_on=2).ready_version == 3
+    assert [each.restored_from for each in author.versions(first.id)] == [1, None, None]
+    assert (author.source(first.id), author.source(first.id, version=2)) == (text, changed)
+
+
+def test_a_waiting_event_is_cancelled_and_a_playbook_outlives_its_story(author, playing):
+    event = playing.inject("A dog howls.")
+    assert [each.id for each in playing.injections().injections] == [event.id]
+    playing.cancel_injection(event.id)
+    assert playing.injections().injections == ()
+    playbook = author.playbook("the-ferry-toll")
+    author.delete_story("the-ferry-toll")
+    assert playing.playbook() == playbook

@@ -99,3 +99,27 @@ async def test_the_postgresql_database_opens_whole(launch, sample, expected, pos
         connection.execute(gzip.decompress((sample / "postgresql.sql.gz").read_bytes()))
     game = await launch(database_url=postgres_url, api_key="a-key")
     await assert_serves(game, expected)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+async def test_a_story_from_before_versions_had_a_history_gains_one(
+    launch, sample, engine, tmp_path, request
+):
+    stored = gzip.decompress(next(sample.glob(f"{engine}.*.gz")).read_bytes())
+    if engine == "sqlite":
+        (tmp_path / "fablewire.db").write_bytes(stored)
+        game = await launch(data_dir=tmp_path)
+    else:
+        url = request.getfixturevalue("postgres_url")
+        with psycopg.connect(url) as connection:
+            connection.execute(stored)
+        game = await launch(database_url=url)
+    story = "/v1/stories/the-night-post"
+    source = await game.http.get(f"{story}/source")
+    based_on = {"If-Match": source.headers["ETag"]}
+    restored = await game.http.post(f"{story}/versions/1/restore?wait=true", headers=based_on)
+    assert body(restored)["status"] == "ready"
+    new, *_, old = body(await game.http.get(f"{story}/versions"))["versions"]
+    assert (old["created_at"], old["has_edits"], old["size"]) == (None, False, len(source.content))
+    assert (new["restored_from"], new["created_at"] > 0) == (1, True)
+    assert (await game.http.delete(story, headers=based_on)).status_code == 412

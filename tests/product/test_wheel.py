@@ -65,7 +65,7 @@ async def test_the_wheel_serves_and_plays_the_example_away_from_the_checkout(hom
             assert (await play.to_an_ending(lambda choices: chance.randrange(len(choices))))[
                 "ending"
             ]["title"]
-        for page in ("/", "/studio"):
+        for page in ("/", "/studio", "/manual/studio.md", "/manual/images/map.png"):
             assert (await game.http.get(page)).status_code == 200
 
 

@@ -9,7 +9,9 @@ from fablewire.gateway import player_view
 from fablewire.gateway.access import Seat
 from fablewire.gateway.backstage import Backstage
 from fablewire.shared.api.turns import Turn
+from fablewire.shared.bus.parcels import unpack
 from fablewire.shared.errors import out_of_tokens
+from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import GetTurn
 
 PLAYTHROUGH: Final = "/v1/playthroughs/{id}"
@@ -26,6 +28,10 @@ def waitable(model: type) -> dict[str, Any]:
 def upload(media_type: str) -> dict[str, Any]:
     content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
     return {"requestBody": {"required": True, "content": content}}
+
+
+async def json_in(stage: Backstage, parcel: Parcel) -> Response:
+    return Response(await unpack(stage.bus, parcel), media_type="application/json")
 
 
 def seen_from(seat: Seat, turn: Turn) -> Turn:

@@ -1,17 +1,24 @@
-"""Stories: uploading, polishing, and the review gate."""
+"""Stories: uploading, polishing, the review gate, and the history of versions."""
 
-from typing import Annotated
+from typing import Annotated, Final
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
 
 from fablewire.gateway.access import AUTHOR_ONLY, Idempotent
 from fablewire.gateway.backstage import SLOW_SECONDS, Backstage, Stage
-from fablewire.gateway.routes.common import Wait, upload, waitable
-from fablewire.shared.api.review import Review, ReviewDecision
-from fablewire.shared.api.stories import PolishOptions, StoryInfo
+from fablewire.gateway.routes.common import PageSize, Wait, json_in, upload, waitable
+from fablewire.shared.api.review import Review, ReviewDecision, ReviewEdits
+from fablewire.shared.api.stories import Differences, PolishOptions, StoryInfo, VersionPage
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.bus.parcels import pack, unpack
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.messages._versions import (
+    CompareSources,
+    GetEdits,
+    ListVersions,
+    RestoreVersion,
+)
+from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
     AddStory,
     BeginDecision,
@@ -23,17 +30,37 @@ from fablewire.shared.messages.playing import (
     Once,
 )
 from fablewire.shared.messages.polishing import CheckStory, DecideReview, GetReview
+from fablewire.shared.schema import Record
 
 router = APIRouter(prefix="/v1/stories", tags=["stories"], dependencies=AUTHOR_ONLY)
 
 Version = Annotated[int | None, Query(ge=1, lt=2**31)]
+_From = Annotated[int, Query(alias="from", ge=1, lt=2**31)]
+_BasedOn = Annotated[
+    str | None,
+    Header(alias="If-Match", description="The `ETag`, or the version, that this is based on."),
+]
+
+
+_NOWHERE: Final = Response()
+"""Takes the headers when a route is called as a plain function."""
+
+
+class _Tagged(Record):
+    etag: str
 
 
 async def _options(
-    review: bool = False, accept_splits: bool = False, accept_unproved: bool = False
+    review: bool = False,
+    accept_splits: bool = False,
+    accept_unproved: bool = False,
+    keep_edits: bool = True,
 ) -> PolishOptions:
     return PolishOptions(
-        review=review, accept_splits=accept_splits, accept_unproved=accept_unproved
+        review=review,
+        accept_splits=accept_splits,
+        accept_unproved=accept_unproved,
+        keep_edits=keep_edits,
     )
 
 
@@ -48,9 +75,11 @@ async def add_story(
     once: Idempotent,
     stage: Stage,
     wait: Wait = False,
+    unique_title: bool = False,
 ) -> StoryInfo:
-    story = await _add(stage, None, await request.body(), options, once)
-    return await _polished(stage, story, response) if wait else story
+    adding = await _admitted(stage, await request.body(), options, once)
+    story = await stage.bus.ask(adding.but(unique_title=unique_title))
+    return await _answer(stage, story, response, wait=wait)
 
 
 @router.put("/{id}", openapi_extra=upload("application/yaml"), **waitable(StoryInfo))
@@ -62,9 +91,11 @@ async def add_version(
     once: Idempotent,
     stage: Stage,
     wait: Wait = False,
+    based_on: _BasedOn = None,
 ) -> StoryInfo:
-    story = await _add(stage, id, await request.body(), options, once)
-    return await _polished(stage, story, response) if wait else story
+    adding = await _admitted(stage, await request.body(), options, once)
+    story = await stage.bus.ask(adding.but(story_id=id, based_on=based_on))
+    return await _answer(stage, story, response, wait=wait)
 
 
 @router.get("")
@@ -73,34 +104,86 @@ async def list_stories(stage: Stage) -> StoryList:
 
 
 @router.get("/{id}")
-async def get_story(id: str, stage: Stage, version: Version = None) -> StoryInfo:
-    return await stage.bus.ask(GetStory(story_id=id, version=version))
+async def get_story(
+    id: str, stage: Stage, version: Version = None, response: Response = _NOWHERE
+) -> StoryInfo:
+    story = await stage.bus.ask(GetStory(story_id=id, version=version))
+    response.headers.update(_tagged(story.etag))
+    return story
 
 
 @router.get("/{id}/source", response_class=Response)
 async def get_source(id: str, stage: Stage, version: Version = None) -> Response:
     """The file as it was uploaded, byte for byte."""
-    source = await unpack(stage.bus, await stage.bus.ask(GetSource(story_id=id, version=version)))
-    headers = {"X-Content-Type-Options": "nosniff"}
+    story = await stage.bus.ask(GetStory(story_id=id, version=version))
+    source = await unpack(stage.bus, await _source(stage, id, story.version))
+    headers = {"X-Content-Type-Options": "nosniff", **_tagged(story.etag)}
     return Response(source, media_type="application/octet-stream", headers=headers)
 
 
 @router.get("/{id}/playbook", response_model=Playbook)
 async def get_playbook(id: str, stage: Stage, version: Version = None) -> Response:
     parcel = await stage.bus.ask(GetPlaybook(story_id=id, version=version))
-    return Response(await unpack(stage.bus, parcel), media_type="application/json")
+    return await json_in(stage, parcel)
+
+
+@router.get("/{id}/versions")
+async def list_versions(
+    id: str, stage: Stage, before: Version = None, limit: PageSize = 100
+) -> VersionPage:
+    return await stage.bus.ask(ListVersions(story_id=id, before=before, limit=limit))
+
+
+@router.post("/{id}/versions/{version}/restore", **waitable(StoryInfo))
+async def restore_version(
+    id: str,
+    version: Annotated[int, Path(ge=1, lt=2**31)],
+    response: Response,
+    once: Idempotent,
+    stage: Stage,
+    review: bool = False,
+    wait: Wait = False,
+    based_on: _BasedOn = None,
+) -> StoryInfo:
+    """Makes a new version of an old one's file, and of the edits from its review."""
+    story = await stage.bus.ask(
+        RestoreVersion(once=once, story_id=id, version=version, review=review, based_on=based_on)
+    )
+    return await _answer(stage, story, response, wait=wait)
+
+
+@router.get("/{id}/edits", response_model=ReviewEdits)
+async def get_edits(id: str, stage: Stage, version: Version = None) -> Response:
+    """Those made at this version's review, and those that it took over from earlier ones."""
+    return await json_in(stage, await stage.bus.ask(GetEdits(story_id=id, version=version)))
+
+
+@router.get("/{id}/differences", response_model=Differences)
+async def compare_versions(id: str, old: _From, stage: Stage, to: Version = None) -> Response:
+    return await _compared(stage, await _source(stage, id, old), await _source(stage, id, to))
+
+
+@router.post(
+    "/{id}/differences", response_model=Differences, openapi_extra=upload("application/yaml")
+)
+async def compare_with_file(id: str, old: _From, request: Request, stage: Stage) -> Response:
+    """From a version to the file that is sent, which is not stored."""
+    new = await pack(stage.bus, await request.body())
+    return await _compared(stage, await _source(stage, id, old), new)
 
 
 @router.delete("/{id}", status_code=204)
-async def delete_story(id: str, once: Idempotent, stage: Stage) -> None:
+async def delete_story(id: str, once: Idempotent, stage: Stage, based_on: _BasedOn = None) -> None:
     """Playthroughs that have begun keep their version, and play on."""
-    await stage.bus.ask(DeleteStory(once=once, story_id=id))
+    await stage.bus.ask(DeleteStory(once=once, story_id=id, based_on=based_on))
 
 
 @router.get("/{id}/review", response_model=Review)
 async def get_review(id: str, stage: Stage) -> Response:
     parcel = await stage.bus.ask(GetReview(story_id=id), seconds=SLOW_SECONDS)
-    return Response(await unpack(stage.bus, parcel), media_type="application/json")
+    response = await json_in(stage, parcel)
+    response.headers.update(_tagged(_Tagged.model_validate_json(bytes(response.body)).etag))
+    return response
 
 
 @router.post("/{id}/review", **waitable(StoryInfo))
@@ -111,25 +194,41 @@ async def decide_review(
     stage: Stage,
     decision: ReviewDecision | None = None,
     wait: Wait = False,
+    based_on: _BasedOn = None,
 ) -> StoryInfo:
-    decide = DecideReview(story_id=id, decision=decision or ReviewDecision())
-    story = await stage.bus.ask(BeginDecision(once=once, story_id=id))
+    decide = DecideReview(story_id=id, decision=decision or ReviewDecision(), based_on=based_on)
+    story = await stage.bus.ask(BeginDecision(once=once, story_id=id, based_on=based_on))
     story = story or await stage.bus.ask(decide, seconds=SLOW_SECONDS)
-    return await _polished(stage, story, response) if wait else story
+    return await _answer(stage, story, response, wait=wait)
 
 
-async def _add(
-    stage: Backstage, story_id: str | None, body: bytes, options: PolishOptions, once: Once
-) -> StoryInfo:
+async def _admitted(stage: Backstage, body: bytes, options: PolishOptions, once: Once) -> AddStory:
     source = await pack(stage.bus, body)
     admitted = await stage.bus.ask(CheckStory(source=source), seconds=SLOW_SECONDS)
-    return await stage.bus.ask(
-        AddStory(once=once, story_id=story_id, title=admitted.title, source=source, options=options)
-    )
+    return AddStory(once=once, title=admitted.title, source=source, options=options)
 
 
-async def _polished(stage: Backstage, story: StoryInfo, response: Response) -> StoryInfo:
+async def _answer(
+    stage: Backstage, story: StoryInfo, response: Response, *, wait: bool
+) -> StoryInfo:
+    response.headers.update(_tagged(story.etag))
+    if not wait:
+        return story
     query = GetStory(story_id=story.id, version=story.version)
     story = await stage.wait(story, lambda: stage.bus.ask(query), lambda s: s.status != "polishing")
     response.status_code = 202 if story.status == "polishing" else 200
     return story
+
+
+async def _source(stage: Backstage, story_id: str, version: int | None) -> Parcel:
+    return await stage.bus.ask(GetSource(story_id=story_id, version=version))
+
+
+async def _compared(stage: Backstage, old: Parcel, new: Parcel) -> Response:
+    parcel = await stage.bus.ask(CompareSources(old=old, new=new), seconds=SLOW_SECONDS)
+    return await json_in(stage, parcel)
+
+
+def _tagged(etag: str) -> dict[str, str]:
+    # A version keeps its tag while its status changes, so no cache may go by it.
+    return {"ETag": etag, "Cache-Control": "no-store"}

@@ -2,16 +2,25 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 
 from fablewire.gateway import player_view
 from fablewire.gateway.access import AUTHOR_ONLY, Idempotent, Seated
 from fablewire.gateway.backstage import SLOW_SECONDS, Stage
-from fablewire.gateway.routes.common import PLAYTHROUGH
+from fablewire.gateway.routes.common import PLAYTHROUGH, json_in
 from fablewire.shared.api.requests import NewInjection, Words, WorldEdit
-from fablewire.shared.api.views import History, Recalled, WorldView
-from fablewire.shared.domain.playbook import Injection
-from fablewire.shared.messages.playing import EditWorld, GetHistory, GetWorld, Inject, Recall
+from fablewire.shared.api.views import History, Recalled, WaitingInjections, WorldView
+from fablewire.shared.domain.playbook import Injection, Playbook
+from fablewire.shared.messages.playing import (
+    CancelInjection,
+    EditWorld,
+    GetHistory,
+    GetOwnPlaybook,
+    GetWorld,
+    Inject,
+    ListInjections,
+    Recall,
+)
 
 router = APIRouter(prefix=PLAYTHROUGH, tags=["world"])
 
@@ -37,6 +46,23 @@ async def get_history(id: str, entity: str, stage: Stage) -> History:
 @router.post("/injections", dependencies=AUTHOR_ONLY, status_code=202)
 async def inject(id: str, injection: NewInjection, once: Idempotent, stage: Stage) -> Injection:
     return await stage.bus.ask(Inject(playthrough_id=id, once=once, injection=injection))
+
+
+@router.get("/injections", dependencies=AUTHOR_ONLY)
+async def list_injections(id: str, stage: Stage) -> WaitingInjections:
+    """Those that the current branch has not been told."""
+    return await stage.bus.ask(ListInjections(playthrough_id=id))
+
+
+@router.delete("/injections/{injection_id}", dependencies=AUTHOR_ONLY, status_code=204)
+async def cancel_injection(id: str, injection_id: str, once: Idempotent, stage: Stage) -> None:
+    await stage.bus.ask(CancelInjection(playthrough_id=id, once=once, injection_id=injection_id))
+
+
+@router.get("/playbook", dependencies=AUTHOR_ONLY, response_model=Playbook)
+async def get_own_playbook(id: str, stage: Stage) -> Response:
+    """The one that the head was told from, whatever has become of its story."""
+    return await json_in(stage, await stage.bus.ask(GetOwnPlaybook(playthrough_id=id)))
 
 
 @router.get("/recall", dependencies=AUTHOR_ONLY)

@@ -14,10 +14,11 @@ export class Client {
    * @param url The gateway's address. By default, the one that served this file.
    * @param key The API key. Never put it in a page that players can open.
    * @param patience For how many seconds a request is tried again before it throws.
+   * @param onTrouble Told how each try ends: its error or null, and whether another will follow.
    */
-  constructor(url = new URL("..", import.meta.url), { key = null, patience = 30 } = {}) {
+  constructor(url = new URL("..", import.meta.url), { key = null, patience = 30, onTrouble } = {}) {
     const base = new URL(String(url).replace(/\/*$/, "/"), globalThis.location?.href);
-    this.#wire = new Wire(base, key, patience);
+    this.#wire = new Wire(base, key, patience, onTrouble);
   }
 
   about() {
@@ -51,13 +52,15 @@ export class Client {
 
   /**
    * Takes text or a file, as a new story or as a new version of the one that it is `replacing`.
-   * The other options are `review`, `accept_splits` and `accept_unproved`.
+   * The other options are `review`, `accept_splits`, `accept_unproved`, `keep_edits` and
+   * `unique_title`. Any write is refused if its `basedOn`, an `etag` or the number of a version,
+   * is no longer the newest.
    */
-  upload(body, { replacing, ...query } = {}) {
+  upload(body, { replacing, basedOn, ...query } = {}) {
     const [method, path] = replacing
       ? ["PUT", route`v1/stories/${replacing}`]
       : ["POST", "v1/stories"];
-    return this.#wire.json(method, path, { body, query });
+    return this.#wire.json(method, path, { body, query, basedOn });
   }
 
   /** The story, once it is no longer being polished. */
@@ -79,16 +82,47 @@ export class Client {
     return this.#wire.json("GET", route`v1/stories/${id}/playbook`, { query });
   }
 
+  /** All of them, newest first. */
+  async versions(id) {
+    const [path, all] = [route`v1/stories/${id}/versions`, []];
+    for (let before; before !== null;) {
+      const page = await this.#wire.json("GET", path, { query: { before } });
+      all.push(...page.versions);
+      before = page.next;
+    }
+    return all;
+  }
+
+  /** The hunks `from` one version `to` another, by default the newest, or to a `text` or file. */
+  async differences(id, { text, ...query }) {
+    const [method, path] = [
+      text === undefined ? "GET" : "POST",
+      route`v1/stories/${id}/differences`,
+    ];
+    return (await this.#wire.json(method, path, { body: text, query })).hunks;
+  }
+
+  /** Makes a new version of an old one's file and edits. The other option is `review`. */
+  restore(id, version, { basedOn, ...query } = {}) {
+    const path = route`v1/stories/${id}/versions/${version}/restore`;
+    return this.#wire.json("POST", path, { query, basedOn });
+  }
+
+  /** What was done at reviews to a version, which its file does not show. */
+  edits(id, query = {}) {
+    return this.#wire.json("GET", route`v1/stories/${id}/edits`, { query });
+  }
+
   review(id) {
     return this.#wire.json("GET", route`v1/stories/${id}/review`);
   }
 
-  decide(id, decision = {}) {
-    return this.#wire.json("POST", route`v1/stories/${id}/review`, { json: decision });
+  decide(id, decision = {}, { basedOn } = {}) {
+    return this.#wire.json("POST", route`v1/stories/${id}/review`, { json: decision, basedOn });
   }
 
-  deleteStory(id) {
-    return this.#wire.json("DELETE", route`v1/stories/${id}`);
+  deleteStory(id, { basedOn } = {}) {
+    return this.#wire.json("DELETE", route`v1/stories/${id}`, { basedOn });
   }
 }
 
@@ -224,6 +258,25 @@ class Playthrough {
 
   edit(...effects) {
     return this.#ask("PATCH", "/world", { json: { effects } });
+  }
+
+  /** As `edit`, but refused with `no_change` if the world is that way already. */
+  change(...effects) {
+    return this.#ask("PATCH", "/world", { json: { effects, must_change: true } });
+  }
+
+  /** `{injections, ended}`: those that this branch has not been told. */
+  injections() {
+    return this.#ask("GET", "/injections");
+  }
+
+  cancelInjection(id) {
+    return this.#ask("DELETE", route`/injections/${id}`);
+  }
+
+  /** The one that it is being told from, even if its story has been deleted. */
+  playbook() {
+    return this.#ask("GET", "/playbook");
   }
 
   inject(text, fields = {}) {

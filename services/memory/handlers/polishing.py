@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from fablewire.memory.handlers.stories import column, find, info, newest_ready, step_of
+from fablewire.memory.handlers.stories import column, find, info, must_match, newest_ready, step_of
 from fablewire.memory.rules import upgrading
 from fablewire.memory.store import ledger, parcels, replies, stories
+from fablewire.memory.store.database import lock
 from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
 from fablewire.shared.api.stories import StoryInfo
@@ -43,10 +44,12 @@ def renew_step(work: Work, query: RenewStep) -> bool:
 
 
 def finish_step(work: Work, query: FinishStep) -> StoryInfo | None:
-    step, row = query.step, at_step(work, query.step)
-    if row is None:
+    step = query.step
+    if _decides_too_late(work, step) or (row := at_step(work, step)) is None:
         return None
     columns: dict[str, Any] = {"due_at": None}
+    if query.edits:
+        columns["edits"] = work.unpack(query.edits) or None
     if query.status == "polishing":
         columns["due_at"] = work.lease()
         work.send(PolishStory(step=step.but(number=step.number + 1)), row.trace_id)
@@ -82,12 +85,12 @@ def abandon_polish(work: Work, command: AbandonPolish) -> None:
 
 
 def get_job_at_gate(work: Work, query: GetJobAtGate) -> Job:
-    return _job(work, _at_gate(work, query.story_id))
+    return _job(work, _at_gate(work, query.story_id, query.based_on))
 
 
 def begin_decision(work: Work, query: BeginDecision) -> StoryInfo | None:
     def gate() -> str:
-        return step_of(_at_gate(work, query.story_id)).model_dump_json()
+        return step_of(_at_gate(work, query.story_id, query.based_on)).model_dump_json()
 
     step = Step.model_validate_json(work.once(query.once, gate))
     return None if at_step(work, step) else info(work, find(work, step.story_id, step.version))
@@ -121,8 +124,20 @@ def change(work: Work, at: Step, /, **columns: Any) -> None:
     stories.change(work.connection, at, **columns)
 
 
-def _at_gate(work: Work, story_id: str) -> Version:
+def _decides_too_late(work: Work, step: Step) -> bool:
+    """Whether this step answers a review that a newer version has overtaken."""
+    row = stories.get(work.connection, step.story_id, step.version)
+    if row is None or row.status != "awaiting_review":
+        return False
+    # Held to the end, so that the next version inherits the edits of this decision.
+    lock(work.connection, "stories")
+    newest = stories.get(work.connection, step.story_id)
+    return newest is None or newest.version != step.version
+
+
+def _at_gate(work: Work, story_id: str, based_on: str | None) -> Version:
     row = find(work, story_id)
+    must_match(based_on, story_id, row)
     if row.status != "awaiting_review":
         detail = f'The story "{row.id}" is not at the review gate: its status is {row.status}.'
         raise Refusal(409, "not_awaiting_review", detail)
@@ -130,11 +145,12 @@ def _at_gate(work: Work, story_id: str) -> Version:
 
 
 def _job(work: Work, row: Version) -> Job:
-    state = column(work, row, "state")
+    state, edits = column(work, row, "state"), column(work, row, "edits")
     return Job(
         step=step_of(row),
         source=work.pack(column(work, row, "source") or b""),
         options=row.options,
         state=None if state is None else work.pack(state),
+        edits=None if edits is None else work.pack(edits),
         may_spend=not work.over_budget(ledger.EVERYONE),
     )

@@ -30,6 +30,7 @@ from fablewire.shared.errors import Refusal, unknown
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
     GetHistory,
+    GetOwnPlaybook,
     GetPlaythrough,
     GetPrompts,
     GetTree,
@@ -63,6 +64,11 @@ def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
         choices=lifecycle.on_offer(work, last) if playthrough.head_id else (),
         unproved=work.playbook(last).unproved,
     )
+
+
+def get_own_playbook(work: Work, query: GetOwnPlaybook) -> Parcel:
+    last = latest(work, work.playthrough(query.playthrough_id))
+    return work.pack(work.library.body(work.connection, last.playbook_id))
 
 
 def list_playthroughs(work: Work, query: ListPlaythroughs) -> PlaythroughPage:

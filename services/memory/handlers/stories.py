@@ -1,5 +1,6 @@
 """Adding, finding and deleting stories and their versions."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fablewire.memory.rules.accepting import free_id, slug
@@ -8,9 +9,18 @@ from fablewire.memory.store.database import lock
 from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
 from fablewire.shared._moved import keep_names
-from fablewire.shared.api.stories import UNPROVED, PolishOptions, StoryInfo
+from fablewire.shared.api._etags import etag, holds, tags_in
+from fablewire.shared.api.review import ReviewEdits
+from fablewire.shared.api.stories import (
+    UNPROVED,
+    PolishOptions,
+    StoryInfo,
+    StoryVersion,
+    VersionPage,
+)
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.messages._versions import GetEdits, ListVersions, RestoreVersion
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
     AddStory,
@@ -20,6 +30,7 @@ from fablewire.shared.messages.playing import (
     GetStory,
     ListStories,
     OfferExample,
+    Once,
 )
 from fablewire.shared.messages.polishing import PolishStory, Step
 from fablewire.shared.process.logs import current_trace
@@ -32,17 +43,42 @@ class Ready(NamedTuple):
 
 
 def add_story(work: Work, query: AddStory) -> StoryInfo:
-    def act() -> str:
-        lock(work.connection, "stories")
+    def add() -> Version:
+        source, options = work.unpack(query.source), query.options
         if query.story_id is None:
-            story_id, version = _new_id(work, query.title), 1
-        else:
-            story_id, version = query.story_id, _last_version(work, query.story_id) + 1
-        _add(work, story_id, version, query.title, work.unpack(query.source), options=query.options)
-        return f"{version} {story_id}"
+            if query.unique_title:
+                _must_be_first_of_title(work, query.title)
+            return _add(work, _new_id(work, query.title), 1, query.title, source, options=options)
+        newest = stories.get(work.connection, query.story_id)
+        must_match(query.based_on, query.story_id, newest)
+        edits = column(work, newest, "edits") if newest and options.keep_edits else None
+        version = _last_version(work, query.story_id) + 1
+        return _add(
+            work, query.story_id, version, query.title, source, options=options, edits=edits
+        )
 
-    version, _, story_id = work.once(query.once, act).partition(" ")
-    return info(work, find(work, story_id, int(version)))
+    return _added_once(work, query.once, add)
+
+
+def restore_version(work: Work, query: RestoreVersion) -> StoryInfo:
+    def add() -> Version:
+        newest = find(work, query.story_id)
+        must_match(query.based_on, query.story_id, newest)
+        old = find(work, query.story_id, query.version)
+        # A version that became ready had its splits accepted, if only at its review.
+        accept_splits = old.options.accept_splits or old.status == "ready"
+        return _add(
+            work,
+            old.id,
+            newest.version + 1,
+            old.title,
+            column(work, old, "source") or b"",
+            options=old.options.but(review=query.review, accept_splits=accept_splits),
+            edits=column(work, old, "edits"),
+            restored_from=old.version,
+        )
+
+    return _added_once(work, query.once, add)
 
 
 def offer_example(work: Work, query: OfferExample) -> StoryInfo | None:
@@ -65,6 +101,18 @@ def get_story(work: Work, query: GetStory) -> StoryInfo:
     return info(work, find(work, query.story_id, query.version))
 
 
+def list_versions(work: Work, query: ListVersions) -> VersionPage:
+    story_id = find(work, query.story_id).id
+    rows = stories.history(work.connection, story_id, query.before, query.limit + 1)
+    page = tuple(StoryVersion(**row._asdict()) for row in rows[: query.limit])
+    return VersionPage(versions=page, next=page[-1].version if len(rows) > len(page) else None)
+
+
+def get_edits(work: Work, query: GetEdits) -> Parcel:
+    edits = column(work, find(work, query.story_id, query.version), "edits")
+    return work.pack(edits or ReviewEdits().model_dump_json().encode())
+
+
 def get_source(work: Work, query: GetSource) -> Parcel:
     return work.pack(column(work, find(work, query.story_id, query.version), "source") or b"")
 
@@ -82,7 +130,9 @@ def delete_story(work: Work, query: DeleteStory) -> None:
 
     def act() -> str:
         lock(work.connection, "stories")
-        playbook_ids = stories.remove(work.connection, find(work, query.story_id).id)
+        newest = find(work, query.story_id)
+        must_match(query.based_on, query.story_id, newest)
+        playbook_ids = stories.remove(work.connection, newest.id)
         work.library.discard_unused(work.connection, playbook_ids)
         return query.story_id
 
@@ -107,6 +157,20 @@ def find(work: Work, story_id: str, version: int | None = None) -> Version:
     raise unknown("story", story_id if version is None else f"{story_id}, version {version}")
 
 
+def must_match(based_on: str | None, story_id: str, newest: Version | None) -> None:
+    """Refuses a write that names anything but the newest version, as it stands."""
+    if based_on is None or (newest and holds(based_on, newest.version, newest.job, newest.step)):
+        return
+    if newest is None:
+        detail = f'The story "{story_id}" has been deleted.'
+    elif any(tag.startswith(f"{newest.version}.{newest.job}.") for tag in tags_in(based_on)):
+        detail = f"The review of version {newest.version} has been changed or answered meanwhile."
+    else:
+        detail = f'The story "{story_id}" has changed meanwhile, and is now at version '
+        detail += f"{newest.version}."
+    raise Refusal(412, "stale_version", detail)
+
+
 def column(work: Work, row: Version, name: str) -> bytes | None:
     return stories.blob(work.connection, row, name)
 
@@ -115,7 +179,7 @@ def info(work: Work, row: Version) -> StoryInfo:
     serving = stories.newest_ready(work.connection, row.id)
     state = {"ready_version": serving.version, "public": serving.public} if serving else {}
     state["unproved"] = any(each.code == UNPROVED for each in row.diagnostics)
-    return StoryInfo(**{**row._asdict(), **state})
+    return StoryInfo(**{**row._asdict(), **state}, etag=etag(row.version, row.job))
 
 
 def step_of(row: Version) -> Step:
@@ -136,6 +200,23 @@ def _last_version(work: Work, story_id: str) -> int:
     raise unknown("story", story_id)
 
 
+def _must_be_first_of_title(work: Work, title: str) -> None:
+    for other in stories.newest_of_each(work.connection):
+        if other.title == title:
+            detail = f'The story "{other.id}" has this title already.'
+            raise Refusal(409, "title_taken", detail, story_id=other.id)
+
+
+def _added_once(work: Work, once: Once, add: Callable[[], Version]) -> StoryInfo:
+    def act() -> str:
+        lock(work.connection, "stories")
+        added = add()
+        return f"{added.version} {added.id}"
+
+    version, _, story_id = work.once(once, act).partition(" ")
+    return info(work, find(work, story_id, int(version)))
+
+
 def _new_id(work: Work, title: str) -> str:
     wanted = slug(title) or "story"
     return free_id(wanted, stories.ids_taken(work.connection, wanted))
@@ -150,7 +231,9 @@ def _add(
     *,
     options: PolishOptions | None = None,
     bundled: bool = False,
-) -> None:
+    edits: bytes | None = None,
+    restored_from: int | None = None,
+) -> Version:
     stories.add(
         work.connection,
         id=story_id,
@@ -161,10 +244,15 @@ def _add(
         bundled=bundled,
         options=options or PolishOptions(),
         source=source,
+        edits=edits,
+        restored_from=restored_from,
+        created_at=work.now,
         due_at=work.lease(),
         trace_id=current_trace(),
     )
-    work.send(PolishStory(step=step_of(find(work, story_id, version))))
+    added = find(work, story_id, version)
+    work.send(PolishStory(step=step_of(added)))
+    return added
 
 
 keep_names(__name__)

@@ -16,7 +16,7 @@ from fablewire.memory.work import Work
 from fablewire.shared.api.turns import Action, DialogueChunk, MutationBatch, Take, Turn
 from fablewire.shared.domain import play
 from fablewire.shared.domain.canon import fold
-from fablewire.shared.domain.changes import Change
+from fablewire.shared.domain.changes import Change, RaiseLoop
 from fablewire.shared.domain.playbook import Injection
 from fablewire.shared.errors import Refusal, out_of_tokens
 from fablewire.shared.messages.playing import (
@@ -162,7 +162,12 @@ def edit_world(work: Work, query: EditWorld) -> Turn:
     def edit(playthrough: Playthrough, head: StoredTurn) -> str:
         world = work.canon(head).world
         changes = actions.effects(query.edit.effects, world, "edited")
-        if len(fold(world, changes).model_dump_json().encode()) > WORLD_BYTES:
+        edited = fold(world, changes)
+        # A new thread is given its id, and so its place in the world, only when it is committed.
+        opens_a_thread = any(isinstance(change, RaiseLoop) for change in changes)
+        if query.edit.must_change and edited == world and not opens_a_thread:
+            raise Refusal(422, "no_change", "Nothing was changed: canon is that way already.")
+        if len(edited.model_dump_json().encode()) > WORLD_BYTES:
             raise Refusal(413, "too_large", f"A world may be at most {WORLD_BYTES >> 20} MiB.")
         stored = lifecycle.draft_after(work, playthrough, head, Action(kind="edit"))
         return _commit_at_once(work, playthrough, stored, _wordless(head, changes), _NOBODY)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Final, get_args
 
 from fablewire.memory.standing import Standing
+from fablewire.shared.api.views import WaitingInjection
 from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Injection, Playbook
 from fablewire.shared.domain.world import Importance, World
@@ -35,10 +36,9 @@ def due(
     """The most urgent of those that should be told now. The rest keep for the next turn."""
 
     def has_come(injection: Injection, due_at: int) -> bool:
-        if injection.awareness != "will_hear" or injection.location_id is None:
-            return clock_seconds >= due_at
-        in_time = injection.after_seconds > 0 and clock_seconds >= due_at
-        return in_time or world.player.location_id == injection.location_id
+        time, place = _waits(injection, due_at)
+        is_there = place is not None and world.player.location_id == place
+        return is_there or (time is not None and clock_seconds >= time)
 
     ready = [
         injection
@@ -49,3 +49,18 @@ def due(
     ]
     ready.sort(key=lambda injection: -get_args(Importance).index(injection.urgency))
     return tuple(ready[:TOLD_AT_ONCE])
+
+
+def shown_waiting(timed: Timed, clock_seconds: int, *, scheduled: bool) -> WaitingInjection:
+    injection, (time, place) = timed[0], _waits(*timed)
+    left = None if time is None else max(0, time - clock_seconds)
+    return WaitingInjection(
+        **dict(injection), seconds_left=left, waits_at=place, scheduled=scheduled
+    )
+
+
+def _waits(injection: Injection, due_at: int) -> tuple[int | None, str | None]:
+    """The time and the place that each make it due. Only news waits for a place."""
+    if injection.awareness != "will_hear" or injection.location_id is None:
+        return due_at, None
+    return due_at if injection.after_seconds else None, injection.location_id

@@ -1,9 +1,10 @@
 """The injections that have been posted to a playthrough, each with the clock time it falls due."""
 
-from sqlalchemy import Connection, bindparam, insert, literal, select
+from sqlalchemy import Connection, bindparam, delete, insert, literal, select
 
 from fablewire.memory.store.tables import injections
 from fablewire.shared.domain.playbook import Injection
+from fablewire.shared.errors import unknown
 
 _POSTED = (
     select(injections.c.injection, injections.c.due_clock)
@@ -22,7 +23,9 @@ def get(connection: Connection, playthrough_id: str, injection_id: str) -> Injec
     query = select(injections.c.injection).where(
         injections.c.playthrough_id == playthrough_id, injections.c.id == injection_id
     )
-    stored: Injection = connection.execute(query).scalar_one()
+    stored: Injection | None = connection.execute(query).scalar_one_or_none()
+    if stored is None:
+        raise unknown("injection", injection_id)
     return stored
 
 
@@ -31,6 +34,11 @@ def add(
 ) -> None:
     row = {"playthrough_id": playthrough_id, "id": injection.id, "injection": injection}
     connection.execute(insert(injections), {**row, "due_clock": due_clock, "created_at": now})
+
+
+def remove(connection: Connection, playthrough_id: str, injection_id: str) -> None:
+    this = (injections.c.playthrough_id == playthrough_id) & (injections.c.id == injection_id)
+    connection.execute(delete(injections).where(this))
 
 
 def copy(connection: Connection, source_id: str, fork_id: str) -> None:

@@ -18,7 +18,8 @@ from fablewire.memory.store.tables import playthroughs, stories, turns
 from fablewire.shared.messages.polishing import Step
 
 Version: TypeAlias = Row[*tuple[Any, ...]]
-VERSIONS = select(*(column for column in stories.c if column.name not in ("source", "state")))
+_BLOBS = ("source", "state", "edits")
+VERSIONS = select(*(column for column in stories.c if column.name not in _BLOBS))
 _NEWEST_READY = (
     select(stories.c.version, stories.c.playbook_id, stories.c.public)
     .where(stories.c.id == bindparam("id"), stories.c.status == "ready")
@@ -47,8 +48,17 @@ def newest_of_each(connection: Connection) -> list[Version]:
     return list(connection.execute(query))
 
 
+def history(connection: Connection, story_id: str, before: int | None, limit: int) -> list[Version]:
+    """Newest first, each with its `size` and whether it `has_edits`."""
+    size, has_edits = func.length(stories.c.source), stories.c.edits.is_not(None)
+    shown = ("version", "title", "status", "created_at", "restored_from")
+    query = select(*stories.c[shown], size.label("size"), has_edits.label("has_edits"))
+    query = query.where(stories.c.id == story_id).order_by(stories.c.version.desc()).limit(limit)
+    return list(connection.execute(query.where(stories.c.version < before) if before else query))
+
+
 def blob(connection: Connection, row: Version, name: str) -> bytes | None:
-    """The `source` or the `state`, which a `Version` leaves out for their size."""
+    """The `source`, `state` or `edits`, which a `Version` leaves out for their size."""
     query = select(stories.c[name]).where(_version(row.id, row.version))
     data = connection.execute(query).scalar_one()
     return None if data is None else bytes(data)

@@ -118,6 +118,10 @@ stories = Table(
     Column("diagnostics", Json(tuple[Diagnostic, ...]), nullable=False, default=()),
     Column("source", LargeBinary, nullable=False),
     Column("state", LargeBinary),
+    Column("created_at", Double),
+    Column("restored_from", Integer),
+    # Those made at reviews, which only polish reads. Null if there are none.
+    Column("edits", LargeBinary),
 )
 
 owners = Table(

@@ -34,7 +34,8 @@ def freeze(written: Plot, shaping: Shaping) -> Plot:
         beats[child] = replace(beats[child], after=after)
 
     for key, summary in shaping.summaries.items():
-        beats[key] = replace(beats[key], summary=summary)
+        # A beat with `text` is told in those very words, so the rewrite must take their place.
+        beats[key] = replace(beats[key], summary=summary, text=beats[key].text and summary)
 
     in_place_of: dict[str, str] = {}
     for order in shaping.orders:

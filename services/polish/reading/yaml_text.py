@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import yaml
 
 from fablewire.polish.codes import Code, Fatal, Report
+from fablewire.polish.reading._indents import indent_slip
 from fablewire.polish.reading.story_file import KEYS
 from fablewire.polish.reading.tree import Node, Series, Table, TreeBuilder, too_deep
 from fablewire.polish.story import within_limit
@@ -170,4 +171,6 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> Fatal:
     elif "flow" in (error.context or ""):
         problem = f"{problem}, in the brackets opened on line {opened}"
         fix = "Close the brackets. Inside them, put text that has : ? [ or { in it in quotes."
+    elif slip := indent_slip(lines[:line]):
+        return Fatal(Code.SYNTAX, min(line, len(lines)), *slip)
     return Fatal(Code.SYNTAX, min(line, len(lines)), f"this is not valid YAML: {problem}.", fix)

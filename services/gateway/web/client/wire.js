@@ -11,9 +11,9 @@ const REPLY_MS = 180_000;
 export class Refusal extends Error {
   name = "Refusal";
 
-  constructor({ status, code, detail, diagnostics = [], retry_after = null }) {
+  constructor({ status, code, detail, diagnostics = [], retry_after = null, story_id = null }) {
     super(detail);
-    Object.assign(this, { status, code, diagnostics, retryAfter: retry_after });
+    Object.assign(this, { status, code, diagnostics, retryAfter: retry_after, storyId: story_id });
   }
 }
 
@@ -53,13 +53,15 @@ export class Wire {
   #base;
   #secret;
   #patience;
+  #onTrouble;
 
-  constructor(base, secret, patience) {
+  constructor(base, secret, patience, onTrouble = () => {}) {
     [this.#base, this.#secret, this.#patience] = [base, secret, patience];
+    this.#onTrouble = onTrouble;
   }
 
   as(secret) {
-    return new Wire(this.#base, secret, this.#patience);
+    return new Wire(this.#base, secret, this.#patience, this.#onTrouble);
   }
 
   async json(method, path, options) {
@@ -71,8 +73,10 @@ export class Wire {
     }
   }
 
-  async blob(method, path, { json, body = JSON.stringify(json), query, signal } = {}) {
+  async blob(method, path, { json, body = JSON.stringify(json), query, signal, basedOn } = {}) {
     const headers = method === "GET" ? {} : { "Idempotency-Key": newKey() };
+    if (basedOn !== undefined && basedOn !== null)
+      headers["If-Match"] = typeof basedOn === "number" ? `"${basedOn}"` : basedOn;
     const deadline = Date.now() + this.#patience * 1000;
     for (const pause of pauses()) {
       try {
@@ -83,11 +87,15 @@ export class Wire {
           signal: either(signal, AbortSignal.timeout(REPLY_MS)),
         };
         const response = await this.#fetch(path, query, init);
-        return await response.blob().catch(this.#unreachable);
+        const blob = await response.blob().catch(this.#unreachable);
+        this.#onTrouble(null, false);
+        return blob;
       } catch (error) {
-        signal?.throwIfAborted();
         const wait = Math.max(pause, (error.retryAfter ?? 0) * 1000);
-        if (!isPassing(error) || Date.now() + wait > deadline) throw error;
+        const goesOn = !signal?.aborted && isPassing(error) && Date.now() + wait <= deadline;
+        this.#onTrouble(error, goesOn);
+        signal?.throwIfAborted();
+        if (!goesOn) throw error;
         await sleep(wait, signal);
       }
     }

@@ -17,6 +17,18 @@ class Store {
     }
   }
 
+  /** Those that begin with a prefix and have a value. @returns {string[]} */
+  names(prefix) {
+    const names = new Set(this.#unsaved.keys());
+    try {
+      for (const key of Object.keys(this.#open()))
+        if (key.startsWith("fablewire.")) names.add(key.slice("fablewire.".length));
+    } catch {
+      // There are only the unsaved ones.
+    }
+    return [...names].filter((name) => name.startsWith(prefix) && this.#unsaved.get(name) !== null);
+  }
+
   /** Null forgets. Returns whether the value will outlast the page. */
   set(name, value) {
     try {

@@ -17,6 +17,7 @@ import {
   watchWhileVisible,
 } from "../common/shell.js";
 import { entitiesOf, namesIn } from "../common/words.js";
+import { beginAgain } from "./again.js";
 import { Branch } from "./branch.js";
 import { Controls } from "./controls.js";
 import { Glance } from "./glance.js";
@@ -278,7 +279,7 @@ class Reader {
         notify(say("story.forked"));
       }),
       again: idle(async () =>
-        leaveFor(await this.#context.server.start(this.#state.info.story_id)),
+        leaveFor(await beginAgain(this.#context, this.#play, this.#state.info.story_id)),
       ),
       earlier: action(async () => {
         await this.#branch.loadEarlier();

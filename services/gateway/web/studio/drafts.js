@@ -1,26 +1,67 @@
 // A story file on its way to the server. Edits are kept in the browser until polish accepts them.
 //
-// A draft is `{text, file?, basedOn?}`. A `file` is sent as it is, byte for byte, until its text
-// is edited; one that is not text, such as a graph.db, has no `text`.
+// A draft is `{text, file?, basedOn?, etag?}`. A `file` is sent as it is, byte for byte, until its
+// text is edited; one that is not text, such as a graph.db, has no `text`.
 
 import { Refusal } from "../client.js";
 import { confirmed } from "../common/shell.js";
 import { lasting } from "../common/storage.js";
+import { keptElsewhere } from "./elsewhere.js";
+import { Kept } from "./kept.js";
 
 const STORY_BYTES = 8 << 20;
 /** Files cannot be stored, so they last as long as the page. */
 const withFiles = new Map();
 
-const nameOf = (storyId) => (storyId === null ? "new-story" : `draft.${storyId}`);
+const drafts = new Kept("drafts");
 
-export const keptDraft = (storyId) => withFiles.get(storyId) ?? lasting.get(nameOf(storyId));
+// An earlier release kept one draft of each story for all tabs.
+for (const name of [...lasting.names("new-story"), ...lasting.names("draft.")]) {
+  drafts.setAside(name === "new-story" ? null : name.slice("draft.".length), lasting.get(name));
+  lasting.set(name, null);
+}
+
+export const keptDraft = (storyId) => withFiles.get(storyId) ?? drafts.get(storyId);
+
+export const anyTabHasDraft = (storyId) => withFiles.has(storyId) || drafts.hasAny(storyId);
 
 /** Null forgets. Returns whether the text will outlast the page. */
 export function keepDraft(storyId, draft) {
   if (draft?.file) withFiles.set(storyId, draft);
   else withFiles.delete(storyId);
-  const { text = null, basedOn } = draft ?? {};
-  return lasting.set(nameOf(storyId), text === null ? null : { text, basedOn });
+  const { text = null, basedOn, etag } = draft ?? {};
+  return drafts.set(storyId, text === null ? null : { text, basedOn, etag });
+}
+
+/** Leaves this tab with no draft of the story, and loses none. */
+export function setDraftAside(storyId) {
+  const own = drafts.get(storyId);
+  keepDraft(storyId, null);
+  if (own) drafts.setAside(storyId, own);
+}
+
+/** Drafts of a story that has been deleted become drafts of a new one. */
+export function rescueDrafts(stories) {
+  const known = new Set(stories.map(({ id }) => id));
+  for (const id of drafts.storyIds().filter((id) => !known.has(id))) {
+    setDraftAside(id);
+    for (const { name, work } of drafts.others(id)) {
+      drafts.forget(name);
+      drafts.setAside(null, { text: work.text });
+    }
+  }
+}
+
+export function otherDrafts(storyId, signal) {
+  const describe = ({ text, basedOn }) => {
+    const title = /^title: *(.{1,80})/m.exec(text)?.[1];
+    return basedOn ? `edits to version ${basedOn}` : `a new story${title ? `, ${title}` : ""}`;
+  };
+  const take = (name) => {
+    withFiles.delete(storyId());
+    drafts.take(storyId(), name);
+  };
+  return keptElsewhere(drafts, storyId, { describe, signal, take });
 }
 
 export const mayDiscard = (storyId) =>

@@ -2,6 +2,7 @@
 // line numbers, the colours and the diagnostics; typing, undo and selection stay the browser's.
 
 import { fill, h } from "../common/dom.js";
+import { Indenter } from "./indenting.js";
 
 /** Past this, a mirror would make typing slow, and the text area is shown alone. */
 const MOST_LINES = 10_000;
@@ -31,13 +32,15 @@ export class Editor {
       autocapitalize: "off",
       autocomplete: "off",
     };
-    this.#area = h("textarea", {
-      ...attributes,
-      oninput,
-      onkeydown: (event) => this.#keepIndent(event),
-    });
+    this.#area = h("textarea", { ...attributes, oninput });
+    new Indenter(this.#area);
     this.#area.value = text;
     this.element = h("div.editor", h("div.sheet", this.#mirror, this.#area));
+    this.#reflect();
+  }
+
+  replace(text) {
+    this.#area.value = text;
     this.#reflect();
   }
 
@@ -95,14 +98,5 @@ export class Editor {
     this.#mirror.insertBefore(fill(new DocumentFragment(), fresh), rows[old.length - tail] ?? null);
     this.#lines = lines;
     this.element.classList.toggle("bare", !lines.length);
-  }
-
-  #keepIndent(event) {
-    if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey) return;
-    const before = this.#area.value.slice(0, this.#area.selectionStart);
-    const [indent] = /^ *(- )?/.exec(before.slice(before.lastIndexOf("\n") + 1));
-    // Of the ways to insert text, only this one leaves the browser's undo working.
-    if (document.execCommand("insertText", false, `\n${" ".repeat(indent.length)}`))
-      event.preventDefault();
   }
 }

@@ -12,13 +12,13 @@ import { findingsView, turnsView } from "./turn.js";
 export async function inspector({ server, show, signal, query }, id, asked) {
   const play = server.resume(id);
   const info = await play.info();
-  const interventions = new Interventions(play);
+  const interventions = new Interventions(play, () => refresh());
   const views = new Map([
     ["turns", turnsView],
     ["world", canonView],
-    ["state", stateView(server, play)],
+    ["state", stateView(play)],
     ["findings", findingsView],
-    ["intervene", (scope) => interventions.draw(scope.world)],
+    ["intervene", (scope) => interventions.draw(scope)],
   ]);
   const tab = views.has(asked) ? asked : "turns";
   const address = (name) => href`#/playthroughs/${id}/${name}`;

@@ -3,18 +3,27 @@
 import { h } from "../common/dom.js";
 import { action, go, href } from "../common/shell.js";
 import { count } from "../common/words.js";
-import { draftOfFile, keepDraft, keptDraft, mayDiscard } from "./drafts.js";
+import {
+  anyTabHasDraft,
+  draftOfFile,
+  keepDraft,
+  keptDraft,
+  rescueDrafts,
+  setDraftAside,
+} from "./drafts.js";
 import { badge, fileButton, statusBadge, unprovedBadge } from "./parts.js";
 import { playthroughList } from "./playthroughs.js";
+import { unsaved } from "./unsaved.js";
 
 export async function library({ server, show }) {
   const [stories, playthroughs] = await Promise.all([
     server.stories(),
     playthroughList(server, { limit: 10 }),
   ]);
+  rescueDrafts(stories);
   const upload = action(async (file) => {
     const draft = await draftOfFile(file);
-    if (!(await mayDiscard(null))) return;
+    setDraftAside(null);
     keepDraft(null, draft);
     go("#/new");
   });
@@ -32,6 +41,13 @@ export async function library({ server, show }) {
         h("h1", "Stories"),
         h("div.row", fileButton("Upload a file", upload), write),
       ),
+      !keptDraft(null) &&
+        anyTabHasDraft(null) &&
+        h(
+          "p.soft",
+          h("a", { href: "#/new" }, "A story that was never sent"),
+          " is kept in this browser.",
+        ),
       stories.length
         ? h("ul.listing", stories.map(row))
         : h("p.empty", "None yet. Write one here, or upload a story file or a QuestFoundry graph."),
@@ -52,7 +68,7 @@ function row(story) {
       h("span", h("bdi.title", story.title), h("span.soft", details.filter(Boolean).join(" · "))),
       h(
         "span.row",
-        keptDraft(story.id) && badge("Unsent edits", "warn"),
+        (anyTabHasDraft(story.id) || unsaved.hasAny(story.id)) && badge("Unsent edits", "warn"),
         story.public && badge("Public"),
         unprovedBadge(story),
         statusBadge(story),

@@ -1,9 +1,9 @@
 // The studio: stories to write, polish and map, and playthroughs to look into.
 
-import { Client } from "../client.js";
 import { button, h } from "../common/dom.js";
 import { applyTheme, greet, route, themeButton } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
+import { connect, tryKey } from "./connection.js";
 import { inspector } from "./inspector.js";
 import { keyForm, useKey } from "./key.js";
 import { library } from "./library.js";
@@ -22,6 +22,7 @@ function bar(hasKey) {
     h(
       "nav",
       hasKey && button(".quiet", () => useKey(null), "Forget key"),
+      h("a.button.quiet", { href: "manual/studio.md", target: "_blank" }, "Manual"),
       h("a.button.quiet", { href: "./" }, "Player"),
       themeButton(),
     ),
@@ -30,13 +31,14 @@ function bar(hasKey) {
 
 applyTheme();
 route(async (visit) => {
-  const about = await greet(new Client());
+  const about = await greet(connect(null));
   const key = about.needs_key ? thisTab.get("key") : null;
-  const server = new Client(undefined, { key });
+  const server = connect(key);
   const show = (title, ...content) => visit.show(title, bar(Boolean(key)), content);
   const [name, ...rest] = visit.path;
   if (about.needs_key && !key) return keyForm(show);
   try {
+    if (key) await tryKey(server, key);
     await (VIEWS.get(name) ?? library)({ ...visit, server, about, show }, ...rest);
   } catch (error) {
     if (error.status !== 401 && error.code !== "forbidden") throw error;

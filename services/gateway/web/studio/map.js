@@ -17,7 +17,7 @@ export async function mapView({ server, query, signal }, frame) {
   const play = query.has("playthrough") && server.resume(query.get("playthrough"));
   const [info, played] = play ? await Promise.all([play.info(), play.turns()]) : [];
   const version = info?.story_version ?? frame.story.ready_version;
-  const playbook = await server.playbook(frame.story.id, { version });
+  const playbook = await (play ? play.playbook() : server.playbook(frame.story.id, { version }));
   if (!playbook.start) {
     return frame.show(
       h("p.empty.column", "This is an open world: it has no beats, and so no map."),
@@ -103,7 +103,7 @@ export async function mapView({ server, query, signal }, frame) {
     ({ role }) => role !== "residue_beat" && role !== "sidetrack_beat",
   );
   const sizes = [
-    ...(version === frame.story.version ? [] : [`Version ${version}`]),
+    ...(version === frame.story?.version ? [] : [`Version ${version}`]),
     count(written.length, "beat"),
     count(plot.places.length, "passage"),
     ...(playbook.hubs ? [count(playbook.hubs.length, "hub")] : []),

@@ -4,6 +4,7 @@ import { remember } from "../common/bookmarks.js";
 import { button, h } from "../common/dom.js";
 import { href } from "../common/shell.js";
 import { UNPROVED, spoken } from "../common/words.js";
+import { inStudioWords } from "./advice.js";
 import { playDeadEnd } from "./dead-end.js";
 
 /** A longer route is cut short in a list, and can be played in full. */
@@ -63,10 +64,15 @@ export function diagnosticList(diagnostics, onPlace, remedy = () => null) {
         badge(`${severity} ${code}`, severity === "error" ? "bad" : "warn"),
         place &&
           (onPlace ? button(".link", () => onPlace(diagnostic), place) : h("span.soft", place)),
+        h(
+          "a.soft",
+          { href: href`manual/diagnostics.md#${code.toLowerCase()}`, target: "_blank" },
+          `About ${code}`,
+        ),
       ),
       h("p", message),
       route.length > 0 && h("p.soft", `Route: ${labels.join(steps ? " → " : ", ")}`),
-      fix && h("p.soft", fix),
+      fix && h("p.soft", inStudioWords(fix)),
       steps &&
         h(
           "p",

@@ -3,21 +3,33 @@
 import { button, check, field, form, h, refill } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { action, notify, reopen } from "../common/shell.js";
-import { thisTab } from "../common/storage.js";
 import { capital, count, spoken } from "../common/words.js";
 import { Amendments } from "./amendments.js";
+import { keptElsewhere } from "./elsewhere.js";
 import { badge, diagnosticList } from "./parts.js";
 import { optionList, rulesRow, sideRooms } from "./review-rules.js";
+import { editList, listed, unsaved } from "./unsaved.js";
 
-export async function reviewView({ server, about }, frame) {
+export async function reviewView({ server, about, signal }, frame) {
   const { id } = frame.story;
   const review = await server.review(id);
-  const keptAs = `review.${id}`;
-  const edits = new Amendments(review, thisTab.get(keptAs), (state) => thisTab.set(keptAs, state));
+  const edits = new Amendments(review, unsaved.get(id), (state) => unsaved.set(id, state));
+  const misfits = listed(edits.misfits);
+  addEventListener("beforeunload", (event) => unsaved.get(id) && event.preventDefault(), {
+    signal,
+  });
 
   const decide = action(async (decision) => {
-    const accepted = await server.decide(id, decision);
-    thisTab.set(keptAs, null);
+    let accepted;
+    try {
+      accepted = await server.decide(id, decision, { basedOn: review.etag });
+    } catch (error) {
+      if (error.code !== "stale_version") throw error;
+      reopen();
+      const kept = unsaved.get(id) ? " Your edits are kept." : "";
+      return notify(`${error.message} Nothing was approved or saved.${kept}`, { fault: true });
+    }
+    unsaved.set(id, null);
     const { status } = await frame.follow(accepted);
     if (status !== "awaiting_review") return frame.open(status === "ready" ? "map" : "source");
     reopen();
@@ -40,7 +52,9 @@ export async function reviewView({ server, about }, frame) {
     decide({ action, accept_splits: Boolean(accept_splits), ...edits.decision() });
   const rerun = ({ notes, reorder, pace }) =>
     decide({ action: "rerun", notes, reorder: Boolean(reorder), pace: Boolean(pace) });
+  const describe = (work) => `${count(listed(work).length, "unsaved edit")} at the review`;
   frame.show(
+    keptElsewhere(unsaved, () => id, { describe, signal }),
     h(
       "div.gate",
       h(
@@ -81,12 +95,16 @@ export async function reviewView({ server, about }, frame) {
         h("h2", `${count(review.beats.length, "beat")}, in reading order`),
         h(
           "p.soft",
-          "Type in any summary to rewrite it. Edits made here belong to this version, and not to the file.",
+          "Type in any summary to rewrite it. Edits made here are not written to the file. They carry over to later versions wherever their beats still stand.",
         ),
+        misfits.length > 0 && [
+          h("p.complaint", "These unsaved edits no longer fit the story, and will not be made:"),
+          editList(misfits),
+        ],
         beats,
         sideRooms(review),
         review.character_arcs.length > 0 && h("h2", "Character arcs"),
-        review.character_arcs.map((arc) => arcItem(edits.arc(arc), edits)),
+        review.character_arcs.map((arc) => arcItem(edits.arc(arc), arc, edits)),
       ),
     ),
   );
@@ -114,6 +132,9 @@ function words(label, text, onEdit, key) {
     text,
   );
 }
+
+const rivalWords = (text) =>
+  text && h("p.complaint", "Changed elsewhere since you began. Yours will replace: ", h("q", text));
 
 function beatItem(beat, edits, redraw) {
   const { id, isMicro, isNew } = beat;
@@ -158,39 +179,59 @@ function beatItem(beat, edits, redraw) {
       isMicro && badge("Micro-beat", "accent"),
       beat.isMoved && badge("Moved", "accent"),
       beat.isRewritten && badge("Rewritten", "accent"),
+      beat.text && badge("Told word for word"),
       beat.scene_type && !isMicro && badge(beat.scene_type),
       beat.paths.map((path) => badge(`path: ${spoken(path)}`)),
       beat.branchesFrom && h("span.soft", `after ${beat.after.map(spoken).join(", ")}`),
       h("span.actions", tools),
     ),
-    words(`Summary of ${id}`, beat.summary, onEdit, isNew && `pause ${beat.after[0]}`),
+    words(
+      `${beat.text ? "Text" : "Summary"} of ${id}`,
+      beat.summary,
+      onEdit,
+      isNew && `pause ${beat.after[0]}`,
+    ),
+    rivalWords(beat.rival),
     rulesRow(beat.rules),
     optionList(beat.options, id),
   );
 }
 
-function arcItem(arc, edits) {
+function arcItem(arc, saved, edits) {
   const name = capital(spoken(arc.entity_id));
-  const part = (label, text, change) => {
+  const part = (label, text, savedText, change) => {
     const onEdit = (typed) => {
       change(typed);
       edits.replaceArc(arc);
     };
-    return [h("p.eyebrow", label), words(`${name}: ${label}`, text, onEdit)];
+    return [
+      h("p.eyebrow", label),
+      words(`${name}: ${label}`, text, onEdit),
+      edits.isFromEarlier &&
+        savedText !== text &&
+        savedText &&
+        h("p.soft", "Saved: ", h("q", savedText)),
+    ];
   };
   return h(
     "details.arc",
     h("summary", name),
-    part("At the start", arc.start, (text) => (arc.start = text)),
+    part("At the start", arc.start, saved.start, (text) => (arc.start = text)),
     arc.pivots.map((pivot) =>
       part(
         `Turns at ${spoken(pivot.beat_id)}`,
         pivot.description,
+        saved.pivots.find(({ beat_id: id }) => id === pivot.beat_id)?.description,
         (text) => (pivot.description = text),
       ),
     ),
     Object.entries(arc.end_per_path).map(([path, end]) =>
-      part(`At the end of ${spoken(path)}`, end, (text) => (arc.end_per_path[path] = text)),
+      part(
+        `At the end of ${spoken(path)}`,
+        end,
+        saved.end_per_path[path],
+        (text) => (arc.end_per_path[path] = text),
+      ),
     ),
   );
 }

@@ -4,18 +4,31 @@ import { Refusal } from "../client.js";
 import { button, check, fill, form, h } from "../common/dom.js";
 import { action, announce, reopen } from "../common/shell.js";
 import { UNPROVED, count } from "../common/words.js";
-import { draftOfFile, keepDraft, keptDraft, mayDiscard } from "./drafts.js";
+import {
+  draftOfFile,
+  keepDraft,
+  keptDraft,
+  mayDiscard,
+  otherDrafts,
+  setDraftAside,
+} from "./drafts.js";
 import { Editor } from "./editor.js";
 import { diagnosticList, fileButton } from "./parts.js";
+import { send } from "./sending.js";
 import { STARTER } from "./starter.js";
 
+const SPLIT = "FW301";
 const TOO_LARGE_TO_PROVE = "FW504";
 
 export async function sourceView({ server, signal }, frame) {
   const id = () => frame.story?.id ?? null;
+  const baseIn = ({ version, etag }) => ({ basedOn: version, etag });
   const stored = async () =>
     frame.story
-      ? draftOfFile(await server.source(id(), { version: frame.story.version }))
+      ? {
+          ...(await draftOfFile(await server.source(id(), { version: frame.story.version }))),
+          ...baseIn(frame.story),
+        }
       : { text: STARTER };
   let draft = keptDraft(id()) ?? (await stored());
   let atRisk = false;
@@ -25,9 +38,10 @@ export async function sourceView({ server, signal }, frame) {
   const editor = new Editor(draft.text ?? "", (text) => change({ text }));
 
   function change(next) {
-    draft = { ...next, basedOn: keptDraft(id())?.basedOn ?? frame.story?.version };
+    draft = { basedOn: draft.basedOn, etag: draft.etag, ...next };
     atRisk = !keepDraft(id(), draft);
     drawStanding();
+    outdateVerdict();
   }
 
   const discard = action(async () => {
@@ -42,6 +56,19 @@ export async function sourceView({ server, signal }, frame) {
     change(loaded);
     reopen();
   });
+
+  function outdateVerdict() {
+    if (!verdict.querySelector(".diagnostics li")) return reportNothing();
+    fill(verdict.querySelector("p.soft"), "That was said of the text before your latest edits.");
+  }
+
+  function reportNothing() {
+    fill(
+      verdict,
+      h("h2", "Not yet polished"),
+      h("p.soft", "Polish checks the story, proves every route and makes it playable."),
+    );
+  }
 
   function drawStanding() {
     const behind = draft.basedOn < frame.story?.version;
@@ -67,8 +94,10 @@ export async function sourceView({ server, signal }, frame) {
     const list = diagnosticList(
       diagnostics,
       draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic),
-      ({ code }) =>
+      ({ code }) => [
         code === TOO_LARGE_TO_PROVE && h("p", button("", acceptUnproved, "Accept it unproved")),
+        code === SPLIT && h("p", button("", acceptSplits, "Accept the splits")),
+      ],
     );
     fill(verdict, h("h2", tally || "Nothing to mend"), h("p.soft", headline), list);
     return tally;
@@ -77,6 +106,11 @@ export async function sourceView({ server, signal }, frame) {
   function acceptUnproved() {
     unproved.hidden = false;
     toolbar.elements.accept_unproved.checked = true;
+    toolbar.requestSubmit();
+  }
+
+  function acceptSplits() {
+    toolbar.elements.accept_splits.checked = true;
     toolbar.requestSubmit();
   }
 
@@ -90,25 +124,42 @@ export async function sourceView({ server, signal }, frame) {
   }
 
   const polish = action(async ({ review, accept_splits, accept_unproved }) => {
-    const [sent, replacing] = [draft, id()];
+    let [sent, replacing] = [draft, id()];
     const options = {
-      replacing,
       review: Boolean(review),
       accept_splits: Boolean(accept_splits),
       accept_unproved: Boolean(accept_unproved),
     };
+    const onMerged = (merged) => {
+      // What was typed while the two were being compared is not in the merged text.
+      if (draft !== sent) setDraftAside(replacing);
+      editor.replace(merged.text ?? "");
+      change(merged);
+      sent = draft;
+    };
     let accepted;
+    fill(standing, h("span", { role: "status" }, "Sending…"));
     try {
-      accepted = await server.upload(sent.file ?? sent.text, options);
+      accepted = await send(server, sent, replacing, options, onMerged).finally(drawStanding);
     } catch (error) {
       if (!(error instanceof Refusal && error.diagnostics.length)) throw error;
       announce(report(error.diagnostics, "The story was not taken. Mend it, and polish again."));
       return editor.reveal(error.diagnostics[0]);
     }
+    if (!accepted) return;
+    if (accepted === "aside") {
+      setDraftAside(replacing);
+      return reopen();
+    }
+    const isEdited = draft !== sent;
+    draft = { ...draft, ...baseIn(accepted) };
+    // Once the author has gone elsewhere, the kept draft may be newer than this view's.
+    const kept = keptDraft(replacing);
+    const unsent = signal.aborted ? kept && kept.text !== sent.text && kept : isEdited && draft;
     keepDraft(replacing, null);
     // Whatever was typed while the file was on its way is still an edit.
-    atRisk = draft !== sent && !keepDraft(accepted.id, { ...draft, basedOn: accepted.version });
-    draft = { ...draft, basedOn: accepted.version };
+    if (unsent && accepted.id !== replacing) setDraftAside(accepted.id);
+    atRisk = unsent && !keepDraft(accepted.id, { ...unsent, ...baseIn(accepted) });
     const following = frame.follow(accepted);
     drawStanding();
     editor.mark([]);
@@ -116,6 +167,7 @@ export async function sourceView({ server, signal }, frame) {
     const story = await following;
     if (story.status === "awaiting_review") frame.open("review");
     else reportStory(story);
+    if (keptDraft(id())) outdateVerdict();
   });
 
   // Offered only once a story has proved too large, so that nobody ticks it out of habit.
@@ -139,7 +191,11 @@ export async function sourceView({ server, signal }, frame) {
     "p.empty.not-text",
     "This file is not text that can be edited here. It can still be polished as it is.",
   );
-  frame.show(toolbar, h("div.desk", draft.text === null ? notText : editor.element, verdict));
+  frame.show(
+    toolbar,
+    otherDrafts(id, signal),
+    h("div.desk", draft.text === null ? notText : editor.element, verdict),
+  );
   drawStanding();
 
   const onkeydown = (event) => {
@@ -152,12 +208,7 @@ export async function sourceView({ server, signal }, frame) {
 
   const story = frame.story?.status === "polishing" ? await frame.follow(frame.story) : frame.story;
   if (story && !keptDraft(id())) reportStory(story);
-  else
-    fill(
-      verdict,
-      h("h2", "Not yet polished"),
-      h("p.soft", "Polish checks the story, proves every route and makes it playable."),
-    );
+  else reportNothing();
 }
 
 function download({ file, text }, name) {

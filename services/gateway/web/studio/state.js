@@ -21,9 +21,9 @@ const listed = (heading, words) => [
 
 /**
  * Gives a function that draws it afresh. The form outlasts that, and so does what is typed in it.
- * @param {Client} server @param {ReturnType<Client["resume"]>} play
+ * @param {ReturnType<Client["resume"]>} play
  */
-export function stateView(server, play) {
+export function stateView(play) {
   const [values, hand, progress] = [h("div.stack"), h("div.stack"), h("div.stack")];
   const element = h("div.stack", values, hand, progress);
   let drawnVersion = 0;
@@ -33,22 +33,18 @@ export function stateView(server, play) {
     notify("It is set, in a turn of its own that can be undone.");
   });
 
-  /** @param {string} id @param {number} version */
-  async function drawHand(id, version) {
-    /** @type {Playbook | null} */
-    const playbook = await server.playbook(id, { version }).catch((error) => {
-      // A playthrough outlives its story.
-      if (error.status !== 404) throw error;
-      return null;
-    });
-    const settable = Object.entries(playbook?.state ?? {}).filter(([, each]) => each.set_by);
+  /** @param {number} version */
+  async function drawHand(version) {
+    /** @type {Playbook} */
+    const playbook = await play.playbook();
+    const settable = Object.entries(playbook.state ?? {}).filter(([, each]) => each.set_by);
     fill(hand, settable.length > 0 && setter(settable, set));
     drawnVersion = version;
   }
 
   return async () => {
     const [info, turns] = await Promise.all([play.info(), play.turns()]);
-    if (info.story_version !== drawnVersion) await drawHand(info.story_id, info.story_version);
+    if (info.story_version !== drawnVersion) await drawHand(info.story_version);
     /** @type {{state: Record<string, Value>, options: string[], granted: string[], hub: string | null}[]} */
     const branch = turns;
     const [now, before] = [-1, -2].map((n) => new Map(Object.entries(branch.at(n)?.state ?? {})));

@@ -3,12 +3,15 @@
 import { button, fill, h, refill } from "../common/dom.js";
 import { action, announce, confirmed, go, href, reopen } from "../common/shell.js";
 import { capital } from "../common/words.js";
-import { keepDraft } from "./drafts.js";
+import { choose } from "./choosing.js";
+import { keepDraft, keptDraft } from "./drafts.js";
+import { historyView } from "./history.js";
 import { mapView } from "./map.js";
 import { badge, openInPlayer, statusBadge, tabs, unprovedBadge } from "./parts.js";
 import { playthroughList } from "./playthroughs.js";
 import { reviewView } from "./review.js";
 import { sourceView } from "./source.js";
+import { strandedEdits } from "./unsaved.js";
 
 async function playthroughsView({ server }, frame) {
   frame.show(
@@ -21,12 +24,21 @@ const TABS = new Map([
   ["review", { view: reviewView, exists: (story) => story.status === "awaiting_review" }],
   ["map", { view: mapView, exists: (story) => story.ready_version }],
   ["playthroughs", { view: playthroughsView, exists: (story) => story.ready_version }],
+  ["history", { view: historyView, exists: () => true }],
 ]);
 
 export const newStory = (context) => sourceView(context, new Frame(context, null, "source"));
 
 export async function story(context, id, asked) {
-  const info = await context.server.story(id);
+  const { server, query } = context;
+  const info = await server.story(id).catch((error) => {
+    if (error.code !== "unknown_story" || !query.has("playthrough")) throw error;
+  });
+  // A playthrough keeps its playbook, and so its map, when the story is deleted.
+  if (!info) {
+    const { title } = await server.resume(query.get("playthrough")).info();
+    return mapView(context, new Frame(context, null, "map", `${title} (deleted)`));
+  }
   const wanted = [asked, "review", info.status === "ready" && "map", "source"];
   const tab = wanted.find((name) => TABS.get(name)?.exists(info));
   const frame = new Frame(context, info, tab);
@@ -42,13 +54,15 @@ class Frame {
   #standing = h("div.row");
   #actions = h("div.row.actions");
   #tabs = h("div");
+  #stranded = h("div");
   #phase = h("span");
   #meter = h("progress", { "aria-label": "Polish" });
   #progress = h("div.progress", { hidden: true }, this.#phase, this.#meter);
 
   /** `story` is null until a new one has been accepted. */
-  constructor(context, story, tab) {
+  constructor(context, story, tab, title = "A new story") {
     [this.#context, this.#tab] = [context, tab];
+    fill(this.#title, title);
     this.#draw(story);
   }
 
@@ -60,7 +74,7 @@ class Frame {
     );
     this.#context.show(
       this.#title.textContent,
-      h("main.workbench", heading, this.#progress, content),
+      h("main.workbench", heading, this.#progress, this.#stranded, content),
     );
   }
 
@@ -72,7 +86,8 @@ class Frame {
   async follow(story) {
     const { server, signal } = this.#context;
     signal.throwIfAborted();
-    if (!this.story) history.replaceState(null, "", href`#/stories/${story.id}/source`);
+    if (story.id !== this.story?.id)
+      history.replaceState(null, "", href`#/stories/${story.id}/source`);
     this.#draw(story);
     const onProgress = ({ phase, done, total }) => {
       this.#progress.hidden = false;
@@ -91,15 +106,20 @@ class Frame {
 
   #draw(story) {
     this.story = story;
-    fill(this.#title, story?.title ?? "A new story");
     if (!story) return;
+    fill(this.#title, story.title);
     const { id, title, version, ready_version: serving } = story;
     const { server } = this.#context;
-    const play = action(async () => openInPlayer(await server.start(id), title));
+    const play = action(async () => {
+      const detail = `Your edits have not been polished, so they are not in version ${serving}. They are kept.`;
+      const answers = [["play", `Play version ${serving}`]];
+      if (keptDraft(id) && !(await choose("Play without your edits?", detail, answers))) return;
+      openInPlayer(await server.start(id), title);
+    });
     const remove = action(async () => {
       const detail = `Every version of “${title}” will be gone for good. Playthroughs that have begun will play on.`;
       if (!(await confirmed("Delete this story?", detail, "Delete"))) return;
-      await server.deleteStory(id);
+      await server.deleteStory(id, { basedOn: story.etag });
       keepDraft(id, null);
       go("#/");
     });
@@ -119,6 +139,7 @@ class Frame {
       button(".quiet", remove, { "data-key": "delete" }, "Delete"),
       serving && button("", play, { "data-key": "play" }, "Play"),
     );
+    fill(this.#stranded, story.status !== "awaiting_review" && strandedEdits(id));
     const link = ([name, { exists }]) =>
       exists(story) && [href`#/stories/${id}/${name}`, capital(name), name === this.#tab];
     fill(this.#tabs, tabs("Views of the story", [...TABS].map(link)));
