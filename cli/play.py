@@ -22,10 +22,18 @@ def play(
         bool, typer.Option("--accept-splits", help="Accept the story's structural splits.")
     ] = False,
     accept_unproved: AcceptUnproved = False,
+    language: Annotated[
+        str | None, typer.Option(help="One of the story's translations, such as fr.")
+    ] = None,
 ) -> None:
     """Play a story in the terminal."""
     from fablewire.cli.terminal.sitting import sit_down
 
     sit_down(
-        story, resume=resume, url=url, accept_splits=accept_splits, accept_unproved=accept_unproved
+        story,
+        resume=resume,
+        url=url,
+        accept_splits=accept_splits,
+        accept_unproved=accept_unproved,
+        language=language,
     )

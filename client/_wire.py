@@ -21,7 +21,14 @@ from fablewire.shared.errors import Problem, Refusal, Unavailable
 from fablewire.shared.schema import Record
 
 _Reply = TypeVar("_Reply", bound=Record)
-Body = Record | Mapping[str, object] | bytes | None
+
+
+@dataclass(frozen=True)
+class Form:
+    files: Mapping[str, bytes]
+
+
+Body = Record | Mapping[str, object] | Form | bytes | None
 Param = str | int | bool | None
 
 _PASSING: Final = frozenset({502, 503, 504})
@@ -97,7 +104,8 @@ class Wire:
             params={name: value for name, value in params.items() if value is not None},
             headers=self._credentials | once | condition,
             content=body if isinstance(body, bytes) else None,
-            json=None if isinstance(body, bytes) else body,
+            files=dict(body.files) if isinstance(body, Form) else None,
+            json=body if isinstance(body, Mapping) else None,
             timeout=_TIMEOUT,
         )
         backoff = _Backoff(self.patience)

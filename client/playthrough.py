@@ -12,6 +12,7 @@ from fablewire.shared.api.turns import Clickable, Offer, Turn
 from fablewire.shared.api.views import (
     History,
     HistoryEntry,
+    PageWords,
     PlaythroughInfo,
     Recalled,
     Ticket,
@@ -130,6 +131,10 @@ class Playthrough:
     def choices(self) -> tuple[Offer, ...]:
         """What is on offer now. Canon may have opened or shut a choice since the latest turn."""
         return self.info().choices
+
+    def words(self) -> PageWords:
+        """What a page says round the story, such as "Undo", in this playthrough's language."""
+        return self._wire.get(PageWords, self._route("words"))
 
     def world(self, *, at: str | None = None) -> WorldView:
         return self._wire.get(WorldView, self._route("world"), at=at)

@@ -1,14 +1,15 @@
 """A Fablewire server: its stories, and the way in to its playthroughs."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Final, Self
 
 import httpx2
 
-from fablewire.client._wire import Wire, route
+from fablewire.client._wire import Form, Wire, route
 from fablewire.client.playthrough import Playthrough
+from fablewire.shared.api._sources import STORY_PART, translations_beside
 from fablewire.shared.api.review import Review, ReviewDecision, ReviewEdits
 from fablewire.shared.api.stories import Differences, Hunk, StoryInfo, StoryVersion, VersionPage
 from fablewire.shared.api.views import (
@@ -56,10 +57,16 @@ class Client:
     # Playthroughs
 
     def start(
-        self, story_id: str, *, owner: str | None = None, character: str | None = None
+        self,
+        story_id: str,
+        *,
+        owner: str | None = None,
+        character: str | None = None,
+        language: str | None = None,
     ) -> Playthrough:
         """Begins a playthrough. Its `current()` turn is the opening."""
         request = {"story_id": story_id, "owner": owner, "character": character}
+        request |= {"language": language} if language else {}
         ticket = self._wire.post(Ticket, route("playthroughs"), request)
         return self.resume(ticket.id, ticket.token)
 
@@ -97,8 +104,9 @@ class Client:
 
     def upload(
         self,
-        source: Path | bytes,
+        source: Path | bytes | None,
         *,
+        translations: Mapping[str, Path | bytes] | None = None,
         replace: str | None = None,
         review: bool = False,
         accept_splits: bool = False,
@@ -111,8 +119,11 @@ class Client:
 
         A story that fails is a `Refusal`, with its diagnostics. So is any write whose `based_on`,
         an `etag` or the number of a version, is no longer the newest.
+
+        `translations` are .po files by language, by default those beside a `source` that is a path.
+        What is not sent, even the `source`, is kept from the last version. `b""` takes one out.
         """
-        content = source.read_bytes() if isinstance(source, Path) else source
+        content = _upload(source, translations)
         method, path = ("PUT", route("stories", replace)) if replace else ("POST", route("stories"))
         story = self._wire.based_on(based_on).ask(
             StoryInfo,
@@ -134,8 +145,12 @@ class Client:
     def story(self, story_id: str, *, version: int | None = None) -> StoryInfo:
         return self._wire.get(StoryInfo, route("stories", story_id), version=version)
 
-    def source(self, story_id: str, *, version: int | None = None) -> bytes:
-        return self._wire.send("GET", route("stories", story_id, "source"), version=version)
+    def source(
+        self, story_id: str, *, version: int | None = None, language: str | None = None
+    ) -> bytes:
+        """The story's file, or with a `language` that translation's."""
+        path = route("stories", story_id, "source")
+        return self._wire.send("GET", path, version=version, language=language)
 
     def playbook(self, story_id: str, *, version: int | None = None) -> Playbook:
         path = route("stories", story_id, "playbook")
@@ -205,6 +220,16 @@ class Client:
             detail = f'The story "{story.id}" cannot be played as it stands.'
             raise Refusal(422, "invalid_story", detail, diagnostics=story.diagnostics)
         return story
+
+
+def _upload(
+    source: Path | bytes | None, translations: Mapping[str, Path | bytes] | None
+) -> Form | bytes:
+    if translations is None:
+        translations = translations_beside(source) if isinstance(source, Path) else {}
+    parts = {**({} if source is None else {STORY_PART: source}), **translations}
+    files = {key: x.read_bytes() if isinstance(x, Path) else x for key, x in parts.items()}
+    return Form(files) if translations else files.get(STORY_PART, b"")
 
 
 def _address(url: str) -> httpx2.URL:

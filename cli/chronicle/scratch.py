@@ -37,7 +37,9 @@ def scratch_client(
             own_server(settings.model_copy(update=own), Path(folder)) as url,
             Client(url) as client,
         ):
-            started = client.start(client.upload(file, replace=None, **accepted).id)
+            started = client.start(
+                client.upload(file, translations=None, replace=None, **accepted).id
+            )
             if started.info().unproved:
                 note("Unproved: this story was too large to prove, so a player may get stuck.")
             # Without its token it is seen as the author sees it, findings and all.

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from threading import Event, Lock, Thread
 from typing import Final
 
+from fablewire.cli.terminal._words import ENGLISH, Words
 from fablewire.client import Playthrough, Refusal, Unavailable
 from fablewire.shared.api.turns import Offer, Shown
 from fablewire.shared.domain.expressions import Value
@@ -17,17 +18,23 @@ _GLANCE_SECONDS: Final = 0.02
 _RULES_SECONDS: Final = 1
 
 
-def gauges(shown: Sequence[Shown]) -> list[str]:
+def gauges(shown: Sequence[Shown], say: Words = ENGLISH) -> list[str]:
     """Each value, with what it was if this turn changed it."""
+
+    def worded(each: Shown, value: Value | None) -> str:
+        if isinstance(value, bool):
+            return say("yes" if value else "no")
+        return each.names.get(str(value), str(value))
+
     return [
-        f"{each.label}: {_worded(each.value)}"
-        + ("" if each.was is None else f" (was {_worded(each.was)})")
+        say(
+            "value" if each.was is None else "value_changed",
+            name=each.label,
+            value=worded(each, each.value),
+            before=worded(each, each.was),
+        )
         for each in shown
     ]
-
-
-def _worded(value: Value) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def read_setting(typed: str) -> dict[str, Value] | None:

@@ -7,6 +7,7 @@ from typing import Final
 
 from fablewire.cli.terminal import panel
 from fablewire.cli.terminal._state import gauges, present_choices, read_setting, when_settled
+from fablewire.cli.terminal._words import ENGLISH, Words
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Telling
@@ -15,19 +16,18 @@ from fablewire.shared.api.views import Ticket
 from fablewire.shared.domain.expressions import spell
 
 _HELP: Final = {
-    "1, 2, ...": "Take a choice. Enter takes the only one, or the one that you seemed to mean.",
-    "a, b, ...": "Look closer at a phrase.",
-    "words": "Do or say anything: look, take the key, ask about the fog.",
-    "/world": "Where you are, who is here, what you carry, and what is unanswered.",
-    "/undo": "Take back the last turn.",
-    "/retry": "Have the last turn told again. Add a note if you like: /retry shorter. "
-    "After a turn has failed, it sends that action again.",
-    "/rewrite": "Put the words that follow in place of the last turn. It needs the author's key.",
-    "/fork": "Go on in a copy of this game, and keep this one as it stands.",
-    "/games": "List your games of this story. /games 2 goes to the second.",
-    "/set": "Stand in for the game, and set one of its variables: /set ogre_dead true.",
-    "Ctrl-C": "Cancel the turn that is being told. At the prompt, leave.",
-    "/quit": "Leave. Every turn is saved: come back with --continue.",
+    "1, 2, ...": "help_number",
+    "a, b, ...": "help_letter",
+    "words": "help_words",
+    "/world": "help_world",
+    "/undo": "help_undo",
+    "/retry": "help_retry",
+    "/rewrite": "help_rewrite",
+    "/fork": "help_fork",
+    "/games": "help_games",
+    "/set": "help_set",
+    "Ctrl-C": "help_cancel",
+    "/quit": "help_quit",
 }
 # They stop short of "i" and "l", which are inventory and look to anyone who has played before.
 _LETTERS: Final = "abcdefgh"
@@ -47,6 +47,7 @@ class Game:
         self._screen = screen
         self._playing = playing
         self._world = playing.world()
+        self._say = ENGLISH
         self._commands: dict[str, Callable[[], None]] = {
             "help": self._help,
             "world": self._show_world,
@@ -85,10 +86,10 @@ class Game:
 
     def _go_on_after_cancelling(self, before: Turn) -> None:
         if self._playing.info().head_id == before.id:
-            self._aside("Cancelled. Nothing has changed.")
+            self._aside(self._say("cancelled"))
             self._offer()
         else:
-            self._aside("It was too late to cancel that.")
+            self._aside(self._say("too_late"))
             self._enter(self._playing)
 
     def _ask(self) -> str | None:
@@ -113,7 +114,7 @@ class Game:
         elif typed.lower().split()[:1] == ["/set"]:
             self._set(typed[len("/set") :].strip())
         elif typed.startswith("/"):
-            self._screen.line(f"There is no command {typed}. Type /help for the list.")
+            self._screen.line(self._say("no_such_command", command=typed))
         elif self._turn.ending:
             self._quit()
         else:
@@ -131,7 +132,7 @@ class Game:
         elif typed and not (choices and typed.isdecimal()):
             self._tell(self._playing.say(typed))
         else:
-            self._screen.line("That is not one of the choices." if typed else "What do you do?")
+            self._screen.line(self._say("no_such_choice") if typed else self._say("what_now"))
             self._offer()
         if self._turn.ending and not self._screen.interactive:
             self._quit()
@@ -144,7 +145,7 @@ class Game:
             if piece.pending:
                 self._screen.status(piece.text)
             elif piece.restart:
-                self._aside("The narrator breaks off, and begins again.")
+                self._aside(self._say("restarted"))
             else:
                 if piece.speaker != NARRATOR and self._screen.at_line_start and piece.text.strip():
                     self._screen.write(f"{self._name(piece.speaker)}: ", "bold")
@@ -155,13 +156,13 @@ class Game:
             here = [turn for turn in told if turn.hub == telling.turn.hub] or told
             self._screen.write(here[-1].prose if here else "")
         if telling.turn.degraded:
-            self._aside("The model did not answer, so that was told in the author's words.")
+            self._aside(self._say("degraded"))
         self._screen.gap()
         before, self._world = self._world, self._playing.world()
-        for change in panel.changes(before, self._world):
+        for change in panel.changes(before, self._world, self._say):
             self._screen.line(change, "dim", label="  · ")
         self._turn = telling.turn
-        for deed in _deeds(self._turn.action, self._choices):
+        for deed in _deeds(self._turn.action, self._choices, self._say):
             self._screen.line(deed, "dim", label="  · ")
         self._letter_phrases()
         self._offer()
@@ -183,7 +184,9 @@ class Game:
         self._choices, self._is_settled = present_choices(self._playing, waiting=waiting)
         self._screen.gap()
         if self._turn.shown:
-            self._screen.line(" · ".join(_unbroken(gauges(self._turn.shown))), "dim", label="  ")
+            self._screen.line(
+                " · ".join(_unbroken(gauges(self._turn.shown, self._say))), "dim", label="  "
+            )
         self._list_choices()
 
     def _offer_anew(self, choices: tuple[Offer, ...]) -> None:
@@ -191,16 +194,16 @@ class Game:
         if choices != self._choices:
             self._choices = choices
             with self._screen.above_the_prompt():
-                self._aside("The choices have changed.")
+                self._aside(self._say("choices_changed"))
                 self._list_choices()
 
     def _list_choices(self) -> None:
         turn = self._turn
         self._screen.gap()
         if turn.ending:
-            self._screen.line(f"The End: {turn.ending.title}", "bold")
+            self._screen.line(self._say("ending", title=turn.ending.title), "bold")
             if self._screen.interactive:
-                self._aside("Press Enter to leave, or /undo to go back and choose otherwise.")
+                self._aside(self._say("leave"))
             return
         for number, choice in enumerate(self._choices, 1):
             self._screen.line(choice.label, label=f"{number:3}. ")
@@ -209,7 +212,7 @@ class Game:
             self._screen.line(" ".join(phrases), "dim", label="     ")
         if self._suggested:
             self._screen.gap()
-            self._screen.line(self._suggested.label, label="  Enter: ")
+            self._screen.line(self._suggested.label, label=f"  {self._say('enter_key')} ")
 
     @property
     def _suggested(self) -> Offer | None:
@@ -228,6 +231,7 @@ class Game:
     def _enter(self, playing: Playthrough) -> None:
         telling = playing.current()
         self._playing, self._world, self._phrases = playing, playing.world(), {}
+        self._say = Words.of(playing)
         self._shelf.put_first(Ticket(id=playing.id, token=playing.token or ""))
         self._tell(telling, recalling=True)
 
@@ -235,19 +239,23 @@ class Game:
 
     def _help(self) -> None:
         for keys, meaning in _HELP.items():
-            self._screen.line(meaning, label=f"{keys:11}")
+            typed = self._say("any_words") if keys == "words" else keys
+            self._screen.line(self._say(meaning), label=f"{typed:10} ")
 
     def _show_world(self) -> None:
         before, self._world = self._world, self._playing.world()
-        lately = panel.changes(before, self._world)
-        for heading, rows in [*panel.standing(self._world), ("Just now", lately)]:
+        lately = panel.changes(before, self._world, self._say)
+        for heading, rows in [
+            *panel.standing(self._world, self._say),
+            (self._say("just_now"), lately),
+        ]:
             for n, row in enumerate(rows):
-                self._screen.line(row, label=f"{'' if n else heading:10}")
+                self._screen.line(row, label=f"{'' if n else heading:9} ")
         self._offer()
 
     def _undo(self) -> None:
         self._playing.undo()
-        self._aside("Taken back.")
+        self._aside(self._say("undone"))
         self._enter(self._playing)
 
     def _retry(self, note: str = "") -> None:
@@ -256,51 +264,53 @@ class Game:
 
     def _rewrite(self, text: str) -> None:
         if not text:
-            self._screen.line("Give the new words too: /rewrite The door stays shut.")
+            self._screen.line(self._say("rewrite_what"))
             return
         # Without its token, the game is opened with whatever key the client has.
         self._client.resume(self._playing.id).rewrite(text)
-        self._aside("Rewritten.")
+        self._aside(self._say("rewritten"))
         self._enter(self._playing)
 
     def _fork(self) -> None:
         self._playing = self._playing.fork()
         self._shelf.put_first(Ticket(id=self._playing.id, token=self._playing.token or ""))
-        self._aside("You are now in a copy. The game that you left is /games 2.")
+        self._aside(self._say("forked"))
         self._offer()
 
     def _list_games(self) -> None:
         for number, ticket in enumerate(self._shelf.read().games, 1):
             try:
-                where = _whereabouts(self._client.resume(ticket.id, ticket.token).info().head)
+                where = _whereabouts(
+                    self._client.resume(ticket.id, ticket.token).info().head, self._say
+                )
             except Refusal as refusal:
                 where = str(refusal)
-            here = " (this game)" if ticket.id == self._playing.id else ""
+            here = f" {self._say('this_game')}" if ticket.id == self._playing.id else ""
             self._screen.line(f"{where}{here}", label=f"{number:3}. ")
-        self._aside("Type /games and a number to go to one.")
+        self._aside(self._say("pick_game"))
 
     def _go_to_game(self, number: int) -> None:
         if ticket := dict(enumerate(self._shelf.read().games, 1)).get(number):
             self._enter(self._client.resume(ticket.id, ticket.token))
         else:
-            self._screen.line(f"There is no game {number}. Type /games for the list.")
+            self._screen.line(self._say("no_such_game", number=number))
 
     def _set(self, typed: str) -> None:
         if values := read_setting(typed):
             self._tell(self._playing.set(values))
         else:
-            self._screen.line("Give a variable and its value: /set ogre_dead true.")
+            self._screen.line(self._say("set_what"))
 
     def _quit(self) -> None:
         raise _Quit
 
 
-def _deeds(action: Action, offered: Iterable[Offer]) -> list[str]:
+def _deeds(action: Action, offered: Iterable[Offer], say: Words) -> list[str]:
     """What a line came to, where the prose may not say."""
     taken = (each for each in offered if action.kind == "text" and each.id == action.choice_id)
     return [
-        *(f"You chose: {choice.label}" for choice in taken),
-        *(f"The game set {name} to {spell(value)}." for name, value in action.values.items()),
+        *(say("chose", choice=choice.label) for choice in taken),
+        *(say("set", name=name, value=spell(value)) for name, value in action.values.items()),
     ]
 
 
@@ -309,9 +319,9 @@ def _unbroken(texts: Iterable[str]) -> list[str]:
     return [text.replace(" ", "\N{NO-BREAK SPACE}") for text in texts]
 
 
-def _whereabouts(head: Turn | None) -> str:
+def _whereabouts(head: Turn | None, say: Words) -> str:
     if head is None:
-        return "Not begun"
+        return say("not_begun")
     start = head.prose if len(head.prose) <= 50 else f"{head.prose[:50].strip()}…"
-    last = f"The End: {head.ending.title}" if head.ending else start
-    return f"Turn {head.number}: {' '.join(last.split())}"
+    last = say("ending", title=head.ending.title) if head.ending else start
+    return say("at_turn", number=head.number, excerpt=" ".join(last.split()))

@@ -7,12 +7,15 @@ from typing import Final
 import typer
 
 from fablewire.cli.alone import explained, own_server
-from fablewire.cli.console import NO_MODEL, fail, find_story, load_settings
+from fablewire.cli.console import fail, find_story, load_settings
+from fablewire.cli.terminal._words import Words
 from fablewire.cli.terminal.game import Game
 from fablewire.cli.terminal.saves import Shelf
 from fablewire.cli.terminal.screen import Screen
 from fablewire.client import Client, Playthrough, Refusal, Unavailable
 from fablewire.examples import bundled_stories
+from fablewire.shared.api._sources import Sources, translations_beside
+from fablewire.shared.api.stories import StoryInfo
 from fablewire.shared.api.views import About
 from fablewire.shared.domain.playbook import Playbook
 
@@ -20,8 +23,16 @@ _KNOCK_SECONDS: Final = 1
 
 
 def sit_down(
-    story: str, *, resume: bool, url: str | None, accept_splits: bool, accept_unproved: bool = False
+    story: str,
+    *,
+    resume: bool,
+    url: str | None,
+    accept_splits: bool,
+    accept_unproved: bool = False,
+    language: str | None = None,
 ) -> None:
+    if resume and language:
+        fail("A game goes on in the language that it began in. Leave out --language.")
     settings, screen = load_settings(), Screen()
     file = find_story(story) if url is None or Path(story).is_file() else None
     # An example's path changes with each installation, and its saves should not.
@@ -40,7 +51,7 @@ def sit_down(
             player = stack.enter_context(Client(address))
             accepted = {"accept_splits": accept_splits, "accept_unproved": accept_unproved}
             story_id = _upload(author, file, shelf, accepted) if file else story
-            ticket = shelf.read().games[0] if resume else author.start(story_id)
+            ticket = shelf.read().games[0] if resume else author.start(story_id, language=language)
             playing = player.resume(ticket.id, ticket.token)
             _introduce(screen, playing, has_model=about.model is not None)
             if file:
@@ -71,36 +82,46 @@ def _knock(url: str) -> About:
 
 
 def _upload(author: Client, file: Path, shelf: Shelf, accepted: dict[str, bool]) -> str:
-    """A file is polished once, and again only when it has been edited."""
+    """A file is polished once, and again only when it or a translation has been edited."""
     source, story_id = file.read_bytes(), shelf.read().story_id
+    translations = Sources(translations=translations_beside(file)).by_tag
     try:
         story = author.story(story_id) if story_id else None
     except Refusal as refusal:
         if refusal.problem.status != 404:
             raise
         story = None
-    if not (story and story.status == "ready" and author.source(story.id) == source):
-        story = author.upload(source, replace=story.id if story else None, **accepted)
+    stored = _stored_translations(author, story) if story else {}
+    is_same = story and (author.source(story.id), stored) == (source, translations)
+    if not (story and is_same and story.status == "ready"):
+        story = author.upload(
+            source,
+            translations=dict.fromkeys(stored, b"") | translations,
+            replace=story.id if story else None,
+            **accepted,
+        )
         shelf.note_story(story.id)
     return story.id
 
 
+def _stored_translations(author: Client, story: StoryInfo) -> dict[str, bytes]:
+    return {tag: author.source(story.id, language=tag) for tag in story.translations}
+
+
 def _introduce(screen: Screen, playing: Playthrough, *, has_model: bool) -> None:
-    info = playing.info()
+    info, say = playing.info(), Words.of(playing)
     screen.line(info.title, "bold")
     screen.gap()
     if info.unproved:
-        screen.line("Unproved: this story was too large to prove, so you may get stuck.", "bold")
+        screen.line(say("unproved"), "bold")
     if not has_model:
-        screen.line(NO_MODEL, "dim")
-    screen.line(
-        "Type a choice's number, a phrase's letter, anything you want to do, or /help.", "dim"
-    )
+        screen.line(say("no_model"), "dim")
+    screen.line(say("hint"), "dim")
     if info.latest_version > info.story_version:
         try:
             playing.upgrade()
         except Refusal as refusal:
-            screen.line(f"The story has changed, but this game keeps the old one. {refusal}", "dim")
+            screen.line(say("not_upgraded", reason=refusal), "dim")
 
 
 def _name_the_games_variables(screen: Screen, playbook: Playbook) -> None:

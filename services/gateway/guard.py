@@ -11,6 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fablewire.gateway.problems import respond
+from fablewire.shared.api._sources import TRANSLATIONS_BYTES
 from fablewire.shared.api.requests import SAVE_BYTES
 from fablewire.shared.api.stories import STORY_BYTES
 from fablewire.shared.errors import Refusal
@@ -45,6 +46,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = MutableHeaders(scope=scope)
         what, limit = next((u for path, u in _UPLOADS if path.fullmatch(scope["path"])), _BODY)
+        if what == "A story" and headers.get("content-type", "").startswith("multipart/"):
+            what, limit = "A story with its translations", STORY_BYTES + TRANSLATIONS_BYTES
         too_large = Refusal(413, "too_large", f"{what} may be at most {limit >> 20} MiB.")
         declared = headers.get("content-length", "")
         refusal = self._refusal(scope, headers)

@@ -70,6 +70,7 @@ READS: Final[tuple[Job, ...]] = (
     reading.get_prompts,
     reading.get_turn,
     reading.get_usage,
+    reading.get_words,
     reading.get_world,
     reading.list_playthroughs,
     reading.list_turns,

@@ -44,6 +44,8 @@ class NewPlaythrough(_Body):
     """The game's own id for the player."""
     character: Name | None = None
     """Whom to play, if not the story's own player."""
+    language: Name | None = None
+    """One of the story's `languages`, by default its own. `fr-CA` gets `fr`."""
 
 
 class _Action(_Body):

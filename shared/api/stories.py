@@ -2,6 +2,8 @@
 
 from typing import Final, Literal
 
+from pydantic import Field
+
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.schema import Record
 
@@ -32,6 +34,12 @@ class StoryInfo(Record):
     public: bool = False
     unproved: bool = False
     """It was too large to prove, and was accepted on random play."""
+    languages: tuple[str, ...] = ()
+    """Those that a playthrough may start in. The first is the story's own."""
+    titles: dict[str, str] = Field(default_factory=dict)
+    """In each of `languages`."""
+    translations: tuple[str, ...] = ()
+    """The languages for which this version has a .po file."""
     etag: str = ""
     """Names this version, for `If-Match`."""
     created_at: float | None = None
@@ -54,7 +62,7 @@ class StoryVersion(Record):
     status: StoryStatus
     created_at: float | None = None
     size: int
-    """Of its file, in bytes."""
+    """Of its file and any translations as they are stored, in bytes."""
     has_edits: bool = False
     """Whether it has edits from a review, which its file does not show."""
     restored_from: int | None = None

@@ -16,6 +16,8 @@ from fablewire.shared.schema import Record
 class PublicStory(Record):
     id: str
     title: str
+    languages: tuple[str, ...] = ()
+    titles: dict[str, str] = Field(default_factory=dict)
 
 
 class About(Record):
@@ -66,6 +68,15 @@ class PlaythroughInfo(PlaythroughSummary):
     choices: tuple[Offer, ...] = ()
     """What is on offer now. It differs from the head's if canon has since opened or shut one."""
     unproved: bool = False
+    language: str = "en"
+
+
+class PageWords(Record):
+    """What a page says round a story, such as "Undo", in a playthrough's language."""
+
+    language: str
+    words: dict[str, str]
+    """By key. One that is not translated is in English."""
 
 
 class PlaythroughPage(Record):

@@ -17,10 +17,9 @@ ONWARD: Final = "choices.onward"
 
 @cache
 def english_words() -> Mapping[str, str]:
-    words: dict[str, str] = json.loads(
-        (files("fablewire.shared") / "player_words.json").read_bytes()
-    )
-    return words
+    shared = files("fablewire.shared")
+    lists = ((shared / f"{name}_words.json").read_bytes() for name in ("player", "terminal"))
+    return {key: text for each in lists for key, text in json.loads(each).items()}
 
 
 def page_words(manner: Manner) -> dict[str, str]:

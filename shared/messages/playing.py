@@ -14,6 +14,7 @@ from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import (
     Deleted,
     History,
+    PageWords,
     PlaythroughInfo,
     PlaythroughPage,
     Recalled,
@@ -76,6 +77,10 @@ class GetStory(Query[StoryInfo]):
 class GetSource(Query[Parcel]):
     story_id: str
     version: int | None = None
+    language: str | None = None
+    """For that translation's .po file, in place of the story's own."""
+    whole: bool = False
+    """For the story's file and its translations together, as polish takes them."""
 
 
 class GetPlaybook(Query[Parcel]):
@@ -224,6 +229,10 @@ class ListInjections(_About, Query[WaitingInjections]):
 
 class CancelInjection(_Changing, Query[None]):
     injection_id: str
+
+
+class GetWords(Query[PageWords]):
+    playthrough_id: str
 
 
 class GetOwnPlaybook(_About, Query[Parcel]):

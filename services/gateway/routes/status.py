@@ -33,7 +33,11 @@ async def about(stage: Stage) -> About:
         version=version("fablewire"),
         model=stage.settings.model_for("narrator"),
         needs_key=stage.settings.api_key is not None,
-        public_stories=tuple(PublicStory(id=s.id, title=s.title) for s in stories if s.public),
+        public_stories=tuple(
+            PublicStory(id=s.id, title=s.title, languages=s.languages, titles=s.titles)
+            for s in stories
+            if s.public
+        ),
     )
 
 

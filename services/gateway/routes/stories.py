@@ -6,12 +6,15 @@ from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
 
 from fablewire.gateway.access import AUTHOR_ONLY, Idempotent
 from fablewire.gateway.backstage import SLOW_SECONDS, Backstage, Stage
+from fablewire.gateway.routes._uploads import sources_in
 from fablewire.gateway.routes.common import PageSize, Wait, json_in, upload, waitable
+from fablewire.shared.api._sources import STORY_PART, Sources
 from fablewire.shared.api.review import Review, ReviewDecision, ReviewEdits
 from fablewire.shared.api.stories import Differences, PolishOptions, StoryInfo, VersionPage
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.bus.parcels import pack, unpack
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.errors import Refusal
 from fablewire.shared.messages._versions import (
     CompareSources,
     GetEdits,
@@ -93,7 +96,7 @@ async def add_version(
     wait: Wait = False,
     based_on: _BasedOn = None,
 ) -> StoryInfo:
-    adding = await _admitted(stage, await request.body(), options, once)
+    adding = await _admitted(stage, await request.body(), options, once, id)
     story = await stage.bus.ask(adding.but(story_id=id, based_on=based_on))
     return await _answer(stage, story, response, wait=wait)
 
@@ -113,10 +116,13 @@ async def get_story(
 
 
 @router.get("/{id}/source", response_class=Response)
-async def get_source(id: str, stage: Stage, version: Version = None) -> Response:
-    """The file as it was uploaded, byte for byte."""
+async def get_source(
+    id: str, stage: Stage, version: Version = None, language: str | None = None
+) -> Response:
+    """The file as it was uploaded, byte for byte. With a `language`, that translation's."""
     story = await stage.bus.ask(GetStory(story_id=id, version=version))
-    source = await unpack(stage.bus, await _source(stage, id, story.version))
+    query = GetSource(story_id=id, version=story.version, language=language)
+    source = await unpack(stage.bus, await stage.bus.ask(query))
     headers = {"X-Content-Type-Options": "nosniff", **_tagged(story.etag)}
     return Response(source, media_type="application/octet-stream", headers=headers)
 
@@ -202,10 +208,26 @@ async def decide_review(
     return await _answer(stage, story, response, wait=wait)
 
 
-async def _admitted(stage: Backstage, body: bytes, options: PolishOptions, once: Once) -> AddStory:
-    source = await pack(stage.bus, body)
-    admitted = await stage.bus.ask(CheckStory(source=source), seconds=SLOW_SECONDS)
+async def _admitted(
+    stage: Backstage, body: bytes, options: PolishOptions, once: Once, story_id: str | None = None
+) -> AddStory:
+    """It is checked with what it keeps of the last version. Memory joins the two under its lock."""
+    sent = await sources_in(body)
+    whole = sent.over(await _kept(stage, story_id) if story_id else Sources())
+    if whole.story is None:
+        raise Refusal(422, "invalid_request", f'The form has no part named "{STORY_PART}".')
+    source = await pack(stage.bus, sent.to_bytes())
+    checked = source if whole == sent else await pack(stage.bus, whole.to_bytes())
+    admitted = await stage.bus.ask(CheckStory(source=checked), seconds=SLOW_SECONDS)
     return AddStory(once=once, title=admitted.title, source=source, options=options)
+
+
+async def _kept(stage: Backstage, story_id: str) -> Sources:
+    try:
+        parcel = await stage.bus.ask(GetSource(story_id=story_id, whole=True))
+    except Refusal:
+        return Sources()  # A story that has been deleted may yet be given a new version.
+    return Sources.from_bytes(await unpack(stage.bus, parcel))
 
 
 async def _answer(

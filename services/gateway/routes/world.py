@@ -9,13 +9,14 @@ from fablewire.gateway.access import AUTHOR_ONLY, Idempotent, Seated
 from fablewire.gateway.backstage import SLOW_SECONDS, Stage
 from fablewire.gateway.routes.common import PLAYTHROUGH, json_in
 from fablewire.shared.api.requests import NewInjection, Words, WorldEdit
-from fablewire.shared.api.views import History, Recalled, WaitingInjections, WorldView
+from fablewire.shared.api.views import History, PageWords, Recalled, WaitingInjections, WorldView
 from fablewire.shared.domain.playbook import Injection, Playbook
 from fablewire.shared.messages.playing import (
     CancelInjection,
     EditWorld,
     GetHistory,
     GetOwnPlaybook,
+    GetWords,
     GetWorld,
     Inject,
     ListInjections,
@@ -75,3 +76,9 @@ async def recall(
 ) -> Recalled:
     query = Recall(playthrough_id=id, query=q, count=k, witness=witness or None)
     return await stage.bus.ask(query, seconds=SLOW_SECONDS)
+
+
+@router.get("/words")
+async def get_words(seat: Seated, stage: Stage) -> PageWords:
+    """What a page says round the story, such as "Undo", in this playthrough's language."""
+    return await stage.bus.ask(GetWords(playthrough_id=seat.id))

@@ -7,6 +7,14 @@ export { Refusal, Unavailable } from "./client/wire.js";
 
 const POLISH_POLL_MS = 300;
 
+/** As fixed bytes: `fetch` would give a form a new boundary at each try, and so a new request. */
+function form(files) {
+  const parts = new FormData();
+  for (const [name, file] of Object.entries(files))
+    if (file !== null && file !== undefined) parts.append(name, new Blob([file]));
+  return new Response(parts).blob();
+}
+
 export class Client {
   #wire;
 
@@ -25,7 +33,7 @@ export class Client {
     return this.#wire.json("GET", "about");
   }
 
-  /** Begins a playthrough, which then plays with its own token. */
+  /** Begins a playthrough, which then plays with its own token. `fields` may have a `language`. */
   async start(storyId, fields = {}) {
     const json = { story_id: storyId, ...fields };
     const { id, token } = await this.#wire.json("POST", "v1/playthroughs", { json });
@@ -55,8 +63,12 @@ export class Client {
    * The other options are `review`, `accept_splits`, `accept_unproved`, `keep_edits` and
    * `unique_title`. Any write is refused if its `basedOn`, an `etag` or the number of a version,
    * is no longer the newest.
+   *
+   * `translations` are .po files by language. What is not sent, even the story, is kept from the
+   * last version. An empty one takes its language out.
    */
-  upload(body, { replacing, basedOn, ...query } = {}) {
+  async upload(story, { replacing, basedOn, translations, ...query } = {}) {
+    const body = translations ? await form({ story, ...translations }) : story;
     const [method, path] = replacing
       ? ["PUT", route`v1/stories/${replacing}`]
       : ["POST", "v1/stories"];
@@ -73,7 +85,7 @@ export class Client {
     return story;
   }
 
-  /** A `Blob` of the file as it was uploaded. */
+  /** A `Blob` of the file as it was uploaded, or with a `language` that translation's. */
   source(id, query = {}) {
     return this.#wire.blob("GET", route`v1/stories/${id}/source`, { query });
   }
@@ -213,6 +225,11 @@ class Playthrough {
   /** What is on offer now. Canon can open or shut a choice after the head was told. */
   async choices() {
     return (await this.info()).choices;
+  }
+
+  /** `{language, words}`: what a page says round the story, by key, in this game's language. */
+  words() {
+    return this.#ask("GET", "/words");
   }
 
   world(query = {}) {

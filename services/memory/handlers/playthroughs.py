@@ -12,6 +12,7 @@ from fablewire.shared.api.events import Notice
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import Deleted
 from fablewire.shared.errors import Refusal
+from fablewire.shared.language import translation_for
 from fablewire.shared.messages.playing import (
     AddToken,
     Begun,
@@ -30,12 +31,13 @@ def start(work: Work, query: StartPlaythrough) -> Begun:
     def act() -> str:
         asked = query.request
         version, playbook_id = stories.ready(work, asked.story_id)
-        playbook = work.library.get(work.connection, playbook_id)
+        language = translation_for(work.library.get(work.connection, playbook_id), asked.language)
+        playbook = work.library.told_in(work.connection, playbook_id, language)
         player_id = actions.named(
             playbook.world, asked.character or playbook.world.player_id, "character"
         )
         playthrough = found_family(work, asked.story_id, playbook.title, asked.owner)
-        return open_opening(work, playthrough, playbook_id, version, player_id)
+        return open_opening(work, playthrough, playbook_id, version, player_id, language)
 
     opening = work.stored(work.once(query.once, act))
     return Begun(playthrough_id=opening.playthrough_id, turn=opening.turn)

@@ -11,6 +11,7 @@ from fablewire.memory.work import Work
 from fablewire.shared.api.stories import StoryInfo
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.language import titles_of
 from fablewire.shared.messages.parcels import GetPart, PutPart
 from fablewire.shared.messages.playing import BeginDecision
 from fablewire.shared.messages.polishing import (
@@ -59,7 +60,7 @@ def finish_step(work: Work, query: FinishStep) -> StoryInfo | None:
     if query.playbook:
         columns["playbook_id"] = work.library.add(work.connection, work.unpack(query.playbook))
         playbook = work.library.get(work.connection, columns["playbook_id"])
-        columns["public"] = playbook.public
+        columns["public"], columns["titles"] = playbook.public, titles_of(playbook)
         if served := newest_ready(work, step.story_id):
             earlier = work.library.get(work.connection, served.playbook_id)
             diagnostics += upgrading.lost_places(earlier, playbook, served.version)

@@ -16,6 +16,7 @@ from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.usage import Purpose, Usage
 from fablewire.shared.api.views import (
     History,
+    PageWords,
     PlaythroughInfo,
     PlaythroughPage,
     PlaythroughSummary,
@@ -27,6 +28,7 @@ from fablewire.shared.api.views import (
 )
 from fablewire.shared.domain.names import resolve_name
 from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.language._pages import page_words
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
     GetHistory,
@@ -36,6 +38,7 @@ from fablewire.shared.messages.playing import (
     GetTree,
     GetTurn,
     GetUsage,
+    GetWords,
     GetWorld,
     KnownWorld,
     ListPlaythroughs,
@@ -63,7 +66,13 @@ def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
         input=work.playbook(last).input,
         choices=lifecycle.on_offer(work, last) if playthrough.head_id else (),
         unproved=work.playbook(last).unproved,
+        language=work.playbook(last).language,
     )
+
+
+def get_words(work: Work, query: GetWords) -> PageWords:
+    playbook = work.playbook(latest(work, work.playthrough(query.playthrough_id)))
+    return PageWords(language=playbook.language, words=page_words(playbook.manner))
 
 
 def get_own_playbook(work: Work, query: GetOwnPlaybook) -> Parcel:

@@ -10,6 +10,7 @@ from fablewire.memory.store.stories import Version
 from fablewire.memory.work import Work
 from fablewire.shared._moved import keep_names
 from fablewire.shared.api._etags import etag, holds, tags_in
+from fablewire.shared.api._sources import Sources
 from fablewire.shared.api.review import ReviewEdits
 from fablewire.shared.api.stories import (
     UNPROVED,
@@ -20,6 +21,7 @@ from fablewire.shared.api.stories import (
 )
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.errors import Refusal, unknown
+from fablewire.shared.language._tags import as_tag
 from fablewire.shared.messages._versions import GetEdits, ListVersions, RestoreVersion
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
@@ -44,8 +46,9 @@ class Ready(NamedTuple):
 
 def add_story(work: Work, query: AddStory) -> StoryInfo:
     def add() -> Version:
-        source, options = work.unpack(query.source), query.options
+        sent, options = Sources.from_bytes(work.unpack(query.source)), query.options
         if query.story_id is None:
+            source = sent.over(Sources()).to_bytes()
             if query.unique_title:
                 _must_be_first_of_title(work, query.title)
             return _add(work, _new_id(work, query.title), 1, query.title, source, options=options)
@@ -53,6 +56,7 @@ def add_story(work: Work, query: AddStory) -> StoryInfo:
         must_match(query.based_on, query.story_id, newest)
         edits = column(work, newest, "edits") if newest and options.keep_edits else None
         version = _last_version(work, query.story_id) + 1
+        source = sent.over(_sources(work, newest) if newest else Sources()).to_bytes()
         return _add(
             work, query.story_id, version, query.title, source, options=options, edits=edits
         )
@@ -114,7 +118,14 @@ def get_edits(work: Work, query: GetEdits) -> Parcel:
 
 
 def get_source(work: Work, query: GetSource) -> Parcel:
-    return work.pack(column(work, find(work, query.story_id, query.version), "source") or b"")
+    sources = _sources(work, find(work, query.story_id, query.version))
+    if query.whole:
+        return work.pack(sources.to_bytes())
+    if query.language is None:
+        return work.pack(sources.story or b"")
+    if catalogue := sources.by_tag.get(as_tag(query.language) or ""):
+        return work.pack(catalogue)
+    raise unknown("translation", query.language)
 
 
 def get_playbook(work: Work, query: GetPlaybook) -> Parcel:
@@ -179,11 +190,18 @@ def info(work: Work, row: Version) -> StoryInfo:
     serving = stories.newest_ready(work.connection, row.id)
     state = {"ready_version": serving.version, "public": serving.public} if serving else {}
     state["unproved"] = any(each.code == UNPROVED for each in row.diagnostics)
+    titles = (serving.titles or {"en": row.title}) if serving else {}
+    state |= {"languages": tuple(titles), "titles": titles}
+    state["translations"] = row.translations or ()
     return StoryInfo(**{**row._asdict(), **state}, etag=etag(row.version, row.job))
 
 
 def step_of(row: Version) -> Step:
     return Step(story_id=row.id, version=row.version, number=row.step, job=row.job)
+
+
+def _sources(work: Work, row: Version) -> Sources:
+    return Sources.from_bytes(column(work, row, "source") or b"")
 
 
 def _not_ready(row: Version) -> Refusal:
@@ -244,6 +262,7 @@ def _add(
         bundled=bundled,
         options=options or PolishOptions(),
         source=source,
+        translations=tuple(Sources.from_bytes(source).by_tag),
         edits=edits,
         restored_from=restored_from,
         created_at=work.now,

@@ -6,6 +6,7 @@ from typing import Final
 from fablewire.memory import lifecycle, prefetch
 from fablewire.memory.handlers import stories
 from fablewire.memory.rules import actions, plot, upgrading
+from fablewire.memory.rules._languages import language_kept
 from fablewire.memory.rules._rewriting import rewritten
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.standing import Standing
@@ -141,7 +142,10 @@ def _another_take(
     else:
         position = play.start(work.playbook(old), was.position.seed)
         standing = Standing(
-            story_version=was.story_version, player_id=was.player_id, position=position
+            story_version=was.story_version,
+            player_id=was.player_id,
+            language=was.language,
+            position=position,
         )
     return lifecycle.draft(work, playthrough, parent, action, old.playbook_id, standing)
 
@@ -205,7 +209,9 @@ def upgrade(work: Work, query: Upgrade, proved: upgrading.Landing | None = None)
         # An imported save may be ahead of this server.
         if not newest or newest == current or newest.version < head.standing.story_version:
             return head.id
-        old, new = work.playbook(head), work.library.get(work.connection, newest.playbook_id)
+        old, whole = work.playbook(head), work.library.get(work.connection, newest.playbook_id)
+        language = language_kept(old, whole, head.standing)
+        new = work.library.told_in(work.connection, newest.playbook_id, language)
         added_by_polish = {beat.id for beat in old.beats if beat.role != "beat"}
         branch = tree.descend(work.connection, tree.branch(work.connection, head.id))
         read = [beat for each in branch for beat in each.turn.beats if beat not in added_by_polish]
@@ -218,7 +224,9 @@ def upgrade(work: Work, query: Upgrade, proved: upgrading.Landing | None = None)
             raise upgrading.Unproved(landing)
         shown = work.canon(head).met | upgrading.shown_by(new, read)
         changes = upgrading.revisions(old, new, world, standing.position.flags, shown)
-        standing = standing.but(story_version=newest.version, clock_seconds=acted)
+        standing = standing.but(
+            story_version=newest.version, clock_seconds=acted, language=language
+        )
         action = Action(kind="upgrade")
         stored = lifecycle.draft(work, playthrough, head, action, newest.playbook_id, standing)
         playthrough = work.change(playthrough, title=new.title)
@@ -255,9 +263,12 @@ def open_opening(
     playbook_id: str,
     version: int,
     player_id: str,
+    language: str = "",
 ) -> str:
     position = play.start(work.library.get(work.connection, playbook_id), new_id("seed"))
-    standing = Standing(story_version=version, player_id=player_id, position=position)
+    standing = Standing(
+        story_version=version, player_id=player_id, language=language, position=position
+    )
     stored = lifecycle.draft(work, playthrough, None, Action(kind="opening"), playbook_id, standing)
     lifecycle.open_turn(work, playthrough, stored)
     return stored.id

@@ -21,7 +21,7 @@ Version: TypeAlias = Row[*tuple[Any, ...]]
 _BLOBS = ("source", "state", "edits")
 VERSIONS = select(*(column for column in stories.c if column.name not in _BLOBS))
 _NEWEST_READY = (
-    select(stories.c.version, stories.c.playbook_id, stories.c.public)
+    select(stories.c.version, stories.c.playbook_id, stories.c.public, stories.c.titles)
     .where(stories.c.id == bindparam("id"), stories.c.status == "ready")
     .order_by(stories.c.version.desc())
     .limit(1)
@@ -37,7 +37,7 @@ def get(connection: Connection, story_id: str, version: int | None = None) -> Ve
 
 
 def newest_ready(connection: Connection, story_id: str) -> Version | None:
-    """Only its `version`, `playbook_id` and `public`."""
+    """Only its `version`, `playbook_id`, `public` and `titles`."""
     return connection.execute(_NEWEST_READY, {"id": story_id}).first()
 
 

@@ -108,6 +108,10 @@ stories = Table(
     Column("title", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("public", Boolean, nullable=False, default=False),
+    # By language, its own first. Null until it is ready, and in versions older than translation.
+    Column("titles", Json(dict[str, str])),
+    # The languages of the .po files that are in `source`.
+    Column("translations", Json(tuple[str, ...])),
     Column("bundled", Boolean, nullable=False, default=False),
     Column("options", Json(PolishOptions), nullable=False),
     Column("progress", Json(Progress), nullable=False, default=Progress()),

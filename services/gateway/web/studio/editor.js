@@ -78,7 +78,8 @@ export class Editor {
   }
 
   /** From 0. A fault in a graph names a node, which is found by its key. */
-  #lineOf({ line, node }) {
+  #lineOf({ line, node, language }) {
+    if (language) return -1; // It is in a translation's file.
     if (line) return line - 1;
     const at = node ? this.#area.value.indexOf(`${JSON.stringify(node)}:`) : -1;
     return at < 0 ? -1 : this.#area.value.slice(0, at).split("\n").length - 1;

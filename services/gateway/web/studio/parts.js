@@ -55,7 +55,8 @@ export function diagnosticList(diagnostics, onPlace, remedy = () => null) {
     const { severity, code, message, fix, line, node, route = [], steps } = diagnostic;
     const isLong = steps && route.length > MOST_STEPS;
     const labels = isLong ? ["…", ...route.slice(-MOST_STEPS)] : route;
-    const place = line ? `Line ${line}` : node;
+    const translation = diagnostic.language && `${diagnostic.file}${line ? `, line ${line}` : ""}`;
+    const place = translation || (line ? `Line ${line}` : node);
     return h(
       "li",
       { "data-severity": severity },
@@ -63,7 +64,9 @@ export function diagnosticList(diagnostics, onPlace, remedy = () => null) {
         "p.row",
         badge(`${severity} ${code}`, severity === "error" ? "bad" : "warn"),
         place &&
-          (onPlace ? button(".link", () => onPlace(diagnostic), place) : h("span.soft", place)),
+          (onPlace && !translation
+            ? button(".link", () => onPlace(diagnostic), place)
+            : h("span.soft", place)),
         h(
           "a.soft",
           { href: href`manual/diagnostics.md#${code.toLowerCase()}`, target: "_blank" },
