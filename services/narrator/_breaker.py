@@ -107,6 +107,9 @@ class Breaker(Model):
         try:
             yield
         except ModelError as error:
+            if error.fault == "over_budget":
+                # The call was never made, so it shows nothing of the model.
+                raise
             if not error.is_outage:
                 self._answered()
             elif purpose in _AWAITED:

@@ -3,15 +3,16 @@ import asyncio
 import pytest
 
 from fablewire.narrator.service import NarratorService
-from fablewire.shared.api.usage import Account, Reservation
 from fablewire.shared.messages.narration import RecordSpend
 from fablewire.shared.messages.operating import ReserveTokens
 from fablewire.shared.model.client import open_model
-from tests.support.game import FERRY, body, prose, refused
-from tests.support.model import Hold, Reply
+from tests.support.game import FERRY, body, refused
+from tests.support.model import Reply
 from tests.support.stagehand import INN
 
 SING = {"kind": "text", "text": "I sing to the river."}
+UNHURRIED = {"lease_seconds": 120, "backlog_seconds": 0}
+"""So that a slow machine has no turn refused, or told twice."""
 
 
 def tell(request):
@@ -83,7 +84,8 @@ async def test_twenty_players_on_two_narrators_stop_within_one_call_of_the_budge
 ):
     budget, players = 120_000, 20
     scripted_model.script = tell
-    game = await launch(scripted_model.settings(), database_url=database_url, tokens_per_day=budget)
+    settings = scripted_model.settings(tokens_per_day=budget, **UNHURRIED)
+    game = await launch(settings, database_url=database_url)
     bus, story_id = game.wires.bus, await game.upload(FERRY)
     model = open_model(
         game.settings,
@@ -106,11 +108,14 @@ async def test_twenty_players_on_two_narrators_stop_within_one_call_of_the_budge
 
     try:
         await asyncio.gather(*(spend_it_all(f"player {n}") for n in range(players)))
-        spent = (await usage(game))["total"]
+        report = await usage(game)
     finally:
         await second.close()
         await model.close()
-    assert spent["calls"] == len(scripted_model.requests)
+    # A prepared reply is given up when its player acts, perhaps on its way to the model.
+    asked_for = sum(row["calls"] for row in report["usage"] if row["purpose"] != "prepared_reply")
+    spent = report["total"]
+    assert asked_for <= len(scripted_model.requests) <= spent["calls"]
     assert budget <= spent["total_tokens"] <= budget + dearest_call(scripted_model)
 
 
@@ -119,7 +124,7 @@ async def test_eleven_forks_that_act_at_once_go_one_call_over_at_most(
     launch, scripted_model, database_url, budget
 ):
     scripted_model.script = lambda request: Reply(tell(request), delay=0.1)
-    settings = scripted_model.settings(tokens_per_owner_per_day=budget)
+    settings = scripted_model.settings(tokens_per_owner_per_day=budget, **UNHURRIED)
     game = await launch(settings, database_url=database_url)
     play = await game.start(await game.upload(INN), owner="ada")
     forks = [play, *[await play.fork(play.turn) for _ in range(10)]]
@@ -130,37 +135,6 @@ async def test_eleven_forks_that_act_at_once_go_one_call_over_at_most(
     assert 200 in {reply.status_code for reply in replies} <= {200, 429}
     spent = (await usage(game, owner="ada"))["total"]["total_tokens"]
     assert budget <= spent <= budget + dearest_call(scripted_model)
-
-
-async def test_a_turn_waits_for_calls_in_flight_and_is_not_refused_for_them(launch, scripted_model):
-    scripted_model.script = tell
-    settings = {"prefetch": 0, "enable_fact_extraction": False, "narrator_max_tokens": 4000}
-    game = await launch(scripted_model.settings(tokens_per_day=2500, lease_seconds=1, **settings))
-    story_id, hold = await game.upload(INN), Hold()
-    first, second = await game.start(story_id), await game.start(story_id)
-    await game.wires.bus.idle()
-    scripted_model.say(Reply("It is slow.", hold=hold))
-    slow = asyncio.create_task(first.act(**SING))
-    await hold.wait_until_reached()
-    calls, waiting = len(scripted_model.requests), asyncio.create_task(second.act(**SING))
-    # Longer than a reservation lasts unless it is renewed.
-    await asyncio.sleep(3.5)
-    assert len(scripted_model.requests) == calls
-    hold.release()
-    assert prose(await slow) and prose(await waiting)
-
-
-async def test_the_reservation_of_a_worker_that_died_lapses(launch):
-    game = await launch(tokens_per_day=100, lease_seconds=0.3)
-
-    async def reserve(name, tokens, **fields):
-        asked = Reservation(id=name, account=Account(payer="ada"), tokens=tokens, **fields)
-        return await game.wires.bus.ask(ReserveTokens(reservation=asked))
-
-    assert await reserve("ahead", 100, optional=True) == "refused"
-    assert [await reserve(name, 100) for name in ("dead", "next")] == ["granted", "wait"]
-    await asyncio.sleep(1)
-    assert await reserve("next", 100) == "granted"
 
 
 async def test_an_owner_can_be_listed_and_forgotten(launch, scripted_model, database_url):

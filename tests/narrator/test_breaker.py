@@ -6,6 +6,9 @@ from itertools import repeat
 import pytest
 
 from fablewire.narrator import _breaker
+from fablewire.shared.model import Bill, ModelError
+from fablewire.shared.model.base import whole_reply
+from fablewire.shared.model.client import open_model
 from tests.support.game import FERRY, eventually, prose
 from tests.support.model import Hold, Reply, plain_script, until
 
@@ -68,6 +71,25 @@ async def test_a_model_that_answers_badly_is_not_down(begin, scripted_model):
     play = await begin()
     scripted_model.script = lambda request: Reply(refusal="No.")
     assert [(await play.retry())["usage"]["calls"] for _ in range(3)] == [2, 2, 2]
+
+
+async def test_a_call_that_the_budget_refuses_does_not_close_it(scripted_model):
+    verdicts, faults = iter(["granted"] * 3 + ["refused"]), []
+
+    async def reserve(_):
+        return next(verdicts)
+
+    scripted_model.script = lambda request: Reply("The door", cut=True)
+    settings = scripted_model.settings(tokens_per_day=1)
+    model = _breaker.Breaker(open_model(settings, "narrator", on_reserve=reserve), 600)
+    for _ in range(4):
+        with pytest.raises(ModelError) as caught:
+            await whole_reply(
+                model.stream(_breaker._PROBE, purpose="narration", bill=Bill(), max_tokens=9)
+            )
+        faults.append(caught.value.fault)
+    await model.close()
+    assert (faults[-1], model.is_open) == ("over_budget", True)
 
 
 async def test_giving_up_on_a_long_silence_opens_it_unless_others_were_answered(

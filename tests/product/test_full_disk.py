@@ -2,6 +2,7 @@
 
 import resource
 
+import psycopg
 import pytest
 from sqlalchemy import event
 
@@ -17,7 +18,7 @@ async def until_readiness_is(game, status):
         response = await game.http.get("/readyz")
         return response.status_code == status and response.json()["checks"]
 
-    return await eventually(is_so, 10)
+    return await eventually(is_so)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it needs Linux's prlimit")
@@ -47,4 +48,44 @@ async def test_it_stays_unready_while_only_small_writes_fit(game):
     pages[0] = 10**6
     body(await game.http.get("/readyz"))
     assert len(await play.transcript()) == 1
+    body(await play.request("POST", "/scenes", LONG_SCENE), 202)
+
+
+NO_ROOM_FOR_A_LARGE_ROW = """
+CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    IF length(NEW::text) > 20000 THEN RAISE disk_full; END IF;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER no_room BEFORE INSERT OR UPDATE ON turns FOR EACH ROW EXECUTE FUNCTION no_room();
+CREATE TRIGGER no_room BEFORE INSERT ON parcels FOR EACH ROW EXECUTE FUNCTION no_room();
+"""
+
+
+async def test_postgresql_stays_unready_while_only_small_writes_fit(launch, postgres_url):
+    game = await launch(database_url=postgres_url)
+    play = await game.start(await game.upload(INN))
+    await game.wires.bus.idle()
+    with psycopg.connect(postgres_url, autocommit=True) as connection:
+        connection.execute(NO_ROOM_FOR_A_LARGE_ROW)
+        refused(await play.request("POST", "/scenes", LONG_SCENE), 503, "unavailable")
+        for _ in range(3):
+            assert body(await game.http.get("/readyz"), 503)["checks"]["database"] is False
+        connection.execute("DROP FUNCTION no_room CASCADE")
+    await until_readiness_is(game, 200)
+    body(await play.request("POST", "/scenes", LONG_SCENE), 202)
+
+
+async def test_a_postgresql_that_has_been_made_read_only_is_an_outage(launch, postgres_url):
+    game = await launch(database_url=postgres_url)
+    play, read_only = await game.start(await game.upload(INN)), ["on"]
+
+    @event.listens_for(game.wires.database._engine, "checkout")
+    def forbid(connection, *_):
+        connection.execute(f"SET default_transaction_read_only = {read_only[0]}")
+
+    refused(await play.request("POST", "/scenes", LONG_SCENE), 503, "unavailable")
+    assert (await until_readiness_is(game, 503))["database"] is False
+    assert len(await play.transcript()) == 1
+    read_only[0] = "off"
+    await until_readiness_is(game, 200)
     body(await play.request("POST", "/scenes", LONG_SCENE), 202)

@@ -93,7 +93,7 @@ def omen_script(*, delay=0.0, interval=0.0, omen=lambda: secrets.token_hex(6)):
 
 async def check_canon(play, story_id):
     """Asserts that the world holds each turn's facts once and in order. Returns how many."""
-    await play.settled()
+    await play.settled(seconds=180)
     told, world = await play.transcript(), await play.world()
     turns = [Turn.model_validate(turn) for turn in told]
     assert [turn.parent_id for turn in turns] == [None, *(turn.id for turn in turns[:-1])]

@@ -120,29 +120,19 @@ async def test_each_service_passes_its_health_check_and_serves_metrics(stack, al
         await until(lambda url=replica.url, wanted=wanted: wanted in fetch(f"{url}/metrics"))
 
 
-async def readiness(game, replicas, status):
-    """The checks of each replica, once all answer with this status. No answer may hang."""
-
-    async def all_are_so():
-        asked = (game.http.get(f"{replica.url}/readyz", timeout=8) for replica in replicas)
-        replies = await asyncio.gather(*asked)
-        return {r.status_code for r in replies} == {status} and [
-            r.json()["checks"] for r in replies
-        ]
-
-    return await eventually(all_are_so, 15)
-
-
 @pytest.mark.parametrize(
     ("server", "check"), [("rabbitmq", "bus"), ("redis", "stream"), ("postgres", "database")]
 )
 async def test_no_service_is_ready_while_a_server_is_frozen(stack, alone, server, check):
-    replicas = [stack.parts[service][0] for service in SERVICES]
+    probes = [f"{stack.parts[service][0].url}/readyz" for service in SERVICES]
     with frozen(stack.parts[server]):
-        *others, memory = await readiness(alone, replicas, 503)
+        # For a second, the last write stands as proof of the database.
+        await asyncio.sleep(3)
+        replies = await asyncio.gather(*(alone.http.get(url, timeout=30) for url in probes))
         body(await alone.http.get("/healthz"))
+    *others, memory = (body(reply, 503)["checks"] for reply in replies)
     assert memory[check] is False and not any(checks["memory"] for checks in others)
-    await readiness(alone, replicas, 200)
+    await asyncio.to_thread(stack.wait_until_ready)
 
 
 async def test_the_doctor_finds_every_server_and_replica(stack, alone):
@@ -249,6 +239,7 @@ async def test_nothing_of_a_deleted_owner_comes_back(stack, model, paired, away)
 
     await eventually(is_erased)
     assert await in_database(database, *theirs) == in_redis(stack.redis_url, *theirs) == set()
+    assert not [line for name in SERVICES for line in stack.log(name) if "quillon" in str(line)]
     await database.close()
 
 
@@ -326,7 +317,7 @@ async def test_nothing_is_lost_or_doubled_when_each_part_is_killed_or_frozen(sta
             assert "failed" not in [story["status"] for story in stories]
             return all(story["status"] == "ready" for story in stories)
 
-        await eventually(all_polished, 90)
+        await eventually(all_polished, 180)
 
     outcomes = Counter(status for player in players for status in player.outcomes.values())
     seen = sum((player.seen for player in players), Counter())

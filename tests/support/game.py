@@ -156,14 +156,14 @@ class Play:
             assert turn["status"] == "complete", turn
         return self.turn
 
-    async def settled(self):
+    async def settled(self, seconds=30):
         """The head, once its facts are in canon."""
 
         async def read():
             head = (await self.get())["head"]
             return head and head["extraction"]["status"] != "pending" and head
 
-        return await eventually(read)
+        return await eventually(read, seconds)
 
     async def world(self, **params):
         return await self.get("/world", **params)

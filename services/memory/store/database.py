@@ -48,6 +48,8 @@ _LIMITS: Final = ("idle_in_transaction_session_timeout = '15s'", "lock_timeout =
 """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
 _NO_ROOM: Final = ("53100", "58030", "SQLITE_FULL", "SQLITE_IOERR")
 """PostgreSQL's codes for a full disk and for one that fails, and then SQLite's."""
+_READ_ONLY: Final = "25006"
+"""As a standby is, and a hosted PostgreSQL whose disk is nearly full."""
 _NOTICE_A_DEAD_SERVER: Final = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -144,9 +146,9 @@ class Database:
         except exc.DBAPIError as error:
             # The bare class is how SQLite reports a file that is not a database.
             outage = type(error) in (exc.OperationalError, exc.InterfaceError, exc.DatabaseError)
-            if not (outage or error.connection_invalidated):
-                raise
             code = getattr(error.orig, "sqlstate" if self.postgres else "sqlite_errorname", None)
+            if not (outage or error.connection_invalidated or code == _READ_ONLY):
+                raise
             if code and code.startswith(_NO_ROOM):
                 self.ran_out_of_room = True
             raise Unavailable(f"The database did not answer: {error.orig}") from error

@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from fablewire.memory.store import owners
-from fablewire.memory.store.database import insert_new, lock
+from fablewire.memory.store.database import insert_new, lock, upsert
 from fablewire.memory.store.tables import reservations, spends, spent
 from fablewire.shared.api.usage import Account, Reservation, Spend, Usage, Verdict
 from fablewire.shared.api.views import UsageRow
@@ -44,6 +44,7 @@ _RESERVED = select(func.coalesce(func.sum(reservations.c.tokens), 0)).where(
 _RESERVED_BY = _RESERVED.where(reservations.c.payer == bindparam("who"))
 _COUNTS: Final = {"calls", "prompt_tokens", "completion_tokens", "estimated"}
 _LEASES_TO_LAPSE: Final = 3
+_OVERTAKEN_SECONDS: Final = 60
 _NAMES: Final = "names in the ledger"
 """The lock that keeps a sum from being written under a name while that name is being removed."""
 
@@ -81,9 +82,12 @@ def record(connection: Connection, spend: Spend, now: float) -> None:
     usage, account, day = spend.usage, spend.account, day_of(now)
     if owners.is_deleted(connection, account):
         account = Account(story_id=account.story_id)
-    connection.execute(_RELEASE, {"call": spend.id})
     if usage == Usage():
+        # A call that was given up may still have its reservation on the way. That finds this one.
+        nothing = {"id": spend.id, "payer": "", "tokens": 0, "lapses_at": now + _OVERTAKEN_SECONDS}
+        connection.execute(upsert(connection.dialect.name, reservations, replace=True), nothing)
         return
+    connection.execute(_RELEASE, {"call": spend.id})
     row = {"id": spend.id, "day": day, "purpose": spend.purpose}
     row |= account.model_dump(exclude={"tenure"}) | usage.model_dump(include=_COUNTS - {"calls"})
     if not insert_new(connection, spends, row):
