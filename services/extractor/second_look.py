@@ -68,7 +68,7 @@ async def examine(model: Model, settings: Settings, bill: Bill) -> tuple[int, in
         given = await _ask(model, _messages(lines, questions, [], {}), len(_TEST), settings, bill)
     except ModelError as error:
         # These say nothing of what the model can do.
-        if error.is_outage or error.fault == "unauthorized":
+        if error.is_outage or error.fault in ("unauthorized", "over_budget"):
             raise
         return 0, len(_TEST)
     return sum(said == right for said, (*_, right) in zip(given, _TEST, strict=True)), len(_TEST)

@@ -10,6 +10,7 @@ from fablewire.shared.api.turns import Action
 from fablewire.shared.domain.canon import fold
 from fablewire.shared.domain.changes import Move
 from fablewire.shared.domain.world import Character
+from fablewire.shared.model import Bill, ModelError
 from fablewire.shared.model.client import open_model
 from tests.extractor.stage import codes, entry, read, reply, told
 from tests.support.model import Reply
@@ -291,6 +292,18 @@ async def test_a_model_is_tested_once_and_must_earn_it(look, scripted_model, kno
     for _ in range(2):
         assert told(await look(THEFT, DOUBTED[0], verdict=answer, mode="auto")) == facts
     assert ["Greta" in each.text for each in looks(scripted_model)] == [True] + [False] * 2 * knows
+
+
+async def test_one_players_spent_budget_does_not_fail_the_model_for_all(scripted_model):
+    async def refuse(_):
+        return "refused"
+
+    settings = scripted_model.settings(tokens_per_owner_per_day=1)
+    model = open_model(settings, "extractor", on_reserve=refuse)
+    with pytest.raises(ModelError, match="budget"):
+        await second_look.has_earned_it(model, settings, Bill())
+    assert not second_look.is_ruled_out(model, settings)
+    await model.close()
 
 
 async def test_a_scene_too_long_for_one_look_is_asked_about_near_its_sentences(

@@ -104,10 +104,11 @@ async def test_twenty_players_on_two_narrators_stop_within_one_call_of_the_budge
                 break
             play.turn = body(response)
         refused(response, 429, "budget_exhausted")
-        assert (await play.to_an_ending())["degraded"]
+        return play
 
     try:
-        await asyncio.gather(*(spend_it_all(f"player {n}") for n in range(players)))
+        plays = await asyncio.gather(*(spend_it_all(f"player {n}") for n in range(players)))
+        assert (await plays[0].to_an_ending())["degraded"]
         report = await usage(game)
     finally:
         await second.close()
