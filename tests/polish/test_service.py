@@ -3,6 +3,8 @@
 import asyncio
 import threading
 
+import pytest
+
 from fablewire.cli.wiring import embedded
 from fablewire.polish import _tasks, service
 from fablewire.polish.compiler import enter
@@ -119,12 +121,14 @@ async def test_progress_is_shown_while_the_model_works(launch, scripted_model):
     hold.release()
 
 
-async def test_past_the_budget_the_rest_falls_back(launch, scripted_model, monkeypatch):
-    monkeypatch.setattr(service, "STEP_CALLS", 1)
+@pytest.mark.parametrize("step_calls", [1, 64], ids=["between steps", "within a step"])
+async def test_past_the_budget_the_rest_falls_back(launch, scripted_model, monkeypatch, step_calls):
+    monkeypatch.setattr(service, "STEP_CALLS", step_calls)
     game = await launch(**with_model(scripted_model, tokens_per_day=10))
     info = body(await post(game, in_series(4, trunk=8)))
     assert info["status"] == "ready"
-    assert "budget" in info["diagnostics"][0]["message"]
+    of_budget = [each["message"] for each in info["diagnostics"] if "budget" in each["message"]]
+    assert of_budget and all("not asked everything" in message for message in of_budget)
     assert len(scripted_model.requests) < 5
 
 

@@ -179,6 +179,9 @@ class Asker:
             )
             await self._moderate(answer)
         except ModelError as error:
+            if error.fault == "over_budget":
+                self.silenced = self.silenced or str(error)
+                return None
             reason = one_line(f"{error} ({error.fault})")
             if error.fault not in _OUTAGE_FAULTS:
                 message = f"the model did not give {question.wanted}, so a fallback is used: "
