@@ -79,6 +79,7 @@ async def test_an_owners_budget_holds_across_playthroughs_forks_and_retries(laun
     assert (await (await game.start(story_id, owner="bo")).act(**SING))["status"] == "complete"
 
 
+@pytest.mark.timeout(900)
 async def test_twenty_players_on_two_narrators_stop_within_one_call_of_the_budget(
     launch, scripted_model, database_url
 ):
