@@ -35,12 +35,19 @@ def writes(edge: Edge) -> Iterator[tuple[Key, Expression | None]]:
             yield ("var" if edge.kind == "set" else "took", step.name), None
 
 
-def lifetimes(playbook: Playbook, edges: Mapping[str, list[Edge]]) -> dict[str, frozenset[Key]]:
-    """Both are by passage, in an order that no edge runs against."""
+def lifetimes(
+    playbook: Playbook,
+    edges: Mapping[str, list[Edge]],
+    watched: Mapping[str, set[Key]] | None = None,
+) -> dict[str, frozenset[Key]]:
+    """All are by passage, in an order that no edge runs against. What is `watched` in a passage
+    is carried there as if it were read."""
     needed: dict[str, set[Key]] = {}
     first: dict[Key, int] = {}
     for number, passage in reversed(list(enumerate(edges))):
         own, needed[passage] = _reads(playbook, edges[passage], needed)
+        for keys in (own, needed[passage]):
+            keys.update((watched or {}).get(passage, ()))
         written = (key for edge in edges[passage] for key, _ in writes(edge))
         first |= dict.fromkeys((*own, *written), number)
     return {

@@ -43,11 +43,15 @@ class Walker:
             if edge.target in layer:
                 opening = state & system.guard(edge)
                 if (opening & system.before(edge, layer[edge.target])).satisfiable():
-                    self._canon = system.space.assumptions(opening)
-                    self._take(edge, layer[edge.target])
-                    self.node = edge.target
+                    self.follow(edge, layer[edge.target])
                     return
         raise LookupError("A layer of the search does not lead to the next.")
+
+    def follow(self, edge: Edge, goal: States) -> None:
+        """Takes an edge that is open, in such a way as to come to one of these states."""
+        self._canon = self.system.space.assumptions(self.state & self.system.guard(edge))
+        self._take(edge, goal)
+        self.node = edge.target or self.node
 
     def _take(self, edge: Edge, goal: States) -> None:
         system, way = self.system, edge.by

@@ -1,5 +1,6 @@
 """A story as a transition system: what each edge does to a set of states, either way round."""
 
+from collections.abc import Mapping
 from itertools import chain
 
 from fablewire.polish.proving.flow import Edge, Graph, Node, entrance, graph_from
@@ -16,12 +17,18 @@ Sets = dict[Node, States]
 class System:
     """All that may follow from one position, whose first node is `first`."""
 
-    def __init__(self, playbook: Playbook, position: Position, first: Node) -> None:
+    def __init__(
+        self,
+        playbook: Playbook,
+        position: Position,
+        first: Node,
+        watched: Mapping[str, set[Key]] | None = None,
+    ) -> None:
         self.playbook, self.position, self.first = playbook, position, first
         self.graphs = _graphs(playbook, first)
         """In an order that no edge runs against. Each starts with its entrance."""
         edges = {key: [*chain(*graph.values())] for key, graph in self.graphs.items()}
-        self.carried = lifetimes(playbook, edges)
+        self.carried = lifetimes(playbook, edges, watched)
         self.space = Space(playbook, variable_order(playbook, edges, self.carried))
         self.into: dict[Node, list[Edge]] = {node: [] for g in self.graphs.values() for node in g}
         for edge in chain(*edges.values()):

@@ -33,7 +33,7 @@ class Effects:
         self.world = World(player_id="", entities=dict(entities))
         for fields in holders:
             for node in listed(fields.values.get("effects")):
-                effect = _effect(node) or {}
+                effect = written_effect(node) or {}
                 if "create" in effect or "open_loop" in effect:
                     with suppress(Breach):
                         self.world = apply(self.world, changes_of(effect, self.world)[0])
@@ -49,7 +49,7 @@ class Effects:
         changes: list[Change] = []
         for node in listed(fields.values.get("effects")):
             try:
-                changes += self._checked(_effect(node))
+                changes += self._checked(written_effect(node))
             except Breach as breach:
                 message = f"{fields.what} has an effect that can never apply. {breach}"
                 fields.report.add(Code.EFFECT, node.line, message)
@@ -85,7 +85,7 @@ class Effects:
         return changes
 
 
-def _effect(node: Node) -> Effect | None:
+def written_effect(node: Node) -> Effect | None:
     if not isinstance(node, Table):
         return None
     effect = {}

@@ -64,12 +64,22 @@ class Directory:
 
 
 class Fields:
-    """The keys of one thing in the file. `lone` is the key that a bare value stands for."""
+    """The keys of one thing in the file. `lone` is the key that a bare value stands for.
+
+    If `strict`, a key that is not known is an error, where otherwise it is a warning.
+    """
 
     def __init__(
-        self, node: Node | None, what: str, keys: Sequence[str], report: Report, lone: str = ""
+        self,
+        node: Node | None,
+        what: str,
+        keys: Sequence[str],
+        report: Report,
+        lone: str = "",
+        *,
+        strict: bool = False,
     ) -> None:
-        self.what, self.report = what, report
+        self.what, self.report, self._strict = what, report, strict
         self.line = node.line if node else 1
         self.values: dict[str, Node] = {}
         if node is None or is_null(node):
@@ -94,8 +104,11 @@ class Fields:
                 self.report.add(Code.SYNTAX, line, message, "Put the whole text in quotes.")
             elif not key.startswith("x_"):
                 fix = self.report.guess(key, keys) or f"Its keys are: {', '.join(keys)}."
-                message = f'{self.what} has a key "{typed}", which means nothing and is ignored.'
-                self.report.add(Code.UNKNOWN_KEY, line, message, fix)
+                message = f'{self.what} has a key "{typed}", which means nothing'
+                if self._strict:
+                    self.report.add(Code.WRONG_VALUE, line, f"{message}.", fix)
+                else:
+                    self.report.add(Code.UNKNOWN_KEY, line, f"{message} and is ignored.", fix)
 
     def has(self, key: str) -> bool:
         return not is_null(self.values.get(key))
