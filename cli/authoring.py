@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from fablewire.cli.console import fail, find_story, load_settings, note, say
+from fablewire.cli.files import replace_file
 
 if TYPE_CHECKING:
     from fablewire.polish.estimate import RouteCost
@@ -35,7 +36,7 @@ AcceptUnproved = Annotated[
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put story.yaml.")],
 ) -> None:
-    """Write a small commented story to start from."""
+    """Write a small commented story to start from, and its tests."""
     from importlib.resources import files
 
     story = folder / "story.yaml"
@@ -47,7 +48,14 @@ def new(
         if story.exists():
             fail(f"{story} exists already, and was left as it is.")
         fail(f"Cannot write {story}: {error.strerror}.")
-    say(f"Wrote {story}. Next:\n  fablewire check {story}\n  fablewire play {story}")
+    beside = {
+        folder / "story.test.yaml": (files("fablewire.polish") / "starter.test.yaml").read_bytes(),
+    }
+    for path, content in beside.items():
+        if not path.exists():
+            replace_file(path, content)
+    steps = "".join(f"\n  fablewire {command} {story}" for command in ("check", "play", "test"))
+    say(f"Wrote {story}. Next:{steps}")
 
 
 def check(
@@ -99,8 +107,6 @@ def polish(
     accept_unproved: AcceptUnproved = False,
 ) -> None:
     """Compile a story into a playbook, with the model's help if one is set."""
-    from fablewire.cli.files import replace_file
-
     path, settings = find_story(story), load_settings()
     if output.is_dir() or (output.exists() and output.samefile(path)):
         fail(f"{output} is {'a folder' if output.is_dir() else 'the story'}. Name a file to write.")

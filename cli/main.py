@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from fablewire.cli import authoring, canon, dead_letters, doctor, export, play, serving
+from fablewire.cli import authoring, canon, dead_letters, doctor, export, play, serving, testing
 
 app = typer.Typer(
     help="A backend for story games.",
@@ -21,6 +21,7 @@ app.command()(serving.up)
 app.command()(play.play)
 app.command()(authoring.new)
 app.command()(authoring.check)
+app.command()(testing.test)
 app.command()(authoring.polish)
 app.command()(export.export)
 app.command()(canon.tick)

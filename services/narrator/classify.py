@@ -10,8 +10,11 @@ from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Action, Mode
 from fablewire.shared.domain.clock import DURATION, HOUR, LONGEST, MINUTE, seconds_of
 from fablewire.shared.domain.world import Character, Entity, Location, World
+from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.typed.words import bare_command
 
+_LATELY_CHARS: Final = 6_000
+"""With no model, the prose in which "it" and the scenery are looked for."""
 SIGNIFICANT_SECONDS: Final = 300
 _GLANCE: Final = 10
 _DEED: Final = 30
@@ -155,3 +158,9 @@ def _density(world: World, entity: Entity) -> int:
     elif isinstance(entity, Location):
         known += [entity.atmosphere, *entity.features, *entity.exits]
     return sum(map(bool, known))
+
+
+def wanted_plainly(action: Action) -> Wanted:
+    """What a turn that is told with no model needs of its context."""
+    elapsed = classify_action(action).time_elapsed or 0
+    return Wanted(elapsed_seconds=elapsed, thread_chars=_LATELY_CHARS * (action.kind == "text"))

@@ -43,6 +43,7 @@ _EVERYTHING: Final = ("all", "everything")
 class _Answer:
     text: str
     moves: tuple[Move, ...] = ()
+    is_refusal: bool = False
 
 
 class _Cannot(Exception):
@@ -65,6 +66,15 @@ def needs_a_model(context: TurnContext) -> bool:
     if action.kind != "text" or action.choice_id or action.means:
         return False
     return intent_of(action).verb not in ("look", "inventory", "exits", "help", "undo")
+
+
+def is_carried_out(context: TurnContext) -> bool:
+    """Whether the action, with no model, moves the plot, changes canon or is answered from it."""
+    if follows_the_plot(context):
+        return True
+    intent = understood(context)
+    is_command = intent.verb not in ("talk", "undo", "again", "other") and not context.action.means
+    return is_command and not _answer(intent, context).is_refusal
 
 
 def tell_plainly(context: TurnContext) -> Telling:
@@ -119,7 +129,7 @@ def _answer(intent: Intent, context: TurnContext) -> _Answer:
                 return _other(context)
         assert_never(intent.verb)
     except _Cannot as refusal:
-        return _Answer(str(refusal))
+        return _Answer(str(refusal), is_refusal=True)
 
 
 def _look(phrase: str, context: TurnContext) -> _Answer:

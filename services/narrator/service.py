@@ -9,7 +9,7 @@ import structlog
 
 from fablewire.narrator._breaker import Breaker
 from fablewire.narrator.budget import Window
-from fablewire.narrator.classify import classify_action
+from fablewire.narrator.classify import wanted_plainly
 from fablewire.narrator.live import LiveTurn, TurnOver
 from fablewire.narrator.prompts import Prompter, wanted
 from fablewire.narrator.screen import Blocked
@@ -40,8 +40,6 @@ from fablewire.shared.stream._cancellations import Cancellations
 
 _HEAD_START_SECONDS: Final = 0.02
 """For a live turn's request to leave, before the replies that it made useless are cleared away."""
-_LATELY_CHARS: Final = 6_000
-"""With no model, the prose in which "it" and the scenery are looked for."""
 
 log = structlog.get_logger()
 
@@ -138,12 +136,8 @@ class NarratorService:
             raise Refusal(422, "content_blocked", "Moderation has blocked this action.")
 
     def _wanted(self, action: Action) -> Wanted:
-        elapsed = classify_action(action).time_elapsed or 0
-        if self._model is None:
-            return Wanted(
-                elapsed_seconds=elapsed, thread_chars=_LATELY_CHARS * (action.kind == "text")
-            )
-        return wanted(self._window, action, elapsed)
+        plain = wanted_plainly(action)
+        return plain if self._model is None else wanted(self._window, action, plain.elapsed_seconds)
 
     async def _tend_thread(self, playthrough_id: str, context: TurnContext) -> None:
         prompter = await composed(context.manner.prompts, lambda: Prompter(context, self._window))

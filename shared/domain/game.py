@@ -276,6 +276,9 @@ class Outcome:
             return name in at.taken or name in at.flags
         if leaf.op == "roll":
             self._move(rolls=at.rolls + 1)
+            if at.loaded and at.loaded[0] <= int(name):
+                self._move(loaded=at.loaded[1:])
+                return at.loaded[0]
             luck = int.from_bytes(sha256(f"{at.seed} {at.rolls}".encode()).digest())
             return self._dice(int(name)) if self._dice else luck % int(name) + 1
         asked = len(self.answers)

@@ -38,6 +38,8 @@ class Position(Record):
     seed: str = optional("")
     rolls: int = optional(0)
     """How many dice have been rolled. With the seed, it fixes the next."""
+    loaded: tuple[int, ...] = optional(())
+    """The faces that the next dice must show. Only a story test gives any."""
     scene: Scene | None = optional(None)
     beat_scene: Scene | None = optional(None)
     """In a hub, the scene that `back` returns to."""

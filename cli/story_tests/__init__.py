@@ -1,0 +1,1 @@
+"""`fablewire test`: plays that an author writes down, and that the story must go on allowing."""

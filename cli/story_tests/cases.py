@@ -1,0 +1,220 @@
+"""What a test says, and the reading of it from a file."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Final, Literal
+
+from fablewire.polish.codes import Code, Fatal, Report
+from fablewire.polish.reading.effects import written_effect
+from fablewire.polish.reading.fields import Directory, Fields, as_text, canonical
+from fablewire.polish.reading.text import decode
+from fablewire.polish.reading.tree import Node, Series, Table, Word
+from fablewire.polish.reading.yaml_text import yaml_tree
+from fablewire.shared.api.requests import ACTION_CHARS
+from fablewire.shared.api.stories import STORY_BYTES
+from fablewire.shared.domain.effects import Effect
+from fablewire.shared.domain.expressions import Value, Variable
+from fablewire.shared.domain.playbook import Playbook
+
+_CHECKS: Final = ("ending", "state", "reads", "never_reads", "offers", "can", "cannot")
+_MOVES: Final = ("choose", "type", "set", "effects")
+_TEST: Final = ("name", "play", *_CHECKS, "seed", "rolls")
+_STEP: Final = (*_MOVES, "rolls", *_CHECKS)
+_TRUTH: Final = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What must be so at some point of a game."""
+
+    ending: str = ""
+    state: dict[str, Value] = field(default_factory=dict)
+    """Variables, and the ids of options and paths, which are true once they are taken."""
+    reads: tuple[str, ...] = ()
+    never_reads: tuple[str, ...] = ()
+    offers: tuple[str, ...] | None = None
+    can: tuple[str, ...] = ()
+    cannot: tuple[str, ...] = ()
+    lines: dict[str, int] = field(default_factory=dict, compare=False)
+    """By key."""
+
+
+@dataclass(frozen=True)
+class Step:
+    move: Literal["any", "choose", "type", "set", "effects", "none"]
+    """`any` is a bare line: a label, an id or typed words, whichever it turns out to be."""
+    words: str = ""
+    values: dict[str, Value] = field(default_factory=dict)
+    effects: tuple[Effect, ...] = ()
+    rolls: tuple[int, ...] = ()
+    checks: Checks = field(default_factory=Checks)
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    steps: tuple[Step, ...]
+    checks: Checks
+    seed: str = ""
+    rolls: tuple[int, ...] = ()
+
+
+def loosely(label: str) -> str:
+    """A label without its case and punctuation, some of which YAML takes for its own."""
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    kept = (char if unicodedata.category(char)[0] != "P" else " " for char in folded)
+    return " ".join("".join(kept).split()) or folded
+
+
+def read_cases(source: bytes, playbook: Playbook, report: Report) -> list[Case]:
+    """Reports each mistake at its line. The tests are of no use if `report.failed`."""
+    try:
+        if len(source) > STORY_BYTES:
+            fix = "Split it, and name each part with --tests."
+            raise Fatal(Code.LIMIT, 1, f"the file is over {STORY_BYTES >> 20} MiB.", fix)
+        tree = yaml_tree(decode(source), report)
+    except Fatal as fault:
+        report.extend([fault.diagnostic])
+        return []
+    reader = _Reader(playbook, report)
+    return [reader.case(node, number) for number, node in enumerate(_items(tree), 1)]
+
+
+def _items(node: Node | None) -> list[Node]:
+    """A lone value is a list of one. Here `null` is a word like any other: it may be a label."""
+    items = node.items if isinstance(node, Series) else [node] if node else []
+    return [item for item in items if not (isinstance(item, Word) and not item.text.strip())]
+
+
+def _words(node: Node) -> str | None:
+    return node.text.strip() if isinstance(node, Word) else as_text(node)
+
+
+class _Reader:
+    def __init__(self, playbook: Playbook, report: Report) -> None:
+        self._report = report
+        paths = (path.id for dilemma in playbook.dilemmas for path in dilemma.paths)
+        taken = (*paths, *(option.id for option in playbook.options))
+        self._state = dict.fromkeys(taken, Variable(start=False)) | playbook.state
+        self._readable = Directory("variable, option or path", self._state)
+        theirs = (name for name, each in playbook.state.items() if each.set_by == "game")
+        self._settable = Directory("variable with `set_by: game`", theirs)
+        self._ids = {*taken, *(way.id for way in playbook.choices)}
+        self._labels = labels_of(playbook)
+
+    def case(self, node: Node, number: int) -> Case:
+        fields = Fields(node, f"test {number}", _TEST, self._report, strict=True)
+        steps = enumerate(_items(fields.values.get("play")), 1)
+        return Case(
+            name=" ".join(self._texts(fields, "name")) or f"test {number}",
+            steps=tuple(self._step(each, f"step {n} of test {number}") for n, each in steps),
+            checks=self._checks(fields),
+            seed=fields.text("seed"),
+            rolls=self._rolls(fields),
+        )
+
+    def _step(self, node: Node, what: str) -> Step:
+        has_keys = isinstance(node, Table) and any(canonical(k) in _STEP for k in node.entries)
+        if not has_keys and (words := _words(node)):
+            return Step("any", self._short(words, what, node.line), line=node.line)
+        if isinstance(node, Series):
+            fix = "Put a label that starts with a bracket in quotes."
+            self._report.add(Code.WRONG_VALUE, node.line, f"{what} is a list.", fix)
+            return Step("none")
+        fields = Fields(node, what, _STEP, self._report, strict=True)
+        moves = [move for move in _MOVES if move in fields.values]
+        if len(moves) > 1:
+            message = f"{what} has both `{moves[0]}` and `{moves[1]}`."
+            self._report.add(Code.AT_ODDS, node.line, message, "Make two steps of it.")
+        elif moves and len(_items(fields.values[moves[0]])) != 1 and moves != ["effects"]:
+            fields.wrong(moves[0], "keys and values" if moves == ["set"] else "one line of text")
+        elif not moves and "rolls" in fields.values:
+            fields.wrong("rolls", "beside the `choose`, `type` or `set` that rolls them")
+        words = "".join((*self._texts(fields, "choose"), *self._texts(fields, "type")))
+        return Step(
+            moves[0] if moves else "none",
+            self._short(words, what, node.line),
+            self._values(fields, "set", self._settable),
+            tuple(self._effects(fields)),
+            self._rolls(fields),
+            self._checks(fields),
+            node.line,
+        )
+
+    def _checks(self, fields: Fields) -> Checks:
+        for key in (key for key in _CHECKS if key in fields.values and key != "offers"):
+            if not _items(fields.values[key]):
+                fields.wrong(key, "what is expected, or else left out")
+        # A slip here would pass for ever.
+        for name in self._texts(fields, "cannot"):
+            if name not in self._ids and loosely(name) not in self._labels:
+                message = f'{fields.what} says `cannot` of "{name}", which is nowhere in the story.'
+                fix = self._report.guess(name, [*self._labels.values(), *self._ids])
+                fix = fix or "Write a label, or the id of an option whose label has braces."
+                self._report.add(Code.UNKNOWN_ID, fields.line_of("cannot"), message, fix)
+        return Checks(
+            ending=" ".join(self._texts(fields, "ending")),
+            state=self._values(fields, "state", self._readable),
+            reads=self._texts(fields, "reads"),
+            never_reads=self._texts(fields, "never_reads"),
+            offers=self._texts(fields, "offers") if "offers" in fields.values else None,
+            can=self._texts(fields, "can"),
+            cannot=self._texts(fields, "cannot"),
+            lines={key: node.line for key, node in fields.values.items()},
+        )
+
+    def _texts(self, fields: Fields, key: str) -> tuple[str, ...]:
+        texts = [(_words(node), node.line) for node in _items(fields.values.get(key))]
+        for line in (line for text, line in texts if not text):
+            fields.wrong(key, "text, in quotes if it has a bracket or a colon", line)
+        return tuple(text for text, _ in texts if text)
+
+    def _values(self, fields: Fields, key: str, among: Directory) -> dict[str, Value]:
+        values = {}
+        for typed, node in fields.table(key).items():
+            if name := fields.find(typed, among, "sets" if key == "set" else "checks", node.line):
+                variable = self._state[name]
+                value = _value(_words(node) or "", variable)
+                if value is not None and variable.admits(value):
+                    values[name] = value
+                else:
+                    fields.wrong(name, variable.holds, node.line)
+        return values
+
+    def _effects(self, fields: Fields) -> Iterator[Effect]:
+        given = fields.values.get("effects")
+        for node in (_items(given) or [given]) if given else ():
+            if effect := written_effect(node):
+                yield effect
+            else:
+                fields.wrong("effects", "a list of such as {give: key, to: wren}", node.line)
+
+    def _rolls(self, fields: Fields) -> tuple[int, ...]:
+        faces = " ".join(self._texts(fields, "rolls")).replace(",", " ").split()
+        if all(re.fullmatch("[1-9][0-9]{0,3}", face) for face in faces):
+            return tuple(map(int, faces))
+        fields.wrong("rolls", "a list of the faces that the dice show, each 1 or more")
+        return ()
+
+    def _short(self, words: str, what: str, line: int) -> str:
+        if len(words) > ACTION_CHARS:
+            message = f"{what} is over {ACTION_CHARS:,} characters, which no player may send."
+            self._report.add(Code.LIMIT, line, message, "Shorten it.")
+        return words
+
+
+def labels_of(playbook: Playbook) -> dict[str, str]:
+    """Every label in the story, by its loose form."""
+    labels = (*(each.label for each in playbook.options), *(way.label for way in playbook.choices))
+    return {loosely(label): label for label in labels if label}
+
+
+def _value(typed: str, variable: Variable) -> Value | None:
+    if variable.is_number:
+        whole = re.fullmatch(r"([-+]?[0-9]{1,10})(?:\.0+)?", typed.replace("−", "-"))
+        return int(whole[1]) if whole else None
+    words: dict[str, Value] = {word.casefold(): word for word in variable.of} or dict(_TRUTH)
+    return typed if typed in variable.of else words.get(typed.casefold())

@@ -1,0 +1,186 @@
+"""Playing a test, and saying where it parts from the story."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Final
+
+from pydantic import ValidationError
+
+from fablewire.cli.story_tests.cases import Case, Checks, Step, labels_of, loosely
+from fablewire.cli.story_tests.sitting import Sitting, Stage
+from fablewire.polish.proving.parts import Part
+from fablewire.polish.proving.tour import hidden_options
+from fablewire.shared.api.requests import Choose, Say, SetValues
+from fablewire.shared.api.turns import Offer
+from fablewire.shared.domain.expressions import spell
+from fablewire.shared.domain.playbook import Option
+from fablewire.shared.errors import Refusal
+
+_STRAIGHT: Final = str.maketrans("‘’“”–—", "''\"\"--")
+_LONGEST_QUOTE: Final = 300
+
+
+class Impossible(Exception):
+    """A step cannot be played. The message says why."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    line: int
+    step: int | None
+    """From 1. None for what the test expects at its end."""
+    reason: str
+    offers: tuple[str, ...]
+    """The labels that were on offer."""
+    last_read: str
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Case
+    read: set[Part]
+    failures: tuple[Failure, ...] = ()
+
+
+async def run(case: Case, stage: Stage) -> Result:
+    """Stops at the first step that fails."""
+    sitting = await stage.begin(case.seed, case.rolls)
+
+    def failures(step: int | None, faults: Iterable[tuple[int, str]]) -> tuple[Failure, ...]:
+        labels = tuple(offer.label for offer in sitting.offers)
+        last = " ".join(next(filter(None, reversed(sitting.prose)), "").split())
+        last = last if len(last) <= _LONGEST_QUOTE else f"…{last[-_LONGEST_QUOTE:]}"
+        return tuple(Failure(line, step, reason, labels, last) for line, reason in faults)
+
+    for number, step in enumerate(case.steps, 1):
+        try:
+            await take(step, sitting)
+        except Impossible as fault:
+            return Result(case, sitting.read, failures(number, [(step.line, str(fault))]))
+        if found := failures(number, _faults(step.checks, sitting, sitting.prose[-1:])):
+            return Result(case, sitting.read, found)
+    faults = list(_faults(case.checks, sitting, sitting.prose))
+    if unused := sitting.game.position.loaded:
+        faults.append((case.checks.lines["rolls"], _not_rolled(unused)))
+    return Result(case, sitting.read, failures(None, faults))
+
+
+async def take(step: Step, sitting: Sitting) -> None:
+    if step.move == "none":
+        return
+    if sitting.turn.ending:
+        raise Impossible(f'the story has already ended, with "{sitting.turn.ending.title}".')
+    waiting = sitting.game.position.loaded
+    await sitting.load_dice((*step.rolls, *waiting))
+    try:
+        await _move(step, sitting)
+    except Refusal as refusal:
+        raise Impossible(f"the server refuses it. {refusal.problem.detail}") from None
+    except ValidationError as error:
+        raise Impossible(f"the server refuses it. {error.errors()[0]['msg']}.") from None
+    if (unused := len(sitting.game.position.loaded) - len(waiting)) > 0:
+        raise Impossible(_not_rolled(step.rolls[-unused:]))
+
+
+async def _move(step: Step, sitting: Sitting) -> None:
+    words = step.words
+    if step.move == "set":
+        await sitting.act(SetValues(values=step.values))
+    elif step.move == "effects":
+        await sitting.edit(step.effects)
+    elif step.move == "type":
+        await sitting.act(Say(text=words))
+    elif offer := offered(words, sitting):
+        await sitting.act(Choose(choice_id=offer.id))
+    elif option := hidden(words, sitting):
+        await sitting.set_off(option)
+    elif step.move == "choose":
+        raise Impossible(_not_on_offer(words, sitting))
+    else:
+        await _type(words, sitting)
+
+
+async def _type(words: str, sitting: Sitting) -> None:
+    """Words that do nothing are most likely a label that the story no longer offers here."""
+    fault = _not_on_offer(words, sitting)
+    try:
+        await sitting.act(Say(text=words))
+    except Refusal as refusal:
+        raise Impossible(f"{fault} Typed, it is refused: {refusal.problem.detail}") from None
+    if sitting.turn.action.choice_id:
+        return
+    if suggested := sitting.turn.suggested:
+        fault = f'typing "{words}" only suggests "{suggested.label}". Write that label.'
+    elif loosely(words) not in labels_of(sitting.game.playbook):
+        if sitting.was_carried_out:
+            return
+        fault += " Typed, it does nothing."
+    sitting.prose.pop()
+    raise Impossible(fault)
+
+
+def offered(name: str, sitting: Sitting) -> Offer | None:
+    """By its label or its id, or by the id of the path that it takes."""
+    offers, at = sitting.offers, sitting.game.position.passage
+    ways = {way.id for way in sitting.game.playbook.exits(at or "") if name in way.grants}
+    for found in (
+        [offer for offer in offers if offer.label == name],
+        [offer for offer in offers if offer.id == name or offer.id in ways],
+        [offer for offer in offers if loosely(offer.label) == loosely(name)],
+    ):
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def hidden(key: str, sitting: Sitting) -> Option | None:
+    return next((option for option in hidden_options(sitting.game) if option.id == key), None)
+
+
+def _faults(checks: Checks, sitting: Sitting, prose: Sequence[str]) -> Iterator[tuple[int, str]]:
+    at, ending, lines = sitting.game.position, sitting.turn.ending, checks.lines
+    names = (loosely(ending.id), loosely(ending.title)) if ending else ()
+    if checks.ending and loosely(checks.ending) not in names:
+        found = f'it ends with "{ending.title}"' if ending else "it has not ended"
+        yield lines["ending"], f'the story should end with "{checks.ending}", but {found}.'
+    for name, wanted in checks.state.items():
+        value = at.values.get(name, name in at.taken or name in at.flags)
+        if value != wanted:
+            yield lines["state"], f"{name} should be {spell(wanted)}, but is {spell(value)}."
+    told = _plain(" ".join(prose))
+    for phrase in (each for each in checks.reads if _plain(each) not in told):
+        yield lines["reads"], f'the player should read "{phrase}", but does not.'
+    for phrase in (each for each in checks.never_reads if _plain(each) in told):
+        yield lines["never_reads"], f'the player should not read "{phrase}", but does.'
+
+    def is_open(name: str) -> bool:
+        return bool(offered(name, sitting) or hidden(name, sitting))
+
+    for name in (name for name in checks.can if not is_open(name)):
+        yield lines["can"], _not_on_offer(name, sitting)
+    for name in filter(is_open, checks.cannot):
+        yield lines["cannot"], f'"{name}" should not be open, but is.'
+    if checks.offers is not None:
+        listed = {name: offered(name, sitting) for name in checks.offers}
+        for name in (name for name, offer in listed.items() if offer is None):
+            yield lines["offers"], _not_on_offer(name, sitting)
+        if others := [f'"{o.label}"' for o in sitting.offers if o not in listed.values()]:
+            advice = "To name only some of the offers, write `can`."
+            yield lines["offers"], f"`offers` leaves out {', '.join(others)}. {advice}"
+
+
+def _not_on_offer(name: str, sitting: Sitting) -> str:
+    near = get_close_matches(name, [offer.label for offer in sitting.offers], n=1, cutoff=0.75)
+    return f'"{name}" is not on offer.' + "".join(f' Did you mean "{label}"?' for label in near)
+
+
+def _not_rolled(faces: Sequence[int]) -> str:
+    left = ", ".join(map(str, faces))
+    return f"`rolls` has {left} left over: no further die was rolled that can show {faces[0]}."
+
+
+def _plain(prose: str) -> str:
+    folded = unicodedata.normalize("NFKC", prose).translate(_STRAIGHT).casefold()
+    return " ".join(folded.split())
