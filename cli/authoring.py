@@ -1,4 +1,4 @@
-"""`fablewire new`, `check` and `polish`."""
+"""`fablewire new`, `schema`, `check` and `polish`."""
 
 import gc
 import json
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from fablewire.polish.estimate import RouteCost
     from fablewire.shared.diagnostics import Diagnostic
     from fablewire.shared.domain.playbook import Playbook
+
+_SCHEMA_FILE = "story.schema.json"
 
 StoryName = Annotated[
     str,
@@ -36,13 +38,16 @@ AcceptUnproved = Annotated[
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put story.yaml.")],
 ) -> None:
-    """Write a small commented story to start from, and its tests."""
+    """Write a small commented story to start from, its tests, and the schema for editors."""
     from importlib.resources import files
+
+    from fablewire.polish.reading._schema import story_schema
 
     story = folder / "story.yaml"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with story.open("xb") as file:
+            file.write(f"# yaml-language-server: $schema={_SCHEMA_FILE}\n".encode())
             file.write((files("fablewire.polish") / "starter.yaml").read_bytes())
     except OSError as error:
         if story.exists():
@@ -50,12 +55,27 @@ def new(
         fail(f"Cannot write {story}: {error.strerror}.")
     beside = {
         folder / "story.test.yaml": (files("fablewire.polish") / "starter.test.yaml").read_bytes(),
+        folder / _SCHEMA_FILE: f"{story_schema()}\n".encode(),
     }
     for path, content in beside.items():
         if not path.exists():
             replace_file(path, content)
     steps = "".join(f"\n  fablewire {command} {story}" for command in ("check", "play", "test"))
     say(f"Wrote {story}. Next:{steps}")
+
+
+def schema(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write it to this file.")
+    ] = None,
+) -> None:
+    """Print the JSON Schema of a story file, with which an editor completes and checks it."""
+    from fablewire.polish.reading._schema import story_schema
+
+    if output:
+        replace_file(output, f"{story_schema()}\n".encode())
+    else:
+        say(story_schema())
 
 
 def check(

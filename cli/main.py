@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(serving.up)
 app.command()(play.play)
 app.command()(authoring.new)
+app.command()(authoring.schema)
 app.command()(authoring.check)
 app.command()(testing.test)
 app.command()(authoring.polish)

@@ -458,7 +458,7 @@ hubs:
           I let my knees go, which took no acting, and had a look while I was down there. It was a
           suitcase, with a strap around it and a timetable under the strap.
       - id: suitcase
-        choice: Ask what he wants with {gossip: a hand truck | a suitcase}
+        choice: "Ask what he wants with {gossip: a hand truck | a suitcase}"
         if: gossip or peeked
         do: minutes -= 15
         discloses: [skipping]

@@ -78,13 +78,13 @@ beats:
     # Options are things to do here, in any order, before the story goes on.
     options:
       - id: asked
-        choice: Call down the tram: "Cold night, isn't it?"
+        choice: Call down the tram, "Cold night, isn't it?"
         summary: Not far now, he says. Linden Street, the green door.
       - choice: Offer him a mint
         if: mints > 0
         do: mints -= 1
         again: true            # otherwise an option is offered only once
-        summary: He thanks you, and puts it in his pocket {mints == 0: with the other | for later}.
+        summary: "He thanks you, and puts it in his pocket {mints == 0: with the other | for later}."
 
   - id: photograph
     path: sit
@@ -100,7 +100,7 @@ beats:
 
   - id: end-of-the-line
     after: [photograph, reflection]
-    summary: At the terminus he points out {asked: the green door | his house}. It has been a pharmacy for years.
+    summary: "At the terminus he points out {asked: the green door | his house}. It has been a pharmacy for years."
     with: [emil]
     at: terminus
     discloses: [sold-house]

@@ -7,7 +7,7 @@ import pytest
 
 from fablewire.polish.codes import Code
 from fablewire.polish.compiler import compile_story
-from fablewire.polish.reading import cast, story_file
+from fablewire.polish.reading import _keys, cast
 from fablewire.shared.domain.effects import VERBS
 from fablewire.shared.errors import Refusal
 from fablewire.shared.prompts import TEMPLATE_NAMES
@@ -80,8 +80,9 @@ def test_each_step_of_the_tutorial_compiles():
 
 
 def test_the_reference_has_every_key():
-    keys = [*story_file._STORY, *story_file._DILEMMA, *story_file._PATH, *story_file._BEAT]
-    keys += [*story_file._INJECTION, *(key for _, own in cast.SECTIONS.values() for key in own)]
+    things = (_keys.STORY, _keys.DILEMMA, _keys.PATH, _keys.BEAT, _keys.INJECTION)
+    keys = [key for thing in things for key in thing.keys]
+    keys += (key for _, own in cast.SECTIONS.values() for key in own)
     assert [key for key in [*keys, *TEMPLATE_NAMES] if f"`{key}`" not in REFERENCE] == []
     assert [verb for verb in VERBS if f"`{{{verb}: " not in REFERENCE] == []
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Final
 
 from fablewire.polish.codes import Code, Where
+from fablewire.polish.reading._keys import CHARACTER, FACTION, LOCATION, OBJECT, SECRET
 from fablewire.polish.reading.fields import Directory, Fields, as_text, canonical, listed
 from fablewire.polish.reading.tree import Table
 from fablewire.polish.story import digest, distinct, spoken
@@ -19,12 +20,11 @@ from fablewire.shared.domain.world import (
     Secret,
 )
 
-_COMMON = ("name", "about", "aliases", "facts")
 SECTIONS: Final[Mapping[str, tuple[EntityKind, tuple[str, ...]]]] = {
-    "characters": ("character", (*_COMMON, "at", "carries", "goals", "beliefs", "secrets")),
-    "locations": ("location", (*_COMMON, "exits", "atmosphere", "features")),
-    "objects": ("object", (*_COMMON, "at", "essential", "count")),
-    "factions": ("faction", _COMMON),
+    "characters": ("character", CHARACTER.keys),
+    "locations": ("location", LOCATION.keys),
+    "objects": ("object", OBJECT.keys),
+    "factions": ("faction", FACTION.keys),
 }
 
 
@@ -53,8 +53,7 @@ def read_cast(top: Fields, places: dict[tuple[str, str], Where]) -> dict[str, En
     entities: dict[str, Entity] = {}
     declared: dict[str, Fields] = {}
     for section, (kind, keys) in SECTIONS.items():
-        kept_back = ("hidden", "fixed") if kind == "object" else ("hidden",)
-        for stated, fields in top.members(section, kind, (*keys, *kept_back), lone="name"):
+        for stated, fields in top.members(section, kind, keys, lone="name"):
             key = stated or slug(fields.required("name"))
             if claim(places, "entity", key, fields):
                 entities[key], declared[key] = _entity(kind, key, fields, places), fields
@@ -94,13 +93,13 @@ def _entity(
 def _secrets(
     keeper: str, fields: Fields, places: dict[tuple[str, str], Where]
 ) -> tuple[Secret, ...]:
-    secrets, keys = [], ("id", "text", "cover")
+    secrets, keys = [], SECRET.keys
     for item in listed(fields.values.get("secrets")):
         if isinstance(item, Table) and not {*map(canonical, item.entries)} & {*keys}:
             secret = Fields(None, f'a secret of "{keeper}"', keys, fields.report)
             secret.line, secret.values["text"] = item.line, item
         else:
-            secret = Fields(item, f'a secret of "{keeper}"', keys, fields.report, lone="text")
+            secret = Fields(item, f'a secret of "{keeper}"', keys, fields.report, SECRET.lone)
         text = secret.required("text")
         key = secret.text("id", f"{keeper}-{digest(text)}")
         if claim(places, "secret", key, secret):

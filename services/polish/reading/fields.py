@@ -102,7 +102,7 @@ class Fields:
             elif table.inline and (" " in typed or is_null(value)):
                 message = f'in {self.what}, a comma cuts "{typed}" off from the text before it.'
                 self.report.add(Code.SYNTAX, line, message, "Put the whole text in quotes.")
-            elif not key.startswith("x_"):
+            elif not key.startswith("x_") and key != "$schema":
                 fix = self.report.guess(key, keys) or f"Its keys are: {', '.join(keys)}."
                 message = f'{self.what} has a key "{typed}", which means nothing'
                 if self._strict:
@@ -225,7 +225,7 @@ class Fields:
         for name, line, value in named:
             name = name or _stated_id(value)
             what = f'{kind} "{name}"' if name else f"this {kind}"
-            member = Fields(value, what, (*keys, "id"), self.report, lone)
+            member = Fields(value, what, distinct((*keys, "id")), self.report, lone)
             member.line = line
             if member.text("id", name) != name or len(name) > LONGEST_ID:
                 member.wrong("id", f"given once, in at most {LONGEST_ID} characters")

@@ -1,6 +1,7 @@
 """How a story file says that it is to be told."""
 
 from fablewire.polish.codes import Code
+from fablewire.polish.reading._keys import CONTENT
 from fablewire.polish.reading.fields import Fields, canonical
 from fablewire.polish.story import within_limit
 from fablewire.shared.domain.playbook import Content, Manner
@@ -11,8 +12,7 @@ _LONGEST_PHRASE = 6
 
 
 def read_manner(top: Fields) -> Manner:
-    keys = ("guidance", "avoid")
-    content = Fields(top.values.get("content"), '"content"', keys, top.report, lone="guidance")
+    content = Fields(top.values.get("content"), '"content"', CONTENT.keys, top.report, CONTENT.lone)
     return Manner(
         voice=top.text("voice"),
         genre=top.text("genre"),

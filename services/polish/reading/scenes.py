@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, get_args
 
 import networkx as nx
 
 from fablewire.polish.codes import Code
+from fablewire.polish.reading._keys import ENDING, HUB, OPTION, SceneType
 from fablewire.polish.reading.effects import Effects
 from fablewire.polish.reading.fields import Directory, Fields
 from fablewire.polish.reading.state import Rules
@@ -15,22 +16,8 @@ from fablewire.polish.story import IMPACTS, StoryBeat, spoken
 from fablewire.shared.domain.expressions import Expression
 from fablewire.shared.domain.playbook import BACK, ONWARD, Beat, Ending, Option
 
-HUB_KEYS: Final = (
-    "summary",
-    "text",
-    "at",
-    "with",
-    "tags",
-    "effects",
-    "discloses",
-    "do",
-    "options",
-    "stay",
-)
-OPTION_KEYS: Final = (
-    *("choice", "if", "again", "do", "go", "auto", "says", "when_player", "ending"),
-    *("summary", "text", "at", "with", "tags", "effects", "discloses"),
-)
+HUB_KEYS: Final = HUB.keys
+OPTION_KEYS: Final = OPTION.keys
 
 Owner = tuple[str | None, str | None]
 """An option's beat and hub. The story's own have neither."""
@@ -72,7 +59,7 @@ def read_beat(key: str, fields: Fields, above: str | None, known: Known) -> Stor
         ),
         entities=told.entities,
         location=told.location,
-        scene_type=fields.option("kind", ("scene", "sequel"), "scene")
+        scene_type=fields.option("kind", get_args(SceneType), "scene")
         if fields.has("kind")
         else None,
         effects=told.effects,
@@ -154,6 +141,6 @@ def _ending(beat: str, fields: Fields) -> Ending | None:
         return None
     if typed in ("true", "yes"):
         return Ending(id=beat, title=spoken(beat))
-    ending = Fields(node, f"the ending of {fields.what}", ("id", "title"), fields.report, "title")
+    ending = Fields(node, f"the ending of {fields.what}", ENDING.keys, fields.report, ENDING.lone)
     key = ending.text("id", beat)
     return Ending(id=key, title=ending.text("title", spoken(key)))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from typing import Final, TypeVar
+from typing import Final, TypeVar, get_args
 
 from fablewire.polish.codes import Code, Report, Where
+from fablewire.polish.reading._keys import VARIABLE, Setter
 from fablewire.polish.reading.cast import claim
 from fablewire.polish.reading.expressions import LARGEST, Mistake, Vocabulary, is_name
 from fablewire.polish.reading.fields import Fields, as_text, listed
@@ -13,7 +14,7 @@ from fablewire.polish.reading.words import read_words
 from fablewire.polish.story import MOST_STATEMENTS, MOST_VARIABLES, spoken, within_limit
 from fablewire.shared.domain.expressions import Expression, Statement, Variable, Words
 
-VARIABLE_KEYS: Final = ("start", "min", "max", "of", "show", "set_by")
+VARIABLE_KEYS: Final = VARIABLE.keys
 
 _WHOLE = re.compile(r"[-+]?[0-9][0-9_,]{0,14}")
 _Read = TypeVar("_Read")
@@ -26,7 +27,7 @@ def read_state(top: Fields, places: dict[tuple[str, str], Where]) -> dict[str, V
         what = f'variable "{name}"'
         if isinstance(node, Series):
             node = Table(node.line, {"of": node}, {"of": node.line})
-        fields = Fields(node, what, VARIABLE_KEYS, top.report, lone="start")
+        fields = Fields(node, what, VARIABLE_KEYS, top.report, VARIABLE.lone)
         fields.line = table.lines[name] if isinstance(table, Table) else node.line
         if not is_name(name):
             fix = "Use letters, digits and _, and no word of the grammar, such as `in` or `true`."
@@ -54,7 +55,7 @@ def _variable(name: str, fields: Fields) -> Variable:
     show = {"true": spoken(name), "yes": spoken(name), "false": "", "no": ""}.get(
         show.lower(), show
     )
-    return variable.but(show=show, set_by=fields.option("set_by", ("story", "game"), "story"))
+    return variable.but(show=show, set_by=fields.option("set_by", get_args(Setter), "story"))
 
 
 def _one_of(fields: Fields) -> Variable:

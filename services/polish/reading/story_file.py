@@ -1,20 +1,31 @@
 """Fablewire's own story file, from its tree."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import get_args
 
 import networkx as nx
 
 from fablewire.polish.codes import Code, Fatal, Report, Where
+from fablewire.polish.reading._keys import (
+    BEAT,
+    DILEMMA,
+    HUB,
+    INJECTION,
+    OPTION,
+    PATH,
+    STORY,
+    Residue,
+    Role,
+    Salience,
+)
+from fablewire.polish.reading._shapes import Thing
 from fablewire.polish.reading.cast import SECTIONS, claim, directory, read_cast, slug
 from fablewire.polish.reading.effects import Effects
 from fablewire.polish.reading.expressions import Vocabulary
 from fablewire.polish.reading.fields import Directory, Fields, canonical
 from fablewire.polish.reading.manner import read_manner
 from fablewire.polish.reading.scenes import (
-    HUB_KEYS,
-    OPTION_KEYS,
     Known,
     Owner,
     default_untils,
@@ -25,7 +36,6 @@ from fablewire.polish.reading.scenes import (
 from fablewire.polish.reading.state import Rules, read_state
 from fablewire.polish.reading.tree import Table
 from fablewire.polish.story import (
-    IMPACTS,
     MOST_BEATS,
     MOST_DILEMMAS,
     MOST_ENTITIES,
@@ -53,35 +63,20 @@ from fablewire.shared.domain.playbook import (
 )
 from fablewire.shared.domain.world import Importance, World
 
-_STORY = (
-    "starts_at",
-    *("title", "player", "voice", "genre", "tone", "themes", "opening", *SECTIONS, "lore"),
-    *("dilemmas", "beats", "schedule", "splits", "input", "content", "public", "prompts"),
-)
-_DILEMMA = ("question", "role", "residue", "ending", "about", "paths")
-_PATH = ("choice", "consequence", "overlays", "requires")
-_BEAT = (
-    *("summary", "text", "choice", "after", "path", "requires", "with", "at", "kind", *IMPACTS),
-    *("same_scene_as", "effects", "discloses", "tags", "ending"),
-)
-_INJECTION = (
-    *("text", "awareness", "urgency", "after_beat", "after_seconds", "at", "requires", "effects"),
-)
 KEYS = frozenset(
     (
-        "id",
-        *_STORY,
-        *_DILEMMA,
-        *_PATH,
-        *_BEAT,
-        *_INJECTION,
-        *(k for _, ks in SECTIONS.values() for k in ks),
+        *("about", "advances", "after", "after_beat", "after_seconds", "aliases", "at"),
+        *("atmosphere", "awareness", "beats", "beliefs", "carries", "characters", "choice"),
+        *("commits", "complicates", "consequence", "content", "count", "dilemmas", "discloses"),
+        *("effects", "ending", "essential", "exits", "factions", "facts", "features", "genre"),
+        *("goals", "id", "input", "kind", "locations", "lore", "name", "objects", "opening"),
+        *("overlays", "path", "paths", "player", "prompts", "public", "question", "requires"),
+        *("residue", "reveals", "role", "same_scene_as", "schedule", "secrets", "splits"),
+        *("starts_at", "summary", "tags", "text", "themes", "title", "tone", "urgency", "voice"),
+        *("with",),
     )
 )
 """The keys that the repair of YAML knows. A new one would change how released files are read."""
-
-_STORY_STATE = ("state", "hubs", "options", "typed_choices")
-_BEAT_STATE = ("options", "do", "until", "if", "stay")
 
 _Places = dict[tuple[str, str], Where]
 
@@ -90,21 +85,18 @@ def read_story_file(tree: Table, report: Report) -> Story:
     if "passages" in tree.entries and "format" in tree.entries:
         message = "this is a playbook, which has been polished already."
         raise Fatal(Code.NOT_A_STORY, tree.line, message, "Give the story that it came from.")
-    top = Fields(tree, "the story", (*_STORY, *_STORY_STATE, "language"), report)
+    top = Fields(tree, "the story", STORY.keys, report)
     places: _Places = {}
     _check_counts(top)
     entities = read_cast(top, places)
-    dilemmas = _declared(top, "dilemmas", "dilemma", _DILEMMA, "question", places)
+    dilemmas = _declared(top, "dilemmas", DILEMMA, places)
     for fields in dilemmas.values():
         within_limit(fields.count("paths"), MOST_PATHS, f"paths in {fields.what}", fields.line)
-    paths = {
-        key: _declared(fields, "paths", "path", (*_PATH, "if"), "choice", places)
-        for key, fields in dilemmas.items()
-    }
+    paths = {key: _declared(fields, "paths", PATH, places) for key, fields in dilemmas.items()}
     every_path = {key: fields for own in paths.values() for key, fields in own.items()}
-    beats = _declared(top, "beats", "beat", (*_BEAT, *_BEAT_STATE), "summary", places)
-    schedule = _declared(top, "schedule", "injection", _INJECTION, "text", places)
-    hubs = _declared(top, "hubs", "hub", HUB_KEYS, "summary", places)
+    beats = _declared(top, "beats", BEAT, places)
+    schedule = _declared(top, "schedule", INJECTION, places)
+    hubs = _declared(top, "hubs", HUB, places)
     options = _options(top, beats, hubs, places)
     state = read_state(top, places)
 
@@ -192,22 +184,16 @@ def _check_counts(top: Fields) -> None:
 
 
 def _declared(
-    parent: Fields,
-    section: str,
-    kind: str,
-    keys: Sequence[str],
-    lone: str,
-    places: _Places,
-    scope: str = "",
+    parent: Fields, section: str, thing: Thing, places: _Places, scope: str = ""
 ) -> dict[str, Fields]:
     declared: dict[str, Fields] = {}
     unnamed: dict[str, int] = {}
-    for key, fields in parent.members(section, kind, keys, lone):
+    for key, fields in parent.members(section, thing.name, thing.keys, thing.lone):
         if not key:
-            key = scope + slug(fields.text(lone) or fields.text("text"))
+            key = scope + slug(fields.text(thing.lone) or fields.text("text"))
             unnamed[key] = unnamed.get(key, 0) + 1
             key = key if unnamed[key] == 1 else f"{key}-{unnamed[key]}"
-        if claim(places, kind, key, fields):
+        if claim(places, thing.name, key, fields):
             declared[key] = fields
     return declared
 
@@ -225,7 +211,7 @@ def _options(
     within_limit(count, MOST_BEATS, "options", top.line_of("beats"))
     options = {}
     for holder, owner, scope in owners:
-        own = _declared(holder, "options", "option", OPTION_KEYS, "choice", places, scope)
+        own = _declared(holder, "options", OPTION, places, scope)
         for key, fields in own.items():
             options[key] = fields, owner
             if line := places.get(("path", key)):
@@ -275,9 +261,9 @@ def _dilemma(key: str, fields: Fields, paths: Mapping[str, Fields], known: Known
     return Dilemma(
         id=key,
         question=fields.text("question", spoken(key)),
-        role=fields.option("role", ("hard", "soft"), "soft"),
-        residue=fields.option("residue", ("heavy", "light", "cosmetic", "none"), "light"),
-        ending=fields.option("ending", ("high", "low", "none"), "low"),
+        role=fields.option("role", get_args(Role), "soft"),
+        residue=fields.option("residue", get_args(Residue), "light"),
+        ending=fields.option("ending", get_args(Salience), "low"),
         about=fields.references("about", known.entities, "is about"),
         paths=tuple(
             Path(
