@@ -111,6 +111,7 @@ def check(
     if as_json:
         facts = {"title": playbook.title, **_counts(playbook), "typical_route": cost.model_dump()}
         proof = {"proved": not playbook.unproved, "relies_on": playbook.relies_on}
+        facts["languages"] = playbook.languages
         _print_json(ok=True, diagnostics=warnings, **facts, **proof)
         return
     _show(warnings)
@@ -157,7 +158,9 @@ def polish(
     note(f"Wrote {output}. {_described(playbook)}.")
 
 
-def _compiled(path: Path, accept_splits: bool, accept_unproved: bool) -> "Playbook":
+def _compiled(
+    path: Path, accept_splits: bool, accept_unproved: bool, *, translated: bool = True
+) -> "Playbook":
     """With no model. Shows its warnings, or its errors and stops."""
     with _without_collection():
         from fablewire.polish.codes import in_file
@@ -168,7 +171,8 @@ def _compiled(path: Path, accept_splits: bool, accept_unproved: bool) -> "Playbo
         name, settings = _name(path), load_settings()
         options = Options.of(settings, accept_splits=accept_splits, accept_unproved=accept_unproved)
         try:
-            playbook = finished(run_phases(enter(_read(path), name, options), name), name)
+            source = _read(path) if translated else _read_file(path)
+            playbook = finished(run_phases(enter(source, name, options), name), name)
         except Refusal as refusal:
             _refused(refusal.problem.diagnostics)
     _show(in_file(playbook.warnings, name))
@@ -191,6 +195,16 @@ def _name(path: Path) -> str:
 
 
 def _read(path: Path) -> bytes:
+    """The story, with the translations that are beside it."""
+    from fablewire.shared.api._sources import Sources, translations_beside
+
+    try:
+        return Sources(story=_read_file(path), translations=translations_beside(path)).to_bytes()
+    except OSError as error:
+        fail(f"Cannot read {error.filename}: {error.strerror}.")
+
+
+def _read_file(path: Path) -> bytes:
     import sqlite3
     from contextlib import closing
 
@@ -258,7 +272,8 @@ def _counts(playbook: "Playbook") -> dict[str, int]:
 def _described(playbook: "Playbook") -> str:
     counts = (_count(count, name.removesuffix("s")) for name, count in _counts(playbook).items())
     title = f"{playbook.title} (unproved)" if playbook.unproved else playbook.title
-    return f"{title}: {', '.join(counts) if playbook.start else 'an open world'}"
+    languages = f" ({', '.join(playbook.languages)})" if playbook.languages[1:] else ""
+    return f"{title}: {', '.join(counts) if playbook.start else 'an open world'}{languages}"
 
 
 def _costed(cost: "RouteCost") -> str:

@@ -39,6 +39,9 @@ def export(
     ] = None,
     accept_splits: AcceptSplits = False,
     accept_unproved: AcceptUnproved = False,
+    language: Annotated[
+        str | None, typer.Option(help="One of the story's translations, such as fr.")
+    ] = None,
 ) -> None:
     """Write a story as a web page that plays it, ink, Twee 3 (SugarCube) or a Mermaid chart."""
     from fablewire.cli.exporters._html import to_html
@@ -46,6 +49,8 @@ def export(
     from fablewire.cli.exporters.ink import to_ink
     from fablewire.cli.exporters.mermaid import to_mermaid
     from fablewire.cli.exporters.twee import to_twee
+    from fablewire.shared.errors import Refusal
+    from fablewire.shared.language import in_language
 
     exporter = {
         Format.INK: to_ink,
@@ -59,6 +64,10 @@ def export(
         if output and output.samefile(path):
             fail(f"{output} is the story itself. Name another file to write.")
     story = _read(path) or _compiled(find_story(str(path)), accept_splits, accept_unproved)
+    try:
+        story = in_language(story, language)
+    except Refusal as refusal:
+        fail(str(refusal))
     exported = exporter(story).encode()
     for omission in omissions(story, to):
         note(f"warning: {omission}")
@@ -73,9 +82,9 @@ def _read(path: Path) -> "Playbook | None":
     """None if the file is not a playbook, and so may be a story."""
     import json
 
-    from fablewire.shared.domain.integrity import playbook_fault
     from fablewire.shared.domain.playbook import Playbook
     from fablewire.shared.errors import Refusal
+    from fablewire.shared.language import fault_in_any_language
 
     try:
         content = path.read_bytes()
@@ -90,6 +99,6 @@ def _read(path: Path) -> "Playbook | None":
         return None
     except Refusal as refusal:
         fail(f"{path}: {refusal}")
-    if fault := playbook_fault(playbook):
+    if fault := fault_in_any_language(playbook):
         fail(f"{path} is damaged: it {fault}. Polish it again.")
     return playbook

@@ -8,7 +8,17 @@ import sys
 
 import typer
 
-from fablewire.cli import authoring, canon, dead_letters, doctor, export, play, serving, testing
+from fablewire.cli import (
+    _strings,
+    authoring,
+    canon,
+    dead_letters,
+    doctor,
+    export,
+    play,
+    serving,
+    testing,
+)
 
 app = typer.Typer(
     help="A backend for story games.",
@@ -24,6 +34,7 @@ app.command()(authoring.schema)
 app.command()(authoring.check)
 app.command()(testing.test)
 app.command()(authoring.polish)
+app.command()(_strings.strings)
 app.command()(export.export)
 app.command()(canon.tick)
 app.command()(canon.ingest)

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from fablewire.cli.authoring import AcceptSplits, AcceptUnproved, StoryName, _name, _read, _refused
+from fablewire.cli.authoring import (
+    AcceptSplits,
+    AcceptUnproved,
+    StoryName,
+    _name,
+    _read,
+    _read_file,
+    _refused,
+)
 from fablewire.cli.console import fail, find_story, load_settings
 
 
@@ -50,7 +58,7 @@ def test(
         playbook = finished(draft, name)
     except Refusal as refusal:
         _refused(refusal.problem.diagnostics)
-    source = _read(tests) if tests.exists() else b""
+    source = _read_file(tests) if tests.exists() else b""
     suite = Suite(name, draft.written.story, playbook, tests, source)
     passed, is_whole = run_suite(suite, settings, write=write, as_json=as_json)
     if not passed or (reach_all and not is_whole):

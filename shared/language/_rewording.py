@@ -333,7 +333,9 @@ class _Walk:
 
     def _manner(self, manner: Manner) -> Manner:
         note = f"A word that the story does not allow. {_OTHERS}"
-        content = manner.content.but(avoid=self._several("avoid", manner.content.avoid, note))
+        # The author's stay too: a player or a model may slip into the original's language.
+        avoid = (*manner.content.avoid, *self._several("avoid", manner.content.avoid, note))
+        content = manner.content.but(avoid=tuple(dict.fromkeys(avoid)))
         self._phrases |= {each.value: new for each in Phrase if (new := self._engine(each)) != each}
         for line in _looked_up_in_play(manner):
             if said := self._translated(line):

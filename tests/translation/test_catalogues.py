@@ -125,6 +125,15 @@ def test_a_story_in_another_language_needs_only_the_engines_words():
     assert (wrong.code, wrong.line) == ("FW102", 2)
 
 
+def wordless(world):
+    fields = {"alive", "hidden", "location_id", "place_id", "count", "gone", "exits"}
+    return (
+        {key: each.model_dump(include=fields) for key, each in world.entities.items()},
+        {key: each.status for key, each in world.open_loops.items()},
+        len(world.happenings),
+    )
+
+
 @pytest.mark.parametrize("name", bundled_stories())
 def test_a_translated_example_plays_move_for_move_as_the_original(name):
     story = bundled_stories()[name].read_bytes()
@@ -143,6 +152,7 @@ def test_a_translated_example_plays_move_for_move_as_the_original(name):
             key = chance.choice(offered).id
             ours, theirs = (each.game.turn().take(key) for each in (ours, theirs))
         assert theirs.game.ending.id == ours.game.ending.id
+        assert wordless(theirs.game.world) == wordless(ours.game.world)
 
 
 def test_a_damaged_translation_in_a_playbook_is_found():

@@ -155,8 +155,9 @@ async def test_names_and_commands_in_the_language_reach_canon(game):
     assert prose(await play.say("aller au comptoir")) == "Les bouteilles brillent."
     assert play.turn["choices"][0]["label"] == "Boire (2 sous)"
     assert (await play.choose())["choices"][0]["label"] == "Boire (1 sou)"
-    said = await play.request("POST", "/turns", {"kind": "text", "text": "Une guivre !"})
-    refused(said, 422, "content_blocked")
+    for text in ("Une guivre !", "Un dragon !"):
+        said = await play.request("POST", "/turns", {"kind": "text", "text": text})
+        refused(said, 422, "content_blocked")
 
 
 async def test_arabic_is_typed_with_its_own_digits_and_prefixes(game):
