@@ -91,7 +91,7 @@ async def unwitnessed(
     common = stems(" ".join([_FILLER, *(each.name for each in cast)]))
     if speaker is None or len(stems(utterance.words) - common) < 2:
         return None
-    secrets = [secret.text for each in cast for secret in each.secrets if not secret.disclosed]
+    secrets = dict.fromkeys(s.text for each in cast for s in each.secrets if not s.disclosed)
     past = [each for each in await recall(utterance.words, None) if each.kind in ("prose", "fact")]
     # Whoever a turn names may have been there, whatever canon had of their whereabouts.
     names = Names(world, ["character"])

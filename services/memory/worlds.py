@@ -8,11 +8,14 @@ from fablewire.memory.store import attachments, tree
 from fablewire.memory.store.caches import Library, Recent
 from fablewire.memory.store.database import Connection
 from fablewire.memory.store.tree import StoredTurn
-from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain._draft import Draft
+from fablewire.shared.domain.canon import fold, fold_into
 
 SNAPSHOT_EVERY: Final = 16
 SNAPSHOT_RECORDS_PER_TURN: Final = 2
 """A larger world is snapshot less often, so that storage stays linear in the number of turns."""
+_ENTITIES_TO_A_PLACE: Final = 2000
+"""A larger world takes up several places in the cache."""
 
 
 class Worlds:
@@ -32,11 +35,13 @@ class Worlds:
         else:
             known = self.first(connection, since[-1])
         newest_settled = next((each for each in since if each.settled_at), None)
-        for stored in reversed(since):
-            known = _after(known, stored)
+        draft = Draft(known.world)
+        for stored in (each for each in reversed(since) if each.status == "complete"):
+            fold_into(draft, stored.turn.changes, stored.id)
+            known = known.after(stored.turn, stored.standing, known.world)
             if stored is newest_settled:
-                self._recent.put(_key(stored), known)
-        return known
+                self._remember(stored, known.but(world=draft.world))
+        return known.but(world=draft.world) if since else known
 
     def after(self, connection: Connection, parent: StoredTurn | None, tip: StoredTurn) -> Snapshot:
         """As `at`, for an unsettled turn whose parent is at hand."""
@@ -47,21 +52,22 @@ class Worlds:
         return Snapshot(world=world.but(player_id=root.standing.player_id))
 
     def snapshot_due(self, since_snapshot: int, known: Snapshot) -> bool:
-        world = known.world
-        records = len(world.entities) + len(world.open_loops) + len(world.happenings)
-        records += len(known.confidences)
-        return since_snapshot >= max(SNAPSHOT_EVERY, records // SNAPSHOT_RECORDS_PER_TURN)
+        return snapshot_due(since_snapshot, known)
 
     def keep(self, connection: Connection, settled: StoredTurn, known: Snapshot) -> None:
         if settled.standing.since_snapshot == 0:
             attachments.add_snapshot(connection, settled.id, known)
-        self._recent.put(_key(settled), known)
+        self._remember(settled, known)
 
     def snapshot_all(self, connection: Connection, imported: Iterable[StoredTurn]) -> None:
         """Makes the snapshots that imported turns say they have. Parents must come first."""
         for stored in imported:
             if stored.settled_at and stored.standing.since_snapshot == 0:
                 self.keep(connection, stored, self.at(connection, stored))
+
+    def _remember(self, settled: StoredTurn, known: Snapshot) -> None:
+        weight = 1 + len(known.world.entities) // _ENTITIES_TO_A_PLACE
+        self._recent.put(_key(settled), known, weight)
 
     def _known(self, connection: Connection, stored: StoredTurn) -> Snapshot | None:
         if stored.settled_at is None:
@@ -70,6 +76,13 @@ class Worlds:
         if known is None and stored.standing.since_snapshot == 0:
             return attachments.snapshot_of(connection, stored.id)
         return known
+
+
+def snapshot_due(since_snapshot: int, known: Snapshot) -> bool:
+    world = known.world
+    records = len(world.entities) + len(world.open_loops) + len(world.happenings)
+    records += len(known.confidences)
+    return since_snapshot >= max(SNAPSHOT_EVERY, records // SNAPSHOT_RECORDS_PER_TURN)
 
 
 def _key(settled: StoredTurn) -> Hashable:

@@ -9,6 +9,7 @@ only what may yet be a label or the rest of a speech, and white space until a wo
 """
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
@@ -85,9 +86,11 @@ class _Labels:
         player = world.player
         for label in (player.name, *player.aliases, "you", "player", "user"):
             self.speakers[label.casefold()] = player.id
-        self.beginnings = {
-            label[:n] for label in self.speakers for n in range(1, len(label) + 1)
-        } | {f"{label} " for label in self.speakers}
+        self._sorted = sorted(f"{label} " for label in self.speakers)
+
+    def one_begins(self, text: str) -> bool:
+        at = bisect_left(self._sorted, text)
+        return bool(text) and at < len(self._sorted) and self._sorted[at].startswith(text)
 
 
 class ScriptParser:
@@ -181,7 +184,7 @@ class ScriptParser:
             self._head = ""
         elif (
             speaker is not None
-            or bare in self._labels.beginnings
+            or self._labels.one_begins(bare)
             or (not self._last_char and _PREAMBLE.fullmatch(bare, partial=True))
             or (self._blank and (bare == "#" or _RULE.fullmatch(bare)))
         ):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Final, Literal, TypeVar, assert_never
 
 from fablewire.shared.domain import things
+from fablewire.shared.domain._draft import Draft
 from fablewire.shared.domain.changes import (
     Add,
     Change,
@@ -108,10 +109,16 @@ def apply(world: World, change: Change, scene_id: str | None = None) -> World:
 
 def fold(world: World, changes: Iterable[Change], scene_id: str | None = None) -> World:
     """Applies changes in order, passing over any that is no longer valid."""
+    draft = Draft(world)
+    fold_into(draft, changes, scene_id)
+    return draft.world
+
+
+def fold_into(draft: Draft, changes: Iterable[Change], scene_id: str | None = None) -> None:
     for change in changes:
         with suppress(Breach):
-            world = apply(world, change, scene_id)
-    return world
+            excerpt = draft.excerpt(change)
+            draft.keep(excerpt, apply(excerpt, change, scene_id))
 
 
 def needs_version_2(changes: Iterable[Change], world: World) -> bool:

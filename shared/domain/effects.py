@@ -89,7 +89,7 @@ _FORMS = {
 
 def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change]:
     def find(name: object, *kinds: EntityKind) -> str:
-        if found := Names(world, kinds).resolve(str(name)):
+        if found := _resolved(str(name), world, kinds):
             return found
         raise Breach("unknown", f'"{name}" names no one {" or ".join(kinds) or "entity"}.')
 
@@ -159,7 +159,14 @@ def _changes(verb: str, subject: str, rest: Effect, world: World) -> list[Change
 
 def _place(name: str, world: World) -> str | None:
     """A character or a location, which comes before an object of the same name."""
-    return Names(world, ("character", "location")).resolve(name)
+    return _resolved(name, world, ("character", "location"))
+
+
+def _resolved(name: str, world: World, kinds: tuple[EntityKind, ...]) -> str | None:
+    """An id needs no index of names, which would be made afresh after each new entity."""
+    entity = world.entities.get(name)
+    is_id = entity and (not kinds or entity.kind in kinds)
+    return name if is_id else Names(world, kinds).resolve(name)
 
 
 def _count(rest: Effect) -> int | None:

@@ -152,9 +152,9 @@ def _parts(kind: EntityKind, name: str) -> tuple[Words, ...]:
 @dataclass(frozen=True, slots=True)
 class _Index:
     kinds: dict[str, EntityKind]
-    whole: dict[Words, frozenset[str]]
-    fits: dict[Words, frozenset[str]]
-    by_id: dict[Words, frozenset[str]]
+    whole: dict[Words, set[str]]
+    fits: dict[Words, set[str]]
+    by_id: dict[Words, set[str]]
     longest: dict[str, int]
     """The length of the longest name that starts with a word."""
     vocabulary: frozenset[str]
@@ -164,9 +164,8 @@ class _Index:
     """Each entity's name, and then its aliases."""
 
 
-@lru_cache(maxsize=128)
 def _index(namings: tuple[_Naming, ...]) -> _Index:
-    tables: list[dict[Words, frozenset[str]]] = [defaultdict(frozenset) for _ in range(3)]
+    tables: list[dict[Words, set[str]]] = [defaultdict(set) for _ in range(3)]
     whole, partial, by_id = tables
     proper: set[str] = set()
     for key, kind, name, aliases, singular in namings:
@@ -190,6 +189,30 @@ def _index(namings: tuple[_Naming, ...]) -> _Index:
             key: tuple(map(name_words, (name, *aliases))) for key, _, name, aliases, _ in namings
         },
     )
+
+
+# An index takes about a kilobyte for each entity, so few large ones are kept.
+_small_index, _large_index = lru_cache(maxsize=128)(_index), lru_cache(maxsize=12)(_index)
+
+
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """A world as a key, by the identity of its entities, which are never altered."""
+
+    world: World
+
+    def __hash__(self) -> int:
+        return id(self.world.entities)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.world.entities is self.world.entities
+
+
+@lru_cache(maxsize=8)
+def _index_of(key: _Same, kinds: frozenset[EntityKind]) -> _Index:
+    named = (each for each in key.world.entities.values() if not kinds or each.kind in kinds)
+    namings = tuple(_naming(each, key.world) for each in named)
+    return (_small_index if len(namings) < 1000 else _large_index)(namings)
 
 
 def _titles(words: Iterable[str]) -> set[str]:
@@ -224,13 +247,7 @@ class Names:
     """The names of a world's entities. Cheap to make, since worlds named alike share an index."""
 
     def __init__(self, world: World, kinds: Collection[EntityKind] | None = None) -> None:
-        self._index = _index(
-            tuple(
-                _naming(each, world)
-                for each in world.entities.values()
-                if not kinds or each.kind in kinds
-            )
-        )
+        self._index = _index_of(_Same(world), frozenset(kinds or ()))
         self._favoured: Collection[str] = ()
 
     def favouring(self, entity_ids: Collection[str]) -> Self:

@@ -85,12 +85,14 @@ class Stage:
     def gather(self, scene: Scene, evidence: str) -> None:
         """Even someone who is there already is moved: the turn before may yet be read as their
         leaving. The dead are not, except the player, without whom the scene would not move."""
-        for key in (self.world.player_id, *scene.cast) if scene.place else ():
+        moves = []
+        for key in dict.fromkeys((self.world.player_id, *scene.cast)) if scene.place else ():
             member, place = self.world.find(Character, key), scene.place or ""
             comes = member and (member.alive or key == self.world.player_id)
             if member and comes and not self._is_brought(member, place):
                 self._brought.add((key, place))
-                self.apply([Move(entity_id=key, value=place, evidence=evidence)])
+                moves.append(Move(entity_id=key, value=place, evidence=evidence))
+        self.apply(moves)
 
     def _is_brought(self, member: Character, place: str) -> bool:
         return (member.id, place) in self._brought and member.location_id == place

@@ -24,10 +24,7 @@ def moved(world: World, item: Item, place_id: str | None, count: int | None) -> 
         part = item.but(id=key, pile_id=pile_id, count=count, essential=False)
     else:
         part = item
-    entities[part.id] = part = part.but(place_id=place_id)
-    for there in world.shares(item):
-        if there.place_id == place_id and there.id != item.id:
-            _join(entities, there, part)
+    _put(entities, part, place_id, world.shares(item))
     return world.but(entities=entities)
 
 
@@ -39,10 +36,18 @@ def used(world: World, item: Item, count: int | None) -> World:
         return world.but(entities=world.entities | {item.id: _less(item, count)})
     spent = item.but(place_id=None, gone=True, count=item.count and 0)
     after = world.but(entities=world.entities | {item.id: spent})
-    for inside in world.every(Item):
+    entities = dict(after.entities)
+    for inside in world.items_at(item.id):
         if inside.place_id == item.id:
-            after = moved(after, inside, item.place_id, None)
-    return after
+            _put(entities, inside, item.place_id, after.shares(inside))
+    return world.but(entities=entities)
+
+
+def _put(entities: dict[str, Entity], part: Item, place_id: str | None, shares: list[Item]) -> None:
+    entities[part.id] = part = part.but(place_id=place_id)
+    for there in shares:
+        if there.place_id == place_id and there.id != part.id:
+            _join(entities, there, part)
 
 
 def _leaves_some(item: Item, count: int) -> bool:

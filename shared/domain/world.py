@@ -5,7 +5,8 @@ derived from that, so no object can be in two places.
 """
 
 from collections import defaultdict
-from typing import Annotated, Final, Literal, TypeVar
+from functools import cached_property
+from typing import Annotated, Final, Literal, Self, TypeVar
 
 from pydantic import Field
 
@@ -119,6 +120,12 @@ class World(Record):
     gleaned: dict[str, tuple[str, ...]] = Field(default_factory=dict, exclude_if=lambda d: not d)
     """By `entity/list`, the members that came from prose and so give way to newer ones."""
 
+    def but(self, **fields: object) -> Self:
+        copy = super().but(**fields)
+        for index in ("_contents", "_shares"):
+            vars(copy).pop(index, None)
+        return copy
+
     @property
     def needs_version_2(self) -> bool:
         """Whether it holds anything that the first release would lose in silence."""
@@ -163,12 +170,10 @@ class World(Record):
 
     def items_at(self, place_id: str | None) -> list[Item]:
         """What a character holds, or lies at a location or in an object, and all inside that."""
-        contents = defaultdict(list)
-        for item in self.every(Item):
-            contents[item.place_id].append(item)
-        found = contents.pop(place_id, []) if place_id else []
+        found = list(self._contents.get(place_id or "", ()))
         for item in found:
-            found += contents.pop(item.id, ())
+            # Only a forged world has an object that is inside itself.
+            found += self._contents.get(item.id, ()) if item.id != place_id else ()
         return found
 
     def around(self, item: Item) -> list[Entity]:
@@ -187,8 +192,7 @@ class World(Record):
 
     def shares(self, item: Item) -> list[Item]:
         """All that is left of the pile that it is, or that it was split from."""
-        pile_id = item.pile_id or item.id
-        return [i for i in self.every(Item) if pile_id in (i.id, i.pile_id) and not i.gone]
+        return list(self._shares.get(item.pile_id or item.id, ()))
 
     def share_at(self, item: Item, place_id: str | None) -> Item | None:
         """The share of its pile that someone has, or that is in some place."""
@@ -209,3 +213,19 @@ class World(Record):
     def relationship(self, one: str, other: str) -> Relationship | None:
         pair = {one, other}
         return next((r for r in self.relationships if {r.character_a, r.character_b} == pair), None)
+
+    @cached_property
+    def _contents(self) -> dict[str, list[Item]]:
+        contents = defaultdict(list)
+        for item in self.every(Item):
+            if item.place_id:
+                contents[item.place_id].append(item)
+        return contents
+
+    @cached_property
+    def _shares(self) -> dict[str, list[Item]]:
+        shares = defaultdict(list)
+        for item in self.every(Item):
+            if not item.gone:
+                shares[item.pile_id or item.id].append(item)
+        return shares

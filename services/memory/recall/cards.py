@@ -4,8 +4,8 @@ Entities and lore are cards. So an entity that has changed is a new card, which 
 its own, and a rewind finds the old card as it was. The pieces of an unsettled turn are cards too.
 """
 
+import asyncio
 from collections.abc import Sequence
-from itertools import islice
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ from fablewire.memory.recall.sketches import Vector, sketch
 from fablewire.memory.recall.words import key
 from fablewire.memory.store.database import Database
 
+MOST_ON_THE_LOOP: Final = 256
+"""Fewer cards than this are made sooner than a thread could be woken."""
 _PAGE: Final = 64
 
 
@@ -52,15 +54,27 @@ class Cards:
             self._kept.keep(dict(zip(names, cards, strict=True)))
         return cards
 
+    async def at_hand(self, pieces: Sequence[Piece]) -> list[Card]:
+        """As `of`, but many new ones are made in a thread."""
+        new = [piece for piece in pieces if self._kept.get(hash(piece)) is None]
+        if len(new) > MOST_ON_THE_LOOP:
+            self._kept.keep(
+                await asyncio.to_thread(lambda: {hash(p): Card(pack([p])) for p in new})
+            )
+        return self.of(pieces)
+
     async def embedded(self, pieces: Sequence[Piece], turn_id: str, model: str) -> list[Card]:
         """Each with its vector. A new one of an entity or of lore is stored under the turn."""
-        cards = self.of(pieces)
-        lacking = (index for index, card in enumerate(cards) if card.vector is None)
-        while page := list(islice(lacking, _PAGE)):
+        cards = await self.at_hand(pieces)
+        lacking = [index for index, card in enumerate(cards) if card.vector is None]
+        for page in (lacking[low : low + _PAGE] for low in range(0, len(lacking), _PAGE)):
             vectors = await self._vectors([pieces[index] for index in page], turn_id, model)
             for index, vector in zip(page, vectors, strict=True):
                 packed = cards[index].packed._replace(sketches=sketch(vector))
                 cards[index] = Card(packed, vector.astype(np.float16))
+            self._kept.keep({hash(pieces[index]): cards[index] for index in page})
+        if lacking:
+            # Together, so that the cache makes room for all of them.
             self._kept.keep(dict(zip(map(hash, pieces), cards, strict=True)))
         return cards
 

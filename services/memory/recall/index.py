@@ -7,15 +7,16 @@ grows with the branch, and a turn's text is only ever served from rows that die 
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Final
+from typing import Final, TypeVar
 
 from sqlalchemy import Connection
 
 from fablewire.memory.recall.branches import Branches, Past
-from fablewire.memory.recall.cards import Card, Cards
+from fablewire.memory.recall.cards import MOST_ON_THE_LOOP, Card, Cards
 from fablewire.memory.recall.chores import Chores
 from fablewire.memory.recall.embedder import PATIENCE_SECONDS, Embedder, Space
 from fablewire.memory.recall.indexer import Indexer, read_pieces
@@ -32,6 +33,8 @@ from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.domain.world import World
 from fablewire.shared.process import metrics, right_of_way
 from fablewire.shared.settings import Settings
+
+_Drawn = TypeVar("_Drawn")
 
 _MOST_NOTICES: Final = 4096
 _NOTICES_AT_ONCE: Final = 16
@@ -99,7 +102,8 @@ class RecallIndex:
 
         async def collect() -> Material:
             past, recent = await self._past(tip, world, space, deadline)
-            loose = [*recent, *present(past.catalogue, recent, world, playbook, witness)]
+            draw = partial(present, past.catalogue, recent, world, playbook, witness)
+            loose = [*recent, *await _drawn(world, draw)]
             cards = await self._cards_of([each.piece for each in loose], tip, space.model, deadline)
             return Material(past, loose, cards)
 
@@ -139,7 +143,7 @@ class RecallIndex:
     async def _cards_of(
         self, pieces: list[Piece], tip: StoredTurn, model: str | None, deadline: float | None
     ) -> list[Card]:
-        cards = self._cards.of(pieces)
+        cards = await self._cards.at_hand(pieces)
         if model is None or all(card.vector is not None for card in cards):
             return cards
         embed = partial(self._cards.embedded, pieces, tip.id, model)
@@ -160,10 +164,15 @@ class RecallIndex:
             for turn_id, world in await self._indexer.index(turn_ids, model):
                 # So that the next live turn finds vectors for the entities that this one changed.
                 if model:
-                    await self._cards.embedded(portraits(world), turn_id, model)
+                    drawn = await _drawn(world, partial(portraits, world))
+                    await self._cards.embedded(drawn, turn_id, model)
 
     async def _load_and_sweep(self) -> None:
         await self._indexer.sweep(await self._embedder.load())
+
+
+async def _drawn(world: World, draw: Callable[[], _Drawn]) -> _Drawn:
+    return await asyncio.to_thread(draw) if len(world.entities) > MOST_ON_THE_LOOP else draw()
 
 
 def _is_behind(tip: StoredTurn, past: Past) -> bool:

@@ -8,6 +8,7 @@ from typing import Final
 
 from fablewire.memory.rules.lateness import Subject, is_overtaken, subject
 from fablewire.shared.api.turns import DropReason, UpdateStats
+from fablewire.shared.domain._draft import Draft
 from fablewire.shared.domain.canon import LOOPS_PER_TURN, Breach, apply
 from fablewire.shared.domain.changes import (
     Change,
@@ -52,19 +53,20 @@ def accept(
 
     `said_since` is what later turns have spoken of, if these changes come late.
     """
-    accepted = Accepted(world)
+    accepted, draft = Accepted(world), Draft(world)
     firm = {subject(change) for change in earlier if change.firm}
     for proposal in proposed:
         change = _renamed(proposal, accepted.ids)
         try:
-            final = _with_final_id(change, accepted)
+            final = _with_final_id(change, accepted, draft)
             if final is None:
                 continue
-            after = apply(accepted.world, final, scene_id)
+            before = draft.excerpt(final)
+            after = apply(before, final, scene_id)
         except Breach as breach:
             accepted._drop(change, "breaks_canon", str(breach))
             continue
-        if after is accepted.world and final.source == "extracted":
+        if after is before and final.source == "extracted":
             continue
         if not final.firm and final.source != "authored" and subject(final) in firm:
             accepted._drop(final, "breaks_canon", "An effect of the same turn says otherwise.")
@@ -72,8 +74,9 @@ def accept(
         if said_since and is_overtaken(final, said_since):
             accepted._drop(final, "overtaken", "A later turn has spoken of the same thing.")
             continue
-        accepted.world = after
+        draft.keep(before, after)
         accepted.changes.append(final)
+    accepted.world = draft.world
     return accepted
 
 
@@ -124,11 +127,11 @@ def _renamed(change: Change, ids: dict[str, str]) -> Change:
     return change.but(**{name: ids.get(key, key) for name, key in references.items()})
 
 
-def _with_final_id(change: Change, accepted: Accepted) -> Change | None:
+def _with_final_id(change: Change, accepted: Accepted, draft: Draft) -> Change | None:
     """The change as it will be stored, or None if it names something that exists already."""
-    world = accepted.world
     if not isinstance(change, Create | RaiseLoop) or (change.firm and change.entity_id):
         return change
+    world = draft.world
     if isinstance(change, Create):
         existing = (
             None

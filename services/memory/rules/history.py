@@ -1,13 +1,15 @@
 """The world as clients read it, and how one entity in it came to be as it is."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from pydantic import JsonValue
 
 from fablewire.memory.standing import Standing
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import CharacterView, HistoryEntry, ItemView, OldAndNew, WorldView
-from fablewire.shared.domain.canon import fold
+from fablewire.shared.domain._draft import Draft
+from fablewire.shared.domain.canon import Breach, apply
 from fablewire.shared.domain.clock import time_of_day
 from fablewire.shared.domain.world import Character, Faction, Item, Location, World
 
@@ -24,7 +26,7 @@ def view(world: World, standing: Standing, turn_id: str | None, tick: int) -> Wo
         locations=tuple(world.every(Location)),
         objects=tuple(
             ItemView(
-                **dict(item),
+                **vars(item),
                 holder_id=holder.id if (holder := world.holder_of(item)) else None,
                 location_id=world.location_of(item.id),
             )
@@ -39,11 +41,17 @@ def view(world: World, standing: Standing, turn_id: str | None, tick: int) -> Wo
 
 def history(world: World, turns: Iterable[Turn], entity_id: str) -> Iterator[HistoryEntry]:
     """Old values are not stored: a late fact can change what they were. The fold finds them."""
-    old = _traits(world, entity_id)
+    draft, old = Draft(world), _traits(world, entity_id)
     for turn in turns:
         for change in turn.changes:
-            before, world = world, fold(world, [change], turn.id)
-            new = old if world is before else _traits(world, entity_id)
+            before = after = draft.excerpt(change)
+            with suppress(Breach):
+                after = apply(before, change, turn.id)
+            draft.keep(before, after)
+            touched = entity_id in before.entities or entity_id in after.entities
+            if after is before or not (touched or entity_id in after.open_loops):
+                continue
+            new = _traits(draft.about(entity_id), entity_id)
             differences = {
                 trait: OldAndNew(old=old.get(trait), new=new.get(trait))
                 for trait in old | new
@@ -65,7 +73,7 @@ def history(world: World, turns: Iterable[Turn], entity_id: str) -> Iterator[His
 def _character(world: World, character: Character) -> CharacterView:
     held = world.items_at(character.id)
     return CharacterView(
-        **dict(character),
+        **vars(character),
         inventory=tuple(item.name for item in held),
         inventory_ids=tuple(item.id for item in held),
     )

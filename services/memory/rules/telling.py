@@ -52,7 +52,7 @@ def complete(
     seen = world.visible()
     in_view = _in_view(taken.world.visible(), company) | _in_view(seen, company)
     # Being named is not being met. But prose that names what someone here holds has shown it.
-    named = {mention.entity_id for mention in Names(seen).mentions(take.prose)}
+    named = {each.entity_id for each in Names(seen).mentions(take.prose)} if take.prose else set()
     in_view |= {key for key in named if _is_at_hand(seen, key, company)}
     in_view |= {key for beat in taken.beats_told for key in (*beat.entities, beat.location) if key}
     made = (*authored.changes, *own.changes, *injected.changes)

@@ -104,30 +104,34 @@ def revisions(
     for entity in defined:
         if (known := world.entities.get(entity.id)) and known.kind != entity.kind:
             raise incompatible(f'"{entity.id}" was a {known.kind} and is now a {entity.kind}.')
-    changes: list[Change] = []
-    for entity in defined:
-        if entity.id not in world.entities:
-            twin = Names(world, [entity.kind]).resolve(entity.name)
-            made_up = twin and twin not in old.world.entities and twin not in new.world.entities
-            changes.append(
-                Recast(entity_id=twin, value=entity.id)
-                if twin and made_up
-                else Create(entity_id=entity.id, field=entity.kind, value=entity.name)
-            )
-            world = fold(world, changes[-1:])
-    for entity in defined:
+    changes = list(_arrivals(old.world, new.world, world))
+    world = fold(world, changes)
+    for entity in (each for each in defined if each != old.world.entities.get(each.id)):
         blank = type(entity)(id=entity.id, name=entity.name)
         was, now = old.world.entities.get(entity.id, blank), world.entities.get(entity.id, blank)
         changes.extend(_corrections(was, now, entity))
         if entity.hidden != was.hidden and not (entity.hidden and entity.id in shown):
             changes.append(Set(entity_id=entity.id, field=HIDDEN, value=entity.hidden))
-    in_force = overlays(old, flags, flags)
+    in_force = set(overlays(old, flags, flags))
     changes.extend(each for each in overlays(new, flags, flags) if each not in in_force)
     return [change.but(firm=True) for change in changes]
 
 
 def incompatible(reason: str) -> Refusal:
     return Refusal(409, "incompatible", f"This playthrough cannot be upgraded. {reason}")
+
+
+def _arrivals(old: World, new: World, world: World) -> Iterator[Change]:
+    """Each new entity is created, unless play has made up one of its name already."""
+    made_up = world.entities.keys() - old.entities.keys() - new.entities.keys()
+    names = {kind: Names(world, [kind]) for kind in {world.entities[key].kind for key in made_up}}
+    for entity in (each for each in new.entities.values() if each.id not in world.entities):
+        twin = names[entity.kind].resolve(entity.name) if entity.kind in names else None
+        if twin and twin in made_up:
+            made_up.remove(twin)
+            yield Recast(entity_id=twin, value=entity.id)
+        else:
+            yield Create(entity_id=entity.id, field=entity.kind, value=entity.name)
 
 
 def _paths(playbook: Playbook) -> set[str]:
@@ -141,7 +145,8 @@ def _paths_held(playbook: Playbook, position: Position) -> set[str]:
 def _passed_over(old: Playbook, standing: Standing, read: Sequence[str]) -> list[str]:
     """Beats at the end of the player's passage whose `if` did not hold. They are behind them."""
     here = standing.position.passage
-    beats = [key for key in old.passage(here).beats if key not in standing.unread] if here else []
+    unread = set(standing.unread)
+    beats = [key for key in old.passage(here).beats if key not in unread] if here else []
     last_read = beats.index(read[-1]) if read and read[-1] in beats else -1
     return [key for key in beats[last_read + 1 :] if old.beat(key).if_]
 
@@ -230,7 +235,7 @@ def _corrections(was: Entity, now: Entity, entity: Entity) -> Iterator[Change]:
         if now.details.get(name) == was.details.get(name) != value:
             yield Set(entity_id=key, field=name, value=value)
     for field in _LISTS:
-        before, after = getattr(was, field, ()), getattr(entity, field, ())
+        before, after = (dict.fromkeys(getattr(each, field, ())) for each in (was, entity))
         yield from (Remove(entity_id=key, field=field, value=m) for m in before if m not in after)
         yield from (Add(entity_id=key, field=field, value=m) for m in after if m not in before)
     if isinstance(entity, Character):

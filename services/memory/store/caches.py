@@ -21,8 +21,9 @@ class Recent(Generic[_Value]):
     """A least-recently-used cache that threads may share."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
+        self._room = size
         self._values: OrderedDict[Hashable, _Value] = OrderedDict()
+        self._weights: dict[Hashable, int] = {}
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> _Value | None:
@@ -31,11 +32,13 @@ class Recent(Generic[_Value]):
                 self._values.move_to_end(key)
             return self._values.get(key)
 
-    def put(self, key: Hashable, value: _Value) -> _Value:
+    def put(self, key: Hashable, value: _Value, weight: int = 1) -> _Value:
+        """It takes up `weight` places."""
         with self._lock:
-            self._values[key] = value
-            if len(self._values) > self._size:
-                self._values.popitem(last=False)
+            self._room += self._weights.get(key, 0) - weight
+            self._values[key], self._weights[key] = value, weight
+            while self._room < 0:
+                self._room += self._weights.pop(self._values.popitem(last=False)[0])
         return value
 
 
