@@ -1,7 +1,7 @@
 """The memory service: each message routed to its handler, and the sweep."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -10,6 +10,9 @@ from typing import Any, Final, get_type_hints
 import structlog
 
 from fablewire.memory import retention, sweep
+from fablewire.memory._pacing import Pacer, Transact
+from fablewire.memory._proofs import Proofs
+from fablewire.memory._transfers import Transfers
 from fablewire.memory.briefing import Briefing, Search
 from fablewire.memory.door import Door
 from fablewire.memory.handlers import (
@@ -19,7 +22,6 @@ from fablewire.memory.handlers import (
     playthroughs,
     polishing,
     reading,
-    saves,
     stories,
     turns,
 )
@@ -37,13 +39,12 @@ from fablewire.shared.api.requests import Say
 from fablewire.shared.api.turns import Turn
 from fablewire.shared.api.views import Recalled
 from fablewire.shared.bus import Bus, Handler
-from fablewire.shared.errors import Refusal, Unavailable
+from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
 from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn, TakeMeaning
 from fablewire.shared.messages.operating import CheckReady
 from fablewire.shared.messages.playing import (
     Begun,
-    ImportSave,
     OpenTurn,
     Recall,
     ResendTurn,
@@ -51,7 +52,6 @@ from fablewire.shared.messages.playing import (
     StartPlaythrough,
     Upgrade,
 )
-from fablewire.shared.messages.polishing import CheckPosition
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
 
@@ -65,13 +65,11 @@ READS: Final[tuple[Job, ...]] = (
     playthroughs.get_payer,
     polishing.get_cached_replies,
     polishing.get_part,
-    reading.get_history,
     reading.get_playthrough,
     reading.get_prompts,
     reading.get_turn,
     reading.get_usage,
     reading.get_words,
-    reading.get_world,
     reading.list_playthroughs,
     reading.list_turns,
     reading.was_done,
@@ -108,8 +106,6 @@ WRITES: Final[tuple[Job, ...]] = (
     polishing.put_part,
     polishing.renew_step,
     reading.get_own_playbook,
-    reading.get_tree,
-    saves.export_save,
     stories.add_story,
     stories.delete_story,
     stories.get_edits,
@@ -119,12 +115,13 @@ WRITES: Final[tuple[Job, ...]] = (
     stories.restore_version,
     turns.add_scene,
     turns.cancel_turn,
-    turns.edit_world,
     turns.inject,
     turns.read_again,
     turns.rewrite_turn,
 )
-_PROOF_SECONDS: Final = 50
+# Their cost grows with a world or a playthrough, so they are paced.
+_BULK_READS: Final[tuple[Job, ...]] = (reading.get_history, reading.get_world)
+_BULK_WRITES: Final[tuple[Job, ...]] = (reading.get_tree, turns.edit_world)
 _READY_SECONDS: Final = 4
 _SWEEPS_PER_TIDY: Final = 300
 
@@ -146,6 +143,8 @@ class MemoryService:
         self._index = RecallIndex(database, settings, worlds)
         self._outbox = Outbox(database, bus, stream, self._index, worlds, settings)
         self._door = Door(database, settings.backlog_seconds)
+        self._pacer, self._proofs = Pacer(), Proofs(bus, self._outbox)
+        self._transfers = Transfers(self._outbox, self._pacer)
         self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -157,12 +156,15 @@ class MemoryService:
             [
                 *(_handler(job, self._outbox.read) for job in READS),
                 *(_handler(job, self._outbox.write) for job in WRITES),
+                *(_handler(job, self._outbox.read, self._pacer) for job in _BULK_READS),
+                *(_handler(job, self._outbox.write, self._pacer) for job in _BULK_WRITES),
                 self._check_ready,
                 self._start_playthrough,
                 self._open_turn,
                 self._retry_turn,
                 self._resend_turn,
-                self._import_save,
+                self._transfers.export_save,
+                self._transfers.import_save,
                 self._upgrade,
                 self._claim_turn,
                 self._take_meaning,
@@ -207,28 +209,15 @@ class MemoryService:
         self._door.admit()
         return await self._outbox.write(partial(turns.resend_turn, query=query))
 
-    async def _import_save(self, query: ImportSave) -> str:
-        try:
-            return await self._outbox.write(partial(saves.import_save, query=query))
-        except Refusal:
-            await self._outbox.write(partial(saves.discard_upload, query=query))
-            raise
-
     async def _upgrade(self, query: Upgrade) -> None:
         """A proof can take seconds, so polish makes it, between two transactions."""
-        try:
-            await self._outbox.write(partial(turns.upgrade, query=query))
-        except upgrading.Unproved as unproved:
-            await self._prove(unproved.landing)
-            await self._outbox.write(partial(turns.upgrade, query=query, proved=unproved.landing))
-
-    async def _prove(self, landing: upgrading.Landing) -> None:
-        playbook = await self._outbox.write(
-            lambda work: work.pack(work.library.body(work.connection, landing.playbook_id))
-        )
-        check = CheckPosition(playbook=playbook, position=landing.position, unread=landing.unread)
-        if fault := await self._bus.ask(check, seconds=_PROOF_SECONDS):
-            raise upgrading.incompatible(fault)
+        paced = partial(self._pacer.paced, query.playthrough_id, self._outbox.write)
+        async with self._pacer.queueing(query.playthrough_id):
+            try:
+                await paced(partial(turns.upgrade, query=query))
+            except upgrading.Unproved as unproved:
+                await self._proofs.require(unproved.landing, query)
+                await paced(partial(turns.upgrade, query=query, proved=unproved.landing))
 
     async def _claim_turn(self, query: ClaimTurn) -> TurnContext | None:
         self._index.expect(query.wanted.likely_query)
@@ -302,11 +291,12 @@ class MemoryService:
         return True in outcomes
 
 
-def _handler(job: Job, transact: Callable[[Callable[[Work], Any]], Awaitable[Any]]) -> Handler:
+def _handler(job: Job, transact: Transact, pacer: Pacer | None = None) -> Handler:
     """The job as the bus wants it: a coroutine, annotated with the message that it handles."""
 
     async def handle(message: Any) -> Any:
-        return await transact(lambda work: job(work, message))
+        run = partial(pacer.run, message.playthrough_id, transact) if pacer else transact
+        return await run(lambda work: job(work, message))
 
     handle.__annotations__["message"] = list(get_type_hints(job).values())[1]
     return handle

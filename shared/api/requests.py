@@ -10,7 +10,7 @@ from fablewire.shared.schema import Record
 
 ACTION_CHARS: Final = 4_000
 SCENE_CHARS: Final = 100_000
-SAVE_BYTES: Final = 64 << 20
+SAVE_BYTES: Final = 256 << 20
 _NOTE_CHARS: Final = 500
 _LONGEST_WAIT: Final = 100 * 365 * 86_400
 

@@ -159,7 +159,7 @@ class GetPayer(_About, Query[str]):
 
 
 class GetPlaythrough(_About, Query[PlaythroughInfo]):
-    pass
+    by_player: bool = False
 
 
 class DeletePlaythrough(_Changing, Query[None]):
@@ -208,7 +208,7 @@ class ReadAgain(_Changing, Query[Turn]):
 
 
 class Upgrade(_Changing, Query[None]):
-    pass
+    by_player: bool = False
 
 
 class Rewind(_Changing, Query[Turn]):

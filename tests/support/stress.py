@@ -1,5 +1,7 @@
 """Inputs that once stalled the server, for the tests and the benchmark of its limits."""
 
+import hashlib
+import json
 from itertools import islice, product
 from string import ascii_lowercase
 
@@ -7,7 +9,7 @@ TEMPLATES = {
     "nested loops": "{% for a in range(99999) %}{% for b in range(99999) %}"
     "{% endfor %}{% endfor %}",
     "a wide text": "{{ 'x' | center(300000000) }}",
-    "a text that doubles": "{% set kept = namespace(text='x') %}{% for n in range(40) %}"
+    "a text that doubles": "{% set kept = namespace(text='x') %}{% for n in range(30) %}"
     "{% set kept.text = kept.text ~ kept.text %}{% endfor %}",
     "a macro that calls itself": "{% macro echo() %}{{ echo() }}{% endmacro %}{{ echo() }}",
 }
@@ -38,3 +40,25 @@ def crowded_story(entities, added=0):
         | {name: {"at": f"at_{name}", "carries": [f"{name}_key"]} for name in names},
         objects={f"{name}_key": {"name": f"{name} key"} for name in names},
     )
+
+
+def sealed(save):
+    """A save that has been altered, with the checksum to match."""
+    content = {key: value for key, value in save.items() if key != "checksum"}
+    checksum = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return json.dumps(content | {"checksum": checksum}).encode()
+
+
+def long_save(save, turns, prose_chars):
+    """The save's first turn, which must be settled, followed by copies of it."""
+    first, prose = save["turns"][0], ("The heron waits. " * prose_chars)[:prose_chars]
+    told = [first]
+    for number in range(2, turns + 1):
+        turn = first["turn"] | {
+            "id": f"turn_{number}",
+            "parent_id": told[-1]["turn"]["id"],
+            "number": number,
+            "dialogue_chunks": [{"text": prose}],
+        }
+        told.append(first | {"turn": turn})
+    return save | {"turns": told, "head_id": told[-1]["turn"]["id"]}

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import date
+from typing import Final
 
 from fastapi import APIRouter, Request, Response
 
@@ -49,6 +50,9 @@ from fablewire.shared.messages.playing import (
     StartPlaythrough,
     Upgrade,
 )
+
+_SAVE_SECONDS: Final = 170
+"""The Python client waits a little longer."""
 
 router = APIRouter(tags=["playthroughs"])
 
@@ -101,7 +105,7 @@ async def import_save(
     request: Request, once: Idempotent, stage: Stage, owner: Name | None = None
 ) -> Ticket:
     query = ImportSave(once=once, save=await pack(stage.bus, await request.body()), owner=owner)
-    return await issue_token(stage, await stage.bus.ask(query, seconds=SLOW_SECONDS), once)
+    return await issue_token(stage, await stage.bus.ask(query, seconds=_SAVE_SECONDS), once)
 
 
 @router.get(PLAYTHROUGH)
@@ -110,7 +114,9 @@ async def get_playthrough(seat: Seated, stage: Stage) -> PlaythroughInfo:
     last_event_id = None
     with suppress(Unavailable):
         last_event_id = await stage.stream.last_id(seat.id)
-    info = await stage.bus.ask(GetPlaythrough(playthrough_id=seat.id))
+    info = await stage.bus.ask(
+        GetPlaythrough(playthrough_id=seat.id, by_player=_is_bound(seat, stage))
+    )
     return info.but(
         head=info.head and seen_from(seat, info.head),
         open_turn=info.open_turn and seen_from(seat, info.open_turn),
@@ -131,7 +137,7 @@ async def another_token(id: str, once: Idempotent, stage: Stage) -> Ticket:
 
 @router.post(f"{PLAYTHROUGH}/fork")
 async def fork(seat: Seated, body: AtTurn, once: Idempotent, stage: Stage) -> Ticket:
-    if not seat.is_author and stage.settings.api_key:
+    if _is_bound(seat, stage):
         await stage.admit(f"forks:{seat.payer}", stage.settings.starts_per_minute, "forks", once)
     forked = await stage.bus.ask(Fork(playthrough_id=seat.id, once=once, turn_id=body.turn_id))
     return await issue_token(stage, forked, once)
@@ -139,13 +145,14 @@ async def fork(seat: Seated, body: AtTurn, once: Idempotent, stage: Stage) -> Ti
 
 @router.post(f"{PLAYTHROUGH}/upgrade")
 async def upgrade(seat: Seated, once: Idempotent, stage: Stage) -> PlaythroughInfo:
-    await stage.bus.ask(Upgrade(playthrough_id=seat.id, once=once), seconds=SLOW_SECONDS)
+    query = Upgrade(playthrough_id=seat.id, once=once, by_player=_is_bound(seat, stage))
+    await stage.bus.ask(query, seconds=SLOW_SECONDS)
     return await get_playthrough(seat, stage)
 
 
 @router.get(f"{PLAYTHROUGH}/export", dependencies=AUTHOR_ONLY)
 async def export_save(id: str, stage: Stage) -> Response:
-    parcel = await stage.bus.ask(ExportSave(playthrough_id=id), seconds=SLOW_SECONDS)
+    parcel = await stage.bus.ask(ExportSave(playthrough_id=id), seconds=_SAVE_SECONDS)
     return Response(await unpack(stage.bus, parcel), media_type="application/json")
 
 
@@ -155,6 +162,11 @@ async def usage(
 ) -> UsageReport:
     query = GetUsage(since=since and since.isoformat(), story_id=story_id, owner=owner)
     return await stage.bus.ask(query, seconds=SLOW_SECONDS)
+
+
+def _is_bound(seat: Seat, stage: Backstage) -> bool:
+    """With no API key, whoever holds a token could as well act as the author."""
+    return not seat.is_author and stage.settings.api_key is not None
 
 
 async def _admit_to_public_story(

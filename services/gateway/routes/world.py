@@ -28,15 +28,19 @@ router = APIRouter(prefix=PLAYTHROUGH, tags=["world"])
 
 @router.get("/world")
 async def get_world(seat: Seated, stage: Stage, at: str | None = None) -> WorldView:
-    known = await stage.bus.ask(GetWorld(playthrough_id=seat.id, at=at))
+    known = await stage.bus.ask(GetWorld(playthrough_id=seat.id, at=at), seconds=SLOW_SECONDS)
     return known.world if seat.is_author else player_view.world(known)
 
 
 @router.patch("/world", dependencies=AUTHOR_ONLY)
 async def edit_world(id: str, edit: WorldEdit, once: Idempotent, stage: Stage) -> WorldView:
     """The edit is a new turn at the head, so it can be undone like any other."""
-    turn = await stage.bus.ask(EditWorld(playthrough_id=id, once=once, edit=edit))
-    return (await stage.bus.ask(GetWorld(playthrough_id=id, at=turn.id))).world
+    turn = await stage.bus.ask(
+        EditWorld(playthrough_id=id, once=once, edit=edit), seconds=SLOW_SECONDS
+    )
+    return (
+        await stage.bus.ask(GetWorld(playthrough_id=id, at=turn.id), seconds=SLOW_SECONDS)
+    ).world
 
 
 @router.get("/world/{entity:path}/history", dependencies=AUTHOR_ONLY)

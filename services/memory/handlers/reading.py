@@ -56,6 +56,8 @@ def get_playthrough(work: Work, query: GetPlaythrough) -> PlaythroughInfo:
     last, open_turn = latest(work, playthrough), tree.get(work.connection, playthrough.open_turn_id)
     failed = tree.get(work.connection, playthrough.failed_turn_id)
     newest = stories.newest_ready(work, playthrough.story_id)
+    if newest and query.by_player and stories._is_withdrawn(work, last, newest):
+        newest = None
     return PlaythroughInfo(
         **playthrough._asdict(),
         head=last.turn if playthrough.head_id else None,

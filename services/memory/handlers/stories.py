@@ -7,6 +7,7 @@ from fablewire.memory.rules.accepting import free_id, slug
 from fablewire.memory.store import stories
 from fablewire.memory.store.database import lock
 from fablewire.memory.store.stories import Version
+from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared._moved import keep_names
 from fablewire.shared.api._etags import etag, holds, tags_in
@@ -153,6 +154,14 @@ def delete_story(work: Work, query: DeleteStory) -> None:
 def newest_ready(work: Work, story_id: str) -> Ready | None:
     row = stories.newest_ready(work.connection, story_id)
     return Ready(row.version, row.playbook_id) if row else None
+
+
+def _is_withdrawn(work: Work, stored: StoredTurn, newest: Ready) -> bool:
+    """Whether a turn is of a public version, which anyone may have begun, and the newest is not."""
+    return (
+        work.playbook(stored).public
+        and not work.library.get(work.connection, newest.playbook_id).public
+    )
 
 
 def ready(work: Work, story_id: str) -> Ready:

@@ -209,6 +209,9 @@ def upgrade(work: Work, query: Upgrade, proved: upgrading.Landing | None = None)
         # An imported save may be ahead of this server.
         if not newest or newest == current or newest.version < head.standing.story_version:
             return head.id
+        if query.by_player and stories._is_withdrawn(work, head, newest):
+            detail = "The story is no longer public, so upgrading needs the API key."
+            raise Refusal(403, "forbidden", detail)
         old, whole = work.playbook(head), work.library.get(work.connection, newest.playbook_id)
         language = language_kept(old, whole, head.standing)
         new = work.library.told_in(work.connection, newest.playbook_id, language)
