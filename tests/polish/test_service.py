@@ -65,7 +65,7 @@ async def test_a_worker_process_makes_the_same_playbook_with_the_same_calls(
         game, before = await launch(**with_model(scripted_model)), len(scripted_model.requests)
         info = body(await post(game, haunted(residue="heavy"), review=True))
         gate = f"/v1/stories/{info['id']}/review"
-        review = body(await game.http.get(gate))
+        review = body(await game.http.get(gate)) | {"etag": None}
         refused(await game.http.post(gate, json={"drop": ["nothing"]}), 422, "invalid_edit")
         body(await game.http.post(f"{gate}?wait=true", json={}))
         return review, await playbook_of(game, info["id"]), len(scripted_model.requests) - before
