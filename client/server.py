@@ -11,6 +11,7 @@ from fablewire.client._wire import Form, Wire, route
 from fablewire.client.playthrough import Playthrough
 from fablewire.shared.api._sources import STORY_PART, translations_beside
 from fablewire.shared.api.review import Review, ReviewDecision, ReviewEdits
+from fablewire.shared.api.statistics import Statistics
 from fablewire.shared.api.stories import Differences, Hunk, StoryInfo, StoryVersion, VersionPage
 from fablewire.shared.api.views import (
     About,
@@ -155,6 +156,10 @@ class Client:
     def playbook(self, story_id: str, *, version: int | None = None) -> Playbook:
         path = route("stories", story_id, "playbook")
         return Playbook.from_bytes(self._wire.send("GET", path, version=version))
+
+    def stats(self, story_id: str, version: int | None = None) -> Statistics:
+        """How many games have done each thing: in one version, or by default in any."""
+        return self._wire.get(Statistics, route("stories", story_id, "stats"), version=version)
 
     def versions(self, story_id: str) -> Iterator[StoryVersion]:
         """Newest first."""

@@ -1,6 +1,7 @@
 """The memory service: each message routed to its handler, and the sweep."""
 
 import asyncio
+import random
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any, Final, get_type_hints
 
 import structlog
 
-from fablewire.memory import retention, sweep
+from fablewire.memory import _counting, retention, sweep
 from fablewire.memory._pacing import Pacer, Transact
 from fablewire.memory._proofs import Proofs
 from fablewire.memory._transfers import Transfers
@@ -17,6 +18,7 @@ from fablewire.memory.briefing import Briefing, Search
 from fablewire.memory.door import Door
 from fablewire.memory.handlers import (
     _injections,
+    _statistics,
     extraction,
     narration,
     playthroughs,
@@ -28,6 +30,7 @@ from fablewire.memory.handlers import (
 from fablewire.memory.outbox import Outbox
 from fablewire.memory.recall.index import RecallIndex
 from fablewire.memory.rules import upgrading
+from fablewire.memory.store import _tallies
 from fablewire.memory.store.caches import Library
 from fablewire.memory.store.database import Database
 from fablewire.memory.store.probe import takes_writes
@@ -80,6 +83,7 @@ READS: Final[tuple[Job, ...]] = (
 # Whatever answers with a parcel is here too, since a large one is stored.
 WRITES: Final[tuple[Job, ...]] = (
     _injections.cancel_injection,
+    _statistics.get_statistics,
     extraction.apply_facts,
     extraction.claim_scene,
     extraction.renew_reading,
@@ -124,6 +128,8 @@ _BULK_READS: Final[tuple[Job, ...]] = (reading.get_history, reading.get_world)
 _BULK_WRITES: Final[tuple[Job, ...]] = (reading.get_tree, turns.edit_world)
 _READY_SECONDS: Final = 4
 _SWEEPS_PER_TIDY: Final = 300
+_GAMES_PER_SWEEP: Final = 25
+_CHANGES_PER_FOLD: Final = 2_000
 
 
 class MemoryService:
@@ -284,11 +290,27 @@ class MemoryService:
         jobs: list[Callable[[Work], object]] = [*await self._outbox.read(sweep.owed)]
         jobs += [sweep.tidy, *retention.jobs(self._settings)] if tidy else []
         # One piece of work that cannot be mended must not stop the sweep for all the others.
-        outcomes = await asyncio.gather(*map(self._outbox.write, jobs), return_exceptions=True)
+        doing = (*map(self._outbox.write, jobs), self._keep_statistics())
+        outcomes = await asyncio.gather(*doing, return_exceptions=True)
         for outcome in outcomes:
             if isinstance(outcome, Exception) and not isinstance(outcome, Unavailable):
                 log.error("the sweep failed", exc_info=outcome)
         return True in outcomes
+
+    async def _keep_statistics(self) -> None:
+        """One small transaction at a time, so that players' turns come in between."""
+        database = self._database
+        more = await database.read(_tallies.has_changes)
+        while more:
+            more = await database.write(partial(_tallies.fold, limit=_CHANGES_PER_FOLD))
+        waiting = await database.read(partial(_tallies.uncounted, limit=_GAMES_PER_SWEEP))
+        # In any order, so that one which cannot be read does not keep the rest waiting for good.
+        for key in random.sample(waiting, len(waiting)):
+            if not self._door.is_busy:
+                past = await self._outbox.read(partial(_counting.past_of, playthrough_id=key))
+                await self._outbox.write(
+                    partial(_counting.count_past, playthrough_id=key, past=past)
+                )
 
 
 def _handler(job: Job, transact: Transact, pacer: Pacer | None = None) -> Handler:

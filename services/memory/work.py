@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from fablewire.memory import _marks
 from fablewire.memory.standing import Snapshot
-from fablewire.memory.store import ledger, notices, parcels, playthroughs, receipts, tree
+from fablewire.memory.store import _tallies, ledger, notices, parcels, playthroughs, receipts, tree
 from fablewire.memory.store.caches import Library
 from fablewire.memory.store.database import Connection
 from fablewire.memory.store.playthroughs import Playthrough
@@ -79,6 +80,12 @@ class Work:
         raise unknown("playthrough", playthrough_id)
 
     def change(self, playthrough: Playthrough, **columns: Any) -> Playthrough:
+        """Any move of the head is counted in the story's statistics."""
+        if "head_id" in columns:
+            head = self.stored(columns["head_id"])
+            columns["stop"] = _marks.stop_at(head.turn, head.standing)
+            made = _marks.made_by(self.playbook(head), head.turn, head.standing)
+            _tallies.count(self.connection, playthrough, made, columns["stop"])
         return playthroughs.change(self.connection, playthrough, **columns)
 
     def stored(self, turn_id: str | None) -> StoredTurn:

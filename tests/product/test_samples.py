@@ -16,6 +16,7 @@ import pytest
 from fablewire.shared.domain import play as rule
 from fablewire.shared.domain.playbook import Playbook
 from tests.support.game import Game, Play, body, prose
+from tests.support.statistics import by_replaying, served
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").iterdir())
 
@@ -59,8 +60,12 @@ async def assert_serves(game, expected):
     assert "heron" in (await play.get("/recall", q="heron"))["results"][0]["text"]
     async with Game(game.url, expected["token"]) as player:
         assert (await Play(player, play.id).get())["owner"] == "ada"
+    listed = body(await game.http.get("/v1/playthroughs"))["playthroughs"]
+    plays = [Play(game, each["id"]) for each in listed]
+    assert await served(game, story := "the-night-post") == await by_replaying(game, story, plays)
     await assert_plays_on(play, expected)
-    assert await (await game.start("the-night-post")).to_an_ending()
+    assert await served(game, story) == await by_replaying(game, story, plays)
+    assert await (await game.start(story)).to_an_ending()
 
 
 async def test_the_story_file_is_told_as_it_was(game, sample, expected):

@@ -10,11 +10,13 @@ from fablewire.gateway.routes._uploads import sources_in
 from fablewire.gateway.routes.common import PageSize, Wait, json_in, upload, waitable
 from fablewire.shared.api._sources import STORY_PART, Sources
 from fablewire.shared.api.review import Review, ReviewDecision, ReviewEdits
+from fablewire.shared.api.statistics import Statistics
 from fablewire.shared.api.stories import Differences, PolishOptions, StoryInfo, VersionPage
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.bus.parcels import pack, unpack
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal
+from fablewire.shared.messages._statistics import GetStatistics
 from fablewire.shared.messages._versions import (
     CompareSources,
     GetEdits,
@@ -131,6 +133,12 @@ async def get_source(
 async def get_playbook(id: str, stage: Stage, version: Version = None) -> Response:
     parcel = await stage.bus.ask(GetPlaybook(story_id=id, version=version))
     return await json_in(stage, parcel)
+
+
+@router.get("/{id}/stats", response_model=Statistics)
+async def get_stats(id: str, stage: Stage, version: Version = None) -> Response:
+    """How many games have done each thing: in one version, or by default in any."""
+    return await json_in(stage, await stage.bus.ask(GetStatistics(story_id=id, version=version)))
 
 
 @router.get("/{id}/versions")

@@ -94,6 +94,11 @@ export class Client {
     return this.#wire.json("GET", route`v1/stories/${id}/playbook`, { query });
   }
 
+  /** How many games have done each thing: in one `version`, or by default in any. */
+  stats(id, query = {}) {
+    return this.#wire.json("GET", route`v1/stories/${id}/stats`, { query });
+  }
+
   /** All of them, newest first. */
   async versions(id) {
     const [path, all] = [route`v1/stories/${id}/versions`, []];

@@ -3,7 +3,16 @@
 from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import idle, open_opening
 from fablewire.memory.rules import actions
-from fablewire.memory.store import erasures, injections, ledger, owners, parcels, playthroughs, tree
+from fablewire.memory.store import (
+    _tallies,
+    erasures,
+    injections,
+    ledger,
+    owners,
+    parcels,
+    playthroughs,
+    tree,
+)
 from fablewire.memory.store.database import lock
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
@@ -37,6 +46,7 @@ def start(work: Work, query: StartPlaythrough) -> Begun:
             playbook.world, asked.character or playbook.world.player_id, "character"
         )
         playthrough = found_family(work, asked.story_id, playbook.title, asked.owner)
+        work.change(playthrough, counted=True)
         return open_opening(work, playthrough, playbook_id, version, player_id, language)
 
     opening = work.stored(work.once(query.once, act))
@@ -75,6 +85,8 @@ def fork(work: Work, query: Fork) -> str:
             open_turn_id=None,
             failed_turn_id=None,
             created_at=work.now,
+            stop=(),
+            counted=False,
         )
         playthroughs.add(work.connection, forked)
         injections.copy(work.connection, source.id, forked.id)
@@ -130,6 +142,7 @@ def _delete(work: Work, playthrough: Playthrough) -> str:
     playbook_ids = tree.prune(connection, family_id, playthroughs.bases(connection, family_id))
     work.library.discard_unused(connection, playbook_ids)
     parcels.remove_made_from(connection, playthrough.id)
+    _tallies.forget_if_unused(connection, playthrough.story_id)
     erasures.add(connection, playthrough.id, work.now)
     work.deleted.append(playthrough.id)
     return playthrough.id

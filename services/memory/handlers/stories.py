@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fablewire.memory.rules.accepting import free_id, slug
-from fablewire.memory.store import stories
+from fablewire.memory.store import _tallies, stories
 from fablewire.memory.store.database import lock
 from fablewire.memory.store.stories import Version
 from fablewire.memory.store.tree import StoredTurn
@@ -146,6 +146,7 @@ def delete_story(work: Work, query: DeleteStory) -> None:
         must_match(query.based_on, query.story_id, newest)
         playbook_ids = stories.remove(work.connection, newest.id)
         work.library.discard_unused(work.connection, playbook_ids)
+        _tallies.forget_if_unused(work.connection, newest.id)
         return query.story_id
 
     work.once(query.once, act)
@@ -261,6 +262,7 @@ def _add(
     edits: bytes | None = None,
     restored_from: int | None = None,
 ) -> Version:
+    _tallies.forget_if_unused(work.connection, story_id)
     stories.add(
         work.connection,
         id=story_id,

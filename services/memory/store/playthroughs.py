@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select, tuple_, update
 
+from fablewire.memory._marks import Mark
 from fablewire.memory.store.database import insert_new
 from fablewire.memory.store.tables import playthroughs, tokens, turns
 from fablewire.shared.api.usage import Account
@@ -26,6 +27,10 @@ class Playthrough(NamedTuple):
     """The latest turn, if it failed and the head has not moved since."""
     tenure: str | None = None
     """The owner's: see `owners.py`."""
+    stop: tuple[Mark, ...] = ()
+    """Where its story's statistics have it stopped."""
+    counted: bool = False
+    """Whether the statistics have seen all its turns. If not, the sweep will count them."""
 
     @property
     def payer(self) -> str:

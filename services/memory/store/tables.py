@@ -25,6 +25,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
+from fablewire.memory._marks import Mark
 from fablewire.memory.standing import Snapshot, Standing
 from fablewire.shared.api.events import Notice
 from fablewire.shared.api.stories import PolishOptions, Progress
@@ -152,6 +153,39 @@ playthroughs = Table(
     Column("failed_turn_id", Text),
     Column("revision", Integer, nullable=False, default=0),
     Column("created_at", Double, nullable=False, index=True),
+    Column("stop", OftenRead(tuple[Mark, ...]), nullable=False, default=()),
+    Column("counted", Boolean, nullable=False, default=False),
+    Index("ix_playthroughs_counted", "counted", "created_at"),
+)
+
+# What each game has been counted for.
+marks = Table(
+    "marks",
+    metadata,
+    _part_of("playthroughs", "playthrough_id", primary_key=True),
+    Column("digest", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("story_id", Text, primary_key=True),
+    Column("version", BigInteger, primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("mark", OftenRead(Mark), nullable=False),
+    Column("games", BigInteger, nullable=False),
+)
+
+# Only the last second's, or so, and so it needs no index.
+tally_changes = Table(
+    "tally_changes",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("story_id", Text, nullable=False),
+    Column("version", BigInteger, nullable=False),
+    Column("mark", OftenRead(Mark), nullable=False),
+    Column("games", BigInteger, nullable=False),
 )
 
 tokens = Table(
