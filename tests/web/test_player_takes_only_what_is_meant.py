@@ -102,7 +102,7 @@ async def test_redo_returns_from_any_way_back_until_play_goes_another_way(game, 
     page, play = await in_the_hall(game, visit)
     redo = page.get_by_role("button", name="Redo")
     await expect(redo).to_be_disabled()
-    await play.rewind((await play.get())["head"])
+    play.turn = (await play.get())["head"]
     for label in ("Knock", "Listen", "Knock", "Leave"):
         last = await play.choose(label)
     await told(page, 5)

@@ -7,8 +7,9 @@ const RIGHT_TO_LEFT_LETTER = new RegExp(
   RIGHT_TO_LEFT_SCRIPTS.map((script) => `\\p{Script=${script}}`).join("|"),
   "u",
 );
-/** Unicode's marks for a run of text whose direction is its own business. */
-const [ISOLATE, END_ISOLATE] = ["\u2068", "\u2069"];
+/** Unicode's marks for a run of text with a direction of its own: found from it, or given. */
+const ISOLATE = { auto: "\u2068", ltr: "\u2066", rtl: "\u2067" };
+const END_ISOLATE = "\u2069";
 
 /** @type {Words} */
 let english = {};
@@ -45,19 +46,23 @@ export function locale() {
 export function say(key, values = {}) {
   const text = translated[key] || english[key];
   if (text === undefined) throw new Error(`The catalogue has no words for "${key}".`);
-  return text.replace(/\{(\w+)\}/g, (whole, name) => {
+  const said = text.replace(/\{(\w+)\}/g, (whole, name) => {
     if (!Object.hasOwn(values, name)) return whole;
     const value = values[name];
     return typeof value === "number" ? value.toLocaleString(locale()) : isolated(value);
   });
+  // English in a right-to-left page would have its full stop at the wrong end.
+  return document.dir === "rtl" && !isTranslated(key) ? ISOLATE.ltr + said + END_ISOLATE : said;
 }
 
 /** @param {string} key */
 export const isTranslated = (key) => Boolean(translated[key]) && translated[key] !== english[key];
 
 /** Keeps some words from reordering the sentence around them. @param {string} text */
-export const isolated = (text) =>
-  document.dir === "rtl" || RIGHT_TO_LEFT_LETTER.test(text) ? ISOLATE + text + END_ISOLATE : text;
+const isolated = (text) =>
+  document.dir === "rtl" || RIGHT_TO_LEFT_LETTER.test(text)
+    ? ISOLATE[directionOf(text)] + text + END_ISOLATE
+    : text;
 
 /**
  * The `dir` of a paragraph. `auto` goes by the first letter, and so would turn round an Arabic

@@ -9,9 +9,9 @@ import { shelf } from "./shelf.js";
 const server = new Client();
 
 applyTheme();
+enterLanguage("en");
 route(async (visit) => {
   const [view, id] = visit.path;
-  enterLanguage("en");
   const context = { ...visit, server, about: await greet(server) };
   await (view === "read" ? reader(context, id) : shelf(context));
 });

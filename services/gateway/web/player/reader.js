@@ -21,6 +21,7 @@ import { beginAgain } from "./again.js";
 import { Branch } from "./branch.js";
 import { Controls } from "./controls.js";
 import { Glance } from "./glance.js";
+import { enterLanguage } from "./language.js";
 import { Mishaps } from "./mishaps.js";
 import { unprovedNote } from "./outcome.js";
 import { Panel } from "./panel.js";
@@ -39,6 +40,9 @@ export async function reader(context, id) {
   }
   const play = context.server.resume(id, saved.token);
   try {
+    const { language, words } = await play.words();
+    context.signal.throwIfAborted();
+    enterLanguage(language, words);
     await new Reader(context, play).run();
   } catch (error) {
     if (error.code === "unknown_playthrough") forget(id);
@@ -146,7 +150,7 @@ class Reader {
   }
 
   async #catchUp() {
-    const { head, info } = this.#state;
+    const { head } = this.#state;
     const wanted = `${head?.id} ${head?.extraction.status}`;
     if (wanted === this.#worldFor && this.#branch.reach(head)) return;
     const [world, before] = await Promise.all([
@@ -157,27 +161,31 @@ class Reader {
     this.#context.signal.throwIfAborted();
     [this.#world, this.#worldFor] = [world, wanted];
     this.#panel.draw(world, before);
-    const reached = { turn: head?.number ?? 1, ending: head?.ending?.title };
-    const here = world.characters.find(({ id }) => id === world.player_id).location_id;
-    const place = world.locations.find(({ id }) => id === here)?.name;
-    remember(this.#play, { title: info.title, ...reached, place, ...this.#lastPage() });
     this.#draw();
   }
 
-  /** The last move that had an answer, and how that began. */
-  #lastPage() {
+  /** Keeps what tells this game from the others on the shelf, as soon as it is on the page. */
+  #mark() {
+    const [{ head, info }, world] = [this.#state, this.#world];
+    const here = world.characters.find(({ id }) => id === world.player_id).location_id;
     const told = this.#branch.turns.findLast((turn) => turn.dialogue_chunks.length);
     const prose = told?.dialogue_chunks.map((chunk) => chunk.text).join("");
-    return {
+    remember(this.#play, {
+      title: info.title,
+      language: info.language,
+      turn: head?.number ?? 1,
+      ending: head?.ending?.title,
+      place: world.locations.find(({ id }) => id === here)?.name,
       move: told?.action.text.slice(0, EXCERPT_CHARS),
       excerpt: prose?.slice(0, EXCERPT_CHARS),
-    };
+    });
   }
 
   #draw() {
     const { head, choices, telling, failed, info } = this.#state;
     if (this.#context.signal.aborted || !this.#branch.reach(head) || !this.#world) return;
     this.#shownId = head?.id;
+    if (!telling) this.#mark();
     this.#mishaps.see([...this.#branch.turns, telling?.turn, failed].filter(Boolean));
     const mishap = this.#mishaps.latest(this.#state);
     this.#glance.at([head?.id, choices, telling?.turn.id, mishap?.id]);
@@ -279,7 +287,7 @@ class Reader {
         notify(say("story.forked"));
       }),
       again: idle(async () =>
-        leaveFor(await beginAgain(this.#context, this.#play, this.#state.info.story_id)),
+        leaveFor(await beginAgain(this.#context, this.#play, this.#state.info)),
       ),
       earlier: action(async () => {
         await this.#branch.loadEarlier();

@@ -7,21 +7,46 @@ import { icon } from "../common/icons.js";
 import { directionOf, say } from "../common/say.js";
 import { action, confirmed, go, href, reopen, themeButton } from "../common/shell.js";
 import { ago, capital } from "../common/words.js";
+import { enterShelfLanguage, languageFor, languagePicker } from "./language.js";
 
 const CLOTH_HUES = [28, 60, 150, 195, 250, 340];
 
-export async function shelf({ server, about, show, signal }) {
+export async function shelf(context) {
+  const { server, about, signal } = context;
   const stories = about.needs_key ? about.public_stories : await server.stories();
+  signal.throwIfAborted();
+  draw(context, stories);
+  // On a first run, the page may open before the bundled story has been polished.
+  const awaited = stories.filter(
+    (story) => story.status === "polishing" && story.ready_version === null,
+  );
+  if (awaited.length) {
+    await Promise.race(awaited.map((story) => server.polished(story, { signal })));
+    reopen();
+  }
+}
+
+function draw(context, stories) {
+  const { server, about, show } = context;
+  enterShelfLanguage(stories);
   const saved = bookmarks();
   const begin = action(async (story) => {
-    const play = await server.start(story.id);
+    const play = await server.start(story.id, { language: story.language });
     remember(play, { title: story.title });
     go(href`#/read/${play.id}`);
   });
   // A public story has no `ready_version`, since only ready ones are listed.
   const covers = stories
     .filter((story) => story.ready_version !== null)
-    .map((story) => cover(story, begin));
+    .map((story) => {
+      const language = languageFor(story);
+      const told = { ...story, language, title: story.titles?.[language] ?? story.title };
+      const redraw = () => {
+        draw(context, stories);
+        document.querySelector(`[data-story="${CSS.escape(story.id)}"]`).focus();
+      };
+      return h("li", cover(told, begin), languagePicker(told, redraw));
+    });
   show(
     say("bar.stories"),
     h(
@@ -52,14 +77,6 @@ export async function shelf({ server, about, show, signal }) {
         ),
     ),
   );
-  // On a first run, the page may open before the bundled story has been polished.
-  const awaited = stories.filter(
-    (story) => story.status === "polishing" && story.ready_version === null,
-  );
-  if (awaited.length) {
-    await Promise.race(awaited.map((story) => server.polished(story, { signal })));
-    reopen();
-  }
 }
 
 function cover(story, begin) {
@@ -67,15 +84,12 @@ function cover(story, begin) {
   const style = { "--cloth": CLOTH_HUES[sum % CLOTH_HUES.length] };
   const face = [
     h("span.begin", say("shelf.begin"), " "),
-    h("span.title", { dir: directionOf(story.title) }, story.title),
+    h("span.title", { dir: directionOf(story.title), lang: story.language }, story.title),
     h("span.ornament"),
     story.unproved &&
       h("span.badge", { title: say("story.unproved_explained") }, " ", say("story.unproved")),
   ];
-  return h(
-    "li",
-    button(".cover", () => begin(story), { style }, face),
-  );
+  return button(".cover", () => begin(story), { style }, face);
 }
 
 function row(server, saved) {
@@ -108,7 +122,12 @@ function row(server, saved) {
         details.map((each, n) => (n ? [" · ", h("bdi", each)] : h("bdi", capital(each)))),
       ),
       excerpt &&
-        h("span.excerpt", { dir: directionOf(excerpt) }, move && [h("em", move), " — "], excerpt),
+        h(
+          "span.excerpt",
+          { dir: directionOf(excerpt), lang: saved.language },
+          move && [h("em", move), " — "],
+          excerpt,
+        ),
     ),
     button(
       ".quiet",
