@@ -39,11 +39,11 @@ def not_held(world: World, deed: Deed) -> Conflict | None:
     if any(world.share_at(item, place) for place in within_reach if place):
         return None
     if item.gone:
-        fact = f"{_capital(item.name)} has been used up."
+        fact = f"Nothing is left of {item.name}."
     elif keeper := world.holder_of(item):
         fact = f"{_capital(keeper.name)} holds {item.name}."
     elif holder.location_id and (place := world.find(Location, world.location_of(item.id))):
-        fact = f"{_capital(item.name)} is at {place.name}."
+        fact = f"Canon has {item.name} at {place.name}."
     else:
         return None
     return Conflict("item_not_held", f"{holder.name} does not have {item.name}.", fact, item.id)

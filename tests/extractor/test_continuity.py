@@ -17,7 +17,7 @@ from tests.extractor.stage import WORLD, codes, read, told
         ("Bram drinks the tonic.", "item_not_held", "Wren holds tonic."),
         ("Bram unlocks the gate with the key.", "item_not_held", "Wren holds iron key."),
         ("Ilse takes the key from Bram.", "item_not_held", "Wren holds iron key."),
-        ("You swing the oar.", "item_not_held", "Oar is at the Mill."),
+        ("You swing the oar.", "item_not_held", "Canon has oar at the Mill."),
         ("Odo walks to the dock.", "contradiction", "Odo is dead."),
         ("Odo picked up the oar.", "contradiction", "Odo is dead."),
         ("Odo pours the ale.", "contradiction", "Odo is dead."),

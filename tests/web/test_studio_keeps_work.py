@@ -87,10 +87,12 @@ async def test_two_tabs_keep_their_drafts_merge_their_edits_and_can_restore(game
     assert (await game.http.get(f"{STORY}/source")).text == both
     await expect(editor(two)).to_have_value(both)
 
+    await editor(one).fill(first + "# Mine.\n")
     await press(one, "Delete")
     await press(one.get_by_role("dialog"), "Delete")
-    await expect(one.get_by_role("alert")).to_contain_text("is now at version 3")
-    await polish(one, first + "# Mine.\n")
+    await expect(one.get_by_role("alert")).to_contain_text("version 3. Nothing was deleted")
+    await is_ready(one, 3)
+    await press(one, "Polish")
     await press(one, "Set mine aside, and open version 3")
     await expect(editor(one)).to_have_value(both)
     await press(one, "Open here")
@@ -102,9 +104,14 @@ async def test_two_tabs_keep_their_drafts_merge_their_edits_and_can_restore(game
     await expect(two.get_by_role("heading", name="Version 1")).to_be_visible()
     await two.get_by_text("Read the whole file").click()
     await expect(two.locator("pre.file")).to_have_text(MORNING)
+    await game.upload(both, replacing="a-slow-morning")
     await press(two, "Restore this version")
     await press(two, "Restore")
-    await expect(two.get_by_role("link", name="Version 4")).to_contain_text("restores version 1")
+    await expect(two.get_by_role("alert")).to_contain_text("version 4. Nothing was restored")
+    await is_ready(two, 4)
+    await press(two, "Restore this version")
+    await press(two, "Restore")
+    await expect(two.get_by_role("link", name="Version 5")).to_contain_text("restores version 1")
     assert (await game.http.get(f"{STORY}/source")).text == MORNING
     await two.set_viewport_size({"width": 360, "height": 700})
     await assert_fits(two)
@@ -156,6 +163,7 @@ async def test_a_review_approves_only_what_was_seen_and_its_edits_outlive_it(gam
     await page.get_by_label("Text of leave").fill("You slip out.")
     await press(page, "Add a micro-beat after wake")
     await page.keyboard.type("A cock crows.")
+    await expect(page.get_by_label("Your decision")).to_contain_text("5 edits not yet saved")
 
     async with page.expect_event("dialog") as asked:
         await page.close(run_before_unload=True)
@@ -181,7 +189,8 @@ async def test_a_review_approves_only_what_was_seen_and_its_edits_outlive_it(gam
     await polish(page, newer.replace("id: eat", "id: dine").replace("Slow", "Slower"), version=3)
     assert await words(game) == [*edited, "You eat.", "You slip out."]
     await expect(page.get_by_role("list", name="Diagnostics")).to_contain_text("You eat an egg.")
-    await follow(page, "History")
+    await expect(page.get_by_text("Version 3 has 3 edits from a review")).to_be_visible()
+    await follow(page, "See the history")
     await expect(page.get_by_role("list", name="Edits")).to_contain_text("A cock crows.")
     await press(page, "Play")
     await told(page, 1)

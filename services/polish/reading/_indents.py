@@ -38,14 +38,25 @@ def indent_slip(lines: list[str]) -> tuple[str, str] | None:
         what, part = "key", "first letter"
     if not places or any(column == this.indent for column, _ in places):
         return None
-    column, model = min(places, key=lambda place: abs(place[0] - this.indent))
-    off = abs(this.indent - column)
+    off = min(abs(column - this.indent) for column, _ in places)
+    # Of the lines at one column, the last is the one to look at.
+    nearest = {
+        column: line for column, line in reversed(places) if abs(column - this.indent) == off
+    }
+    (column, model), *rivals = sorted(nearest.items(), reverse=True)
     way = "too far" if this.indent > column else "too little"
-    return (
-        f"this line is indented {way} to line up with the {what} on line {model.number}.",
-        f"{'Take out' if this.indent > column else 'Add'} {off} space{'s' * (off > 1)}, so that "
-        f"its {part} stands under the one on line {model.number}.",
-    )
+    fix = f"{_shift(column - this.indent)}, so that its {part} stands under the one on line "
+    fix += f"{model.number}."
+    for other, line in rivals:
+        fix += f" Or, if it belongs with line {line.number}, {_shift(other - this.indent).lower()}."
+    # The first line of a block sets its column, so YAML cannot tell if that was the slip.
+    if model is outer[0] and (len(outer) == 1 or outer[1].awaits_value):
+        fix += f" If line {model.number} is the one that slipped, move that instead."
+    return f"this line is indented {way} to line up with the {what} on line {model.number}.", fix
+
+
+def _shift(by: int) -> str:
+    return f"{'Add' if by > 0 else 'Take out'} {abs(by)} space{'s' * (abs(by) > 1)}"
 
 
 def _enclosing(lines: list[str]) -> Iterator[_Line]:

@@ -8,6 +8,7 @@ import { choose } from "./choosing.js";
 import { sideBySide } from "./differences.js";
 import { draftOfFile } from "./drafts.js";
 import { badge, diagnosticList, statusBadge } from "./parts.js";
+import { ifStale } from "./stale.js";
 import { editList, listed } from "./unsaved.js";
 
 /**
@@ -42,7 +43,8 @@ export async function historyView({ server, query }, frame) {
   const restore = action(async () => {
     const detail = `Its file, and any edits from its review, become version ${newest + 1}. Version ${newest} stays in the history.`;
     if (!(await choose(`Restore version ${version}?`, detail, [["yes", "Restore"]]))) return;
-    const made = await frame.follow(await server.restore(id, version, { basedOn: etag }));
+    const restoring = server.restore(id, version, { basedOn: etag });
+    const made = await frame.follow(await restoring.catch(ifStale("Nothing was restored.")));
     go(address(made.version));
     if (made.status === "ready")
       notify(`Version ${version} is restored, as version ${made.version}.`);
@@ -90,7 +92,7 @@ export async function historyView({ server, query }, frame) {
 
 /** @param {Version} version */
 const origin = ({ created_at: made, restored_from: source, has_edits: hasEdits }) =>
-  [made && ago(made), source && `restores version ${source}`, hasEdits && "edited at the review"]
+  [made && ago(made), source && `restores version ${source}`, hasEdits && "has edits from a review"]
     .filter(Boolean)
     .join(" · ");
 

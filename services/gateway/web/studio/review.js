@@ -8,27 +8,27 @@ import { Amendments } from "./amendments.js";
 import { keptElsewhere } from "./elsewhere.js";
 import { badge, diagnosticList } from "./parts.js";
 import { optionList, rulesRow, sideRooms } from "./review-rules.js";
+import { ifStale } from "./stale.js";
 import { editList, listed, unsaved } from "./unsaved.js";
 
 export async function reviewView({ server, about, signal }, frame) {
   const { id } = frame.story;
   const review = await server.review(id);
-  const edits = new Amendments(review, unsaved.get(id), (state) => unsaved.set(id, state));
+  const standing = h("p.soft", whatChanged(review, 0));
+  const edits = new Amendments(review, unsaved.get(id), (state) => {
+    unsaved.set(id, state);
+    standing.textContent = whatChanged(review, state ? listed(state).length : 0);
+  });
   const misfits = listed(edits.misfits);
   addEventListener("beforeunload", (event) => unsaved.get(id) && event.preventDefault(), {
     signal,
   });
 
   const decide = action(async (decision) => {
-    let accepted;
-    try {
-      accepted = await server.decide(id, decision, { basedOn: review.etag });
-    } catch (error) {
-      if (error.code !== "stale_version") throw error;
-      reopen();
-      const kept = unsaved.get(id) ? " Your edits are kept." : "";
-      return notify(`${error.message} Nothing was approved or saved.${kept}`, { fault: true });
-    }
+    const kept = unsaved.get(id) ? " Your edits are kept." : "";
+    const accepted = await server
+      .decide(id, decision, { basedOn: review.etag })
+      .catch(ifStale(`Nothing was approved or saved.${kept}`));
     unsaved.set(id, null);
     const { status } = await frame.follow(accepted);
     if (status !== "awaiting_review") return frame.open(status === "ready" ? "map" : "source");
@@ -61,7 +61,7 @@ export async function reviewView({ server, about, signal }, frame) {
         "aside.decision",
         { "aria-label": "Your decision" },
         h("h2", "Before the plot is frozen"),
-        h("p.soft", whatChanged(review)),
+        standing,
         form(
           ".stack",
           amend,
@@ -110,7 +110,7 @@ export async function reviewView({ server, about, signal }, frame) {
   );
 }
 
-function whatChanged({ sections, micro_beats: added, rewritten }) {
+function whatChanged({ sections, micro_beats: added, rewritten }, unsent) {
   const reordered = sections.filter(({ written, order }) =>
     written.some((id, n) => id !== order[n]),
   );
@@ -118,6 +118,7 @@ function whatChanged({ sections, micro_beats: added, rewritten }) {
     reordered.length && `${count(reordered.length, "section")} reordered`,
     added.length && `${count(added.length, "micro-beat")} added`,
     rewritten.length && `${count(rewritten.length, "summary", "summaries")} rewritten`,
+    unsent && `${count(unsent, "edit")} not yet saved`,
   ].filter(Boolean);
   return changes.length
     ? `Against the file: ${changes.join(", ")}.`

@@ -1,7 +1,7 @@
 // One story: the heading, tabs and progress of polish that frame each of its views.
 
 import { button, fill, h, refill } from "../common/dom.js";
-import { action, announce, confirmed, go, href, reopen } from "../common/shell.js";
+import { action, announce, attempt, confirmed, go, href, reopen } from "../common/shell.js";
 import { capital } from "../common/words.js";
 import { choose } from "./choosing.js";
 import { keepDraft, keptDraft } from "./drafts.js";
@@ -11,7 +11,8 @@ import { badge, openInPlayer, statusBadge, tabs, unprovedBadge } from "./parts.j
 import { playthroughList } from "./playthroughs.js";
 import { reviewView } from "./review.js";
 import { sourceView } from "./source.js";
-import { strandedEdits } from "./unsaved.js";
+import { ifStale } from "./stale.js";
+import { editsBeyondTheFile, strandedEdits } from "./unsaved.js";
 
 async function playthroughsView({ server }, frame) {
   frame.show(
@@ -55,6 +56,7 @@ class Frame {
   #actions = h("div.row.actions");
   #tabs = h("div");
   #stranded = h("div");
+  #beyond = h("div");
   #phase = h("span");
   #meter = h("progress", { "aria-label": "Polish" });
   #progress = h("div.progress", { hidden: true }, this.#phase, this.#meter);
@@ -74,7 +76,7 @@ class Frame {
     );
     this.#context.show(
       this.#title.textContent,
-      h("main.workbench", heading, this.#progress, this.#stranded, content),
+      h("main.workbench", heading, this.#progress, this.#stranded, this.#beyond, content),
     );
   }
 
@@ -119,7 +121,7 @@ class Frame {
     const remove = action(async () => {
       const detail = `Every version of “${title}” will be gone for good. Playthroughs that have begun will play on.`;
       if (!(await confirmed("Delete this story?", detail, "Delete"))) return;
-      await server.deleteStory(id, { basedOn: story.etag });
+      await server.deleteStory(id, { basedOn: story.etag }).catch(ifStale("Nothing was deleted."));
       keepDraft(id, null);
       go("#/");
     });
@@ -140,6 +142,12 @@ class Frame {
       serving && button("", play, { "data-key": "play" }, "Play"),
     );
     fill(this.#stranded, story.status !== "awaiting_review" && strandedEdits(id));
+    fill(this.#beyond);
+    if (this.#tab === "source" && story.status === "ready")
+      attempt(async () => {
+        const line = await editsBeyondTheFile(server, story);
+        if (story === this.story) fill(this.#beyond, line);
+      });
     const link = ([name, { exists }]) =>
       exists(story) && [href`#/stories/${id}/${name}`, capital(name), name === this.#tab];
     fill(this.#tabs, tabs("Views of the story", [...TABS].map(link)));

@@ -1,7 +1,7 @@
 // Edits made at a review: those that the server has not been sent, and how any are listed.
 
 import { button, h } from "../common/dom.js";
-import { action, reopen } from "../common/shell.js";
+import { action, href, reopen } from "../common/shell.js";
 import { capital, count, spoken } from "../common/words.js";
 import { choose } from "./choosing.js";
 import { Kept } from "./kept.js";
@@ -107,4 +107,15 @@ export function strandedEdits(id) {
   });
   const words = `This browser has ${count(edits.length, "edit")} from a review, never saved.`;
   return edits.length > 0 && h("p.kept.row", words, button(".link", show, "Show"));
+}
+
+/**
+ * A line for the editor, if the story is not told just as its file has it.
+ * @param {any} server @param {{id: string, version: number}} story
+ */
+export async function editsBeyondTheFile(server, { id, version }) {
+  const edits = listed(await server.edits(id, { version }));
+  const words = `Version ${version} has ${count(edits.length, "edit")} from a review, which this file does not show.`;
+  const link = h("a", { href: href`#/stories/${id}/history?at=${version}` }, "See the history");
+  return edits.length > 0 && h("p.kept.row", words, link);
 }
