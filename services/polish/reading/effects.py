@@ -6,6 +6,7 @@ from contextlib import suppress
 from fablewire.polish.codes import Code
 from fablewire.polish.reading.fields import Directory, Fields, canonical, listed
 from fablewire.polish.reading.tree import Node, Table, Word
+from fablewire.shared.domain._draft import Draft
 from fablewire.shared.domain.canon import Breach, apply
 from fablewire.shared.domain.changes import Change, Create, Disclose, Move, RaiseLoop, UseUp
 from fablewire.shared.domain.effects import VERBS, Effect, changes_of
@@ -37,6 +38,7 @@ class Effects:
                 if "create" in effect or "open_loop" in effect:
                     with suppress(Breach):
                         self.world = apply(self.world, changes_of(effect, self.world)[0])
+        self._draft = Draft(self.world)
         self._keeper = {s.id: c.id for c in self.world.every(Character) for s in c.secrets}
         self._secrets = Directory(
             "secret",
@@ -79,9 +81,9 @@ class Effects:
                     raise Breach("duplicate", f'"{made.id}" exists already.')
             elif isinstance(change, Move | UseUp):
                 # Who has a share of a pile depends on the route.
-                apply(self.world, change.but(from_id=None))
+                apply(self._draft.excerpt(change), change.but(from_id=None))
             elif not isinstance(change, RaiseLoop):
-                apply(self.world, change)
+                apply(self._draft.excerpt(change), change)
         return changes
 
 
