@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.table import HEAD
 
-TIMED = ("latency", "overload", "start_up", "polish", "state", "scaling", "narrators")
+TIMED = ("latency", "overload", "limits", "start_up", "polish", "state", "scaling", "narrators")
 UNTIMED = ("footprint", "recall", "babi", "extraction")
 ON_THE_CORPUS = ("recall", "babi")
 
