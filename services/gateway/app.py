@@ -9,14 +9,14 @@ from fablewire.gateway import pages, problems
 from fablewire.gateway.access import KnownTokens
 from fablewire.gateway.backstage import Backstage
 from fablewire.gateway.guard import Guard
-from fablewire.gateway.routes import events, playthroughs, status, stories, turns, world
+from fablewire.gateway.routes import _drafts, events, playthroughs, status, stories, turns, world
 
 
 def create_app(backstage: Backstage, checks: status.Checks) -> FastAPI:
     # The interactive docs load scripts from a CDN, so only the document itself is served.
     app = FastAPI(title="Fablewire", version=version("fablewire"), docs_url=None, redoc_url=None)
     app.state.backstage, app.state.tokens = backstage, KnownTokens()
-    for part in (turns, events, playthroughs, world, stories, status):
+    for part in (turns, events, playthroughs, world, stories, _drafts, status):
         app.include_router(part.router, responses=problems.DOCUMENTED)
     app.include_router(status.probes(checks))
     app.include_router(pages.router())

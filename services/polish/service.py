@@ -9,6 +9,7 @@ from typing import Final, TypeVar
 import structlog
 
 from fablewire.polish import _tasks
+from fablewire.polish._drafts import DraftChecker
 from fablewire.polish._tasks import NAME, Outcome
 from fablewire.polish.codes import Code, in_file, refuse
 from fablewire.polish.job import JobState, ask_due
@@ -81,6 +82,7 @@ class PolishService:
     async def start(self) -> None:
         handlers = (
             self.check_story,
+            DraftChecker(self._bus, self._settings).check_draft,
             self.check_position,
             self.polish_story,
             self.get_review,

@@ -21,6 +21,11 @@ def choices(page):
     return page.get_by_role("list", name="Choices").get_by_role("button")
 
 
+async def choose(page, *labels):
+    for label in labels:
+        await choices(page).filter(has_text=label).click()
+
+
 async def told(page, number):
     """The turn of this number, once it is whole and is the last."""
     turn = turns(page).last

@@ -19,7 +19,7 @@ from fablewire.shared.domain.playbook import Playbook
 from tests.examples.test_last_couple_standing import MYSTERY, ROUTES
 from tests.exports.test_hostile_text import HOSTILE
 from tests.support.game import prose
-from tests.web.pages import assert_fits, choices, press, turns
+from tests.web.pages import assert_fits, choose, press, turns
 
 SEED = "lucky 0"
 """Its first two dice are good enough to buy the mystery's key."""
@@ -148,11 +148,6 @@ beats:
   - {id: bed, choice: Sleep, text: A bed., options: [{choice: Dream, text: You dream.}]}
   - {id: dawn, choice: Wake, text: Dawn., ending: Rested}
 """
-
-
-async def choose(page, *labels):
-    for label in labels:
-        await choices(page).filter(has_text=label).click()
 
 
 async def test_undo_and_the_saved_place(visit, tmp_path):

@@ -75,6 +75,14 @@ export class Client {
     return this.#wire.json(method, path, { body, query, basedOn });
   }
 
+  /**
+   * What polish finds in a text or file, which is not stored: `{diagnostics, playbook,
+   * declarations, complete}`. The other options are `accept_splits` and `accept_unproved`.
+   */
+  check(body, { signal, ...query } = {}) {
+    return this.#wire.json("POST", "v1/drafts/check", { body, query, signal });
+  }
+
   /** The story, once it is no longer being polished. */
   async polished(story, { onProgress = () => {}, signal } = {}) {
     while (story.status === "polishing") {

@@ -221,7 +221,7 @@ export class Sitting {
     const canon = /** @type {StoryCanon} */ (game.canon).applying(due.flatMap((d) => d.effects));
     return {
       move,
-      game: Object.assign(game.withCanon(canon), { told: game.told }),
+      game: Object.assign(game.withCanon(canon), { told: game.told, ways: game.ways }),
       paragraphs: [...early.map(news), ...game.told.flatMap(wordsOf), ...late.map(news)],
       rolls,
       luckUsed: used + rolls.length,

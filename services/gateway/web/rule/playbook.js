@@ -125,6 +125,7 @@
  * @property {Choice[]} choices
  * @property {Beat[]} beats
  * @property {Injection[]} schedule
+ * @property {{paths: {id: string}[]}[]} [dilemmas]
  * @property {Record<string, Variable>} [state]
  * @property {Beat[]} [hubs]
  * @property {Option[]} [options]

@@ -39,6 +39,15 @@ export class Editor {
     this.#reflect();
   }
 
+  get text() {
+    return this.#area.value;
+  }
+
+  /** The one that the cursor is in, from 1. */
+  get line() {
+    return this.text.slice(0, this.#area.selectionStart).split("\n").length;
+  }
+
   replace(text) {
     this.#area.value = text;
     this.#reflect();

@@ -1,7 +1,7 @@
 // The map of a story's passages, and the route that is being traced on it.
 
 import { button, fill, h, refill } from "../common/dom.js";
-import { announce, attempt, notify } from "../common/shell.js";
+import { announce, attempt, href, notify } from "../common/shell.js";
 import { count } from "../common/words.js";
 import { Plot } from "../rule.js";
 import { Chart } from "./chart.js";
@@ -11,6 +11,7 @@ import { findRoute } from "./routes/finder.js";
 import { retrace, walk } from "./routes/steps.js";
 import { hubName } from "./stations.js";
 import { Viewport } from "./viewport.js";
+import { partOnCard } from "./writing/outline.js";
 
 /** With `?playthrough=ID`, it opens on the way which that player has come. */
 export async function mapView({ server, query, signal }, frame) {
@@ -96,7 +97,10 @@ export async function mapView({ server, query, signal }, frame) {
     chart.light(steps);
     chart.select(selected);
     refill(route, itinerary(steps, plot, legend, moves));
-    refill(notes, cardNotes(selected, steps, plot, legend, moves));
+    const [heading, ...rest] = cardNotes(selected, steps, plot, legend, moves);
+    const { kind, id } = partOnCard(plot, selected);
+    const source = frame.story && href`#/stories/${frame.story.id}/source?kind=${kind}&id=${id}`;
+    refill(notes, heading, source && h("p", h("a", { href: source }, "Go to its line")), rest);
   }
 
   const written = playbook.beats.filter(

@@ -1,4 +1,4 @@
-// Editing a story's file, sending it to be polished, and reading what polish says of it.
+// Editing a story's file, having it checked, sending it to be polished, and reading the verdict.
 
 import { Refusal } from "../client.js";
 import { button, check, fill, form, h } from "../common/dom.js";
@@ -16,11 +16,15 @@ import { Editor } from "./editor.js";
 import { diagnosticList, fileButton } from "./parts.js";
 import { send } from "./sending.js";
 import { STARTER } from "./starter.js";
+import { checker } from "./writing/checker.js";
+import { Companion } from "./writing/companion.js";
+import { lineMap } from "./writing/outline.js";
 
 const SPLIT = "FW301";
+const DEAD_END = "FW501";
 const TOO_LARGE_TO_PROVE = "FW504";
 
-export async function sourceView({ server, signal }, frame) {
+export async function sourceView({ server, query, signal }, frame) {
   const id = () => frame.story?.id ?? null;
   const baseIn = ({ version, etag }) => ({ basedOn: version, etag });
   const stored = async () =>
@@ -31,15 +35,30 @@ export async function sourceView({ server, signal }, frame) {
         }
       : { text: STARTER };
   let draft = keptDraft(id()) ?? (await stored());
-  let atRisk = false;
+  let [atRisk, announced] = [false, ""];
+  // Polish may use a model and a review's edits, so a check does not replace its word on a text.
+  let polishHasSpoken = Boolean(frame.story) && !keptDraft(id());
+  let wanted = query.has("id") && { kind: query.get("kind"), id: query.get("id") };
 
   const standing = h("div.row.soft");
   const verdict = h("aside.verdict", { "aria-label": "What polish says" });
   const editor = new Editor(draft.text ?? "", (text) => change({ text }));
+  const companion = new Companion(editor, signal);
+  const checkSoon = checker(server, signal, {
+    read: () => [draft, optionsIn(Object.fromEntries(new FormData(toolbar)))],
+    onChecked(found, checked) {
+      companion.update(found, checked.text ?? "");
+      if (!polishHasSpoken) reportCheck(found, checked);
+      if (wanted) companion.goTo(wanted);
+      wanted = false;
+    },
+    onTrouble: ({ message }) => polishHasSpoken || report([], message, "Not checked"),
+  });
 
   function change(next) {
     draft = { basedOn: draft.basedOn, etag: draft.etag, ...next };
     atRisk = !keepDraft(id(), draft);
+    wanted = false;
     drawStanding();
     outdateVerdict();
   }
@@ -57,17 +76,15 @@ export async function sourceView({ server, signal }, frame) {
     reopen();
   });
 
-  function outdateVerdict() {
-    if (!verdict.querySelector(".diagnostics li")) return reportNothing();
-    fill(verdict.querySelector("p.soft"), "That was said of the text before your latest edits.");
+  function outdateVerdict(ms) {
+    polishHasSpoken = false;
+    drawOutdated();
+    checkSoon(ms);
   }
 
-  function reportNothing() {
-    fill(
-      verdict,
-      h("h2", "Not yet polished"),
-      h("p.soft", "Polish checks the story, proves every route and makes it playable."),
-    );
+  function drawOutdated() {
+    if (!verdict.querySelector(".diagnostics li")) fill(verdict, h("h2", "Checking…"), h("p.soft"));
+    fill(verdict.querySelector("p.soft"), "The text is checked when you pause.");
   }
 
   function drawStanding() {
@@ -84,7 +101,7 @@ export async function sourceView({ server, signal }, frame) {
     );
   }
 
-  function report(diagnostics, headline) {
+  function report(diagnostics, headline, otherwise = "Nothing to mend") {
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
     const warnings = diagnostics.length - errors;
     const tally = [errors && count(errors, "error"), warnings && count(warnings, "warning")]
@@ -94,13 +111,26 @@ export async function sourceView({ server, signal }, frame) {
     const list = diagnosticList(
       diagnostics,
       draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic),
-      ({ code }) => [
+      ({ code, steps }) => [
+        code === DEAD_END &&
+          steps && h("p", button(".link", () => companion.follow(steps), "Take the preview there")),
         code === TOO_LARGE_TO_PROVE && h("p", button("", acceptUnproved, "Accept it unproved")),
         code === SPLIT && h("p", button("", acceptSplits, "Accept the splits")),
       ],
     );
-    fill(verdict, h("h2", tally || "Nothing to mend"), h("p.soft", headline), list);
+    fill(verdict, h("h2", tally || otherwise), h("p.soft", headline), list);
     return tally;
+  }
+
+  function reportCheck({ diagnostics, complete }, checked) {
+    const lineOf = lineMap(checked.text ?? "", draft.text ?? "");
+    const placed = diagnostics.map((each) => ({ ...each, line: each.line && lineOf(each.line) }));
+    const tally = complete
+      ? report(placed, "Checked as you type. Polish makes a version of it.", "No faults found")
+      : report(placed, "It is too large to check fully as you type. Polish it.", "Partly checked");
+    if (checked.text !== draft.text) return drawOutdated();
+    if (tally !== announced) announce(tally || "No faults found");
+    announced = tally;
   }
 
   function acceptUnproved() {
@@ -123,13 +153,9 @@ export async function sourceView({ server, signal }, frame) {
     report(diagnostics, headlines[status]);
   }
 
-  const polish = action(async ({ review, accept_splits, accept_unproved }) => {
+  const polish = action(async (ticked) => {
     let [sent, replacing] = [draft, id()];
-    const options = {
-      review: Boolean(review),
-      accept_splits: Boolean(accept_splits),
-      accept_unproved: Boolean(accept_unproved),
-    };
+    const options = { review: Boolean(ticked.review), ...optionsIn(ticked) };
     const onMerged = (merged) => {
       // What was typed while the two were being compared is not in the merged text.
       if (draft !== sent) setDraftAside(replacing);
@@ -143,6 +169,7 @@ export async function sourceView({ server, signal }, frame) {
       accepted = await send(server, sent, replacing, options, onMerged).finally(drawStanding);
     } catch (error) {
       if (!(error instanceof Refusal && error.diagnostics.length)) throw error;
+      polishHasSpoken = draft === sent;
       announce(report(error.diagnostics, "The story was not taken. Mend it, and polish again."));
       return editor.reveal(error.diagnostics[0]);
     }
@@ -152,6 +179,7 @@ export async function sourceView({ server, signal }, frame) {
       return reopen();
     }
     const isEdited = draft !== sent;
+    polishHasSpoken = !isEdited;
     draft = { ...draft, ...baseIn(accepted) };
     // Once the author has gone elsewhere, the kept draft may be newer than this view's.
     const kept = keptDraft(replacing);
@@ -167,7 +195,7 @@ export async function sourceView({ server, signal }, frame) {
     const story = await following;
     if (story.status === "awaiting_review") frame.open("review");
     else reportStory(story);
-    if (keptDraft(id())) outdateVerdict();
+    if (!polishHasSpoken) outdateVerdict();
   });
 
   // Offered only once a story has proved too large, so that nobody ticks it out of habit.
@@ -194,9 +222,14 @@ export async function sourceView({ server, signal }, frame) {
   frame.show(
     toolbar,
     otherDrafts(id, signal),
-    h("div.desk", draft.text === null ? notText : editor.element, verdict),
+    h("div.desk", draft.text === null ? notText : editor.element, verdict, companion.element),
   );
   drawStanding();
+  toolbar.addEventListener("change", ({ target }) => {
+    if (target.name.startsWith("accept_")) outdateVerdict(0);
+  });
+  if (polishHasSpoken) checkSoon(0);
+  else outdateVerdict(0);
 
   const onkeydown = (event) => {
     if (!(event.ctrlKey || event.metaKey) || !["Enter", "s"].includes(event.key)) return;
@@ -207,9 +240,13 @@ export async function sourceView({ server, signal }, frame) {
   addEventListener("beforeunload", (event) => atRisk && event.preventDefault(), { signal });
 
   const story = frame.story?.status === "polishing" ? await frame.follow(frame.story) : frame.story;
-  if (story && !keptDraft(id())) reportStory(story);
-  else reportNothing();
+  if (polishHasSpoken) reportStory(story);
 }
+
+const optionsIn = (ticked) => ({
+  accept_splits: Boolean(ticked.accept_splits),
+  accept_unproved: Boolean(ticked.accept_unproved),
+});
 
 function download({ file, text }, name) {
   const ending = text === null ? "db" : text.trimStart().startsWith("{") ? "json" : "yaml";

@@ -51,12 +51,17 @@ export class Viewport {
   }
 
   /** Begins as wide as the window, unless the words would then be too small to read. */
-  fit({ width, height, likeness }) {
+  fit(drawn) {
+    const room = (this.#window.clientWidth - 20) / drawn.width;
+    this.resize(drawn, Math.max(ZOOM.legible, Math.min(1, room)));
+  }
+
+  resize({ width, height, likeness }, zoom = this.#zoom) {
     this.#size = { width, height };
     this.#overview.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.#overview.style.maxHeight = `${height / 5}px`;
     fill(this.#overview, likeness, this.#seen);
-    this.#zoomTo(Math.max(ZOOM.legible, Math.min(1, (this.#window.clientWidth - 20) / width)));
+    this.#zoomTo(zoom);
   }
 
   reveal(element) {

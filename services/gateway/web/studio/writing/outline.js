@@ -1,0 +1,100 @@
+// Which part of a story is on which line of its file, and which card of the map shows it.
+
+import { ANYWHERE } from "../chart.js";
+
+/** @import { Plot } from "../../rule.js" */
+/** @import { Goal } from "../routes/survey.js" */
+
+/** @typedef {{kind: string, id: string}} Part A beat, a hub, an option, a path or anything else. */
+/** @typedef {Part & {line: number | null, node: string | null}} Declaration */
+
+/**
+ * Where each line of one text stands in another, counting from 1. One that has been rewritten is
+ * taken to be as far below the nearest line above it that has not.
+ * @param {string} from @param {string} to @returns {(line: number) => number}
+ */
+export function lineMap(from, to) {
+  if (from === to) return (line) => line;
+  const [old, now] = [from.split("\n"), to.split("\n")];
+  /** @type {Map<string, number>[]} Each line's place, or -1 if it has several. */
+  const [wasAt, isAt] = [old, now].map((lines) =>
+    lines.reduce((places, line, n) => places.set(line, places.has(line) ? -1 : n), new Map()),
+  );
+  let shift = 0;
+  const moved = old.map((line, n) => {
+    const place = isAt.get(line) ?? -1;
+    if (place >= 0 && wasAt.get(line) === n) shift = place - n;
+    return Math.min(n + shift + 1, now.length);
+  });
+  return (line) => moved[line - 1] ?? now.length;
+}
+
+/** The part that a card begins with. @param {Plot} plot @param {string} card @returns {Part} */
+export function partOnCard(plot, card) {
+  if (card === ANYWHERE) return { kind: "option", id: plot.storyOptions[0].id };
+  const passage = plot.passage(card);
+  if (passage) return { kind: "beat", id: passage.beats[0] };
+  return { kind: "hub", id: card.slice("hub ".length) };
+}
+
+/** A draft that could be played, and its text as it was then. */
+export class Outline {
+  #text;
+  #declarations;
+  /** The passage that tells each beat. */
+  #passages;
+  #moved = { text: "", lineOf: lineMap("", "") };
+
+  /** @param {Plot} plot @param {Declaration[]} declarations @param {string} text */
+  constructor(plot, declarations, text) {
+    this.plot = plot;
+    this.#text = this.#moved.text = text;
+    // Where an option shares its beat's line, the line is the beat's.
+    const rank = (/** @type {Declaration} */ { kind, line }) =>
+      2 * (line ?? 0) - Number(kind === "option");
+    this.#declarations = declarations.toSorted((a, b) => rank(a) - rank(b));
+    this.#passages = new Map(
+      plot.playbook.passages.flatMap(({ id, beats, variant_of: base, precedes }) =>
+        beats.map((beat) => [beat, base ?? precedes ?? id]),
+      ),
+    );
+  }
+
+  /**
+   * Where a part is in the text as it now stands. A beat that polish added is where the one is
+   * that it was added to.
+   * @param {Part} part @param {string} text @returns {Declaration | undefined}
+   */
+  find({ kind, id }, text) {
+    const found = this.#declarations.find((each) => each.kind === kind && each.id === id);
+    if (found) return { ...found, line: found.line && this.#linesIn(text)(found.line) };
+    const [, owner] = (kind === "beat" && /^(.+)~/s.exec(id)) || [];
+    return owner ? this.find({ kind, id: owner }, text) : undefined;
+  }
+
+  /** The part that a line of that text belongs to. @param {number} line @param {string} text */
+  partAt(line, text) {
+    const lineOf = this.#linesIn(text);
+    return this.#declarations.findLast((each) => each.line && lineOf(each.line) <= line);
+  }
+
+  /** The card that shows a part, and the goal of a route that tells it. Most kinds have neither.
+   * @param {Part} part @returns {{card: string, goal: Goal} | undefined} */
+  locate({ kind, id }) {
+    const passage = kind === "beat" && this.#passages.get(id);
+    if (passage) return { card: passage, goal: { passage } };
+    if (kind === "hub") return { card: `hub ${id}`, goal: { hub: id } };
+    const way = kind === "path" && this.plot.playbook.choices.find((w) => w.grants.includes(id));
+    if (way) return { card: way.to, goal: { way } };
+    const option = kind === "option" && this.plot.option(id);
+    if (!option) return;
+    const card = option.hub ? `hub ${option.hub}` : this.#passages.get(option.beat ?? "");
+    return { card: card ?? ANYWHERE, goal: { options: [option] } };
+  }
+
+  /** @param {string} text */
+  #linesIn(text) {
+    if (text !== this.#moved.text) this.#moved = { text, lineOf: lineMap(this.#text, text) };
+    return this.#moved.lineOf;
+  }
+}

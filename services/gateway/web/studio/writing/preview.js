@@ -1,0 +1,145 @@
+// The draft, played as the web build plays it, with what only its author may see and do.
+
+import { Book } from "../../book/book.js";
+import { Sitting, hiddenMoves, isPlace, offers, setting } from "../../book/sitting.js";
+import { button, fill, h, refill } from "../../common/dom.js";
+import { thisTab } from "../../common/storage.js";
+import { findRoute } from "../routes/finder.js";
+import { gameVariables, walk } from "../routes/steps.js";
+import { setter, valueTable } from "../variables.js";
+
+/** @import { Turn } from "../../book/sitting.js" */
+/** @import { Playbook, Value } from "../../rule/playbook.js" */
+/** @import { Move } from "../routes/steps.js" */
+/** @import { Goal } from "../routes/survey.js" */
+/** @import { Part } from "./outline.js" */
+
+const SHEETS = ["base", "reader", "book"];
+const KEPT_AS = "preview";
+
+/** @param {Turn} turn @returns {Move} */
+function moveOf({ move, rolls }) {
+  if (!move) return { kind: "opening", id: "", rolls };
+  return { kind: move.value === undefined ? "take" : "set", id: move.id, value: move.value, rolls };
+}
+
+/** The beat, option or hub that told some words. @param {Turn} turn @param {string} words */
+function partThatTold({ game }, words) {
+  const parts = game.told.flatMap(({ kind, beats }) =>
+    beats.map((beat) => ({ ...beat, kind: kind === "passage" ? "beat" : kind })),
+  );
+  return parts.find((part) => part.words.includes(words.trim())) ?? parts.at(-1);
+}
+
+export class Preview {
+  #page = h("div.page");
+  #news = h("p.news", { role: "status" });
+  #levers = h("div.stack");
+  #backstage = h("details.backstage", h("summary", "Values and hidden options"), this.#levers);
+  /** @type {HTMLElement} */
+  element = h("div.preview", this.#page, this.#news, this.#backstage);
+
+  #book = new Book(() => this.#drawn());
+  #onMoved;
+  #isOpen = false;
+  #search = new AbortController();
+
+  /** @param {{onMoved: () => void, onPart: (part: Part) => void}} listeners */
+  constructor({ onMoved, onPart }) {
+    this.#onMoved = onMoved;
+    const book = this.#book.element;
+    book.querySelector("h1")?.setAttribute("aria-level", "2");
+    // The player's styles and the studio's were not written to share a page.
+    const links = SHEETS.map((name) =>
+      h("link", { rel: "stylesheet", href: `web/styles/${name}.css`, onload: () => this.reveal() }),
+    );
+    fill(this.#page.attachShadow({ mode: "open" }), links, book);
+    book.addEventListener("keydown", (event) => this.#book.press(event));
+    book.addEventListener("dblclick", ({ target }) => {
+      const line = /** @type {Element} */ (target).closest(".prose p");
+      const number = [...book.querySelectorAll("article")].findIndex((a) => a.contains(line));
+      const part = line && partThatTold(this.turns[number], line.textContent ?? "");
+      if (part) onPart(part);
+    });
+  }
+
+  get turns() {
+    return this.#book.sitting.turns;
+  }
+
+  /** Plays a new draft up to the place reached in the last. @param {Playbook} playbook */
+  open(playbook) {
+    this.#search.abort();
+    const kept = thisTab.get(KEPT_AS);
+    const resumes = !this.#isOpen && kept?.title === playbook.title && isPlace(kept.place);
+    const before = this.#isOpen ? this.turns.length : 0;
+    this.#isOpen = true;
+    this.#book.open(playbook, resumes ? kept.place : undefined);
+    if (this.turns.length !== before) this.reveal();
+  }
+
+  /** Brings the last turn into view, and unlike `scrollIntoView` moves nothing but the preview. */
+  reveal() {
+    const last = this.#book.element.querySelector("article + article:last-child");
+    const top = (/** @type {Element} */ element) => element.getBoundingClientRect().top;
+    this.#page.scrollTop = last ? top(last) - top(this.#book.element) : 0;
+  }
+
+  /** Finds a route, which keeps the choices made so far wherever it can. @param {Goal} goal */
+  async playTo(goal) {
+    this.#search.abort();
+    const { signal } = (this.#search = new AbortController());
+    const { plot } = this.turns[0].game;
+    fill(this.#news, "Looking for a route…");
+    const traced = walk(plot, this.turns.map(moveOf));
+    const { moves, gaveUp } = await findRoute(plot, goal, traced, { signal });
+    if (moves) this.follow(moves);
+    else fill(this.#news, gaveUp ? "The search for a route gave up." : "No route leads there.");
+  }
+
+  /** Plays a route from the opening, with its dice. @param {Move[]} route */
+  follow(route) {
+    const { plot } = this.turns[0].game;
+    const luck = route.flatMap(({ rolls = [] }) => rolls.map((face) => face - 1));
+    const sitting = new Sitting(plot, { moves: [], luck });
+    const isWhole = route.slice(1).every(({ kind, id, value = false }) => {
+      const { game } = sitting.last;
+      const open = kind === "take" ? [...offers(game), ...hiddenMoves(game)] : [];
+      const move = kind === "set" ? setting(id, value) : open.find((each) => each.id === id);
+      if (move) sitting.make(move);
+      return move;
+    });
+    this.#book.open(plot.playbook, sitting.place);
+    this.reveal();
+    if (!isWhole) fill(this.#news, "The preview cannot go on, as that route needs free play.");
+  }
+
+  #drawn() {
+    const { place, unplayed, turns, last } = this.#book.sitting;
+    const { game } = last;
+    this.#search.abort();
+    thisTab.set(KEPT_AS, { title: game.plot.playbook.title, place });
+    const lost = unplayed.find(({ turnsPage }) => !turnsPage) ?? unplayed[0];
+    fill(
+      this.#news,
+      lost && ["The preview waits here, as “", h("bdi", lost.label), "” is no longer on offer."],
+    );
+
+    const [hidden, settable] = [hiddenMoves(game), game.ending ? [] : gameVariables(game.plot)];
+    const set = (/** @type {string} */ name, /** @type {Value} */ value) =>
+      this.#book.make(setting(name, value));
+    refill(
+      this.#levers,
+      valueTable(game.values, turns.at(-2)?.game.values),
+      hidden.length > 0 &&
+        h(
+          "div.row",
+          { role: "group", "aria-label": "Hidden options" },
+          hidden.map((move) => button(".chip", () => this.#book.make(move), h("bdi", move.label))),
+        ),
+      settable.length > 0 && setter(settable, set),
+    );
+    this.#backstage.hidden = !this.#levers.hasChildNodes();
+    this.#onMoved();
+  }
+}

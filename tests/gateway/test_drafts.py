@@ -1,0 +1,87 @@
+"""`POST /v1/drafts/check`."""
+
+import asyncio
+import json
+
+from fablewire.examples import bundled_stories
+from fablewire.polish import _drafts
+from fablewire.polish.compiler import compile_story
+from fablewire.polish.passes.plan import Options
+from fablewire.shared.api.stories import STORY_BYTES
+from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.process._workers import Stopped
+from tests.support.game import FERRY, body, refused
+
+STUCK = """\
+title: Stuck
+state: {coins: {start: 1, max: 1}}
+beats:
+  - id: dock
+    text: A dock.
+    until: coins > 0
+    options:
+      - {id: spend, choice: Spend, do: coins -= 1}
+  - {id: away, text: Away.}
+"""
+
+
+def check(game, source, **params):
+    return game.http.post("/v1/drafts/check", content=source, params=params)
+
+
+async def test_it_finds_what_polish_would_and_stores_nothing(game):
+    source = FERRY.read_bytes()
+    found, polished = body(await check(game, source)), compile_story(source)
+    assert Playbook.model_validate(found["playbook"]) == polished.but(warnings=())
+    assert [each["message"] for each in found["diagnostics"]] == [
+        each.message for each in polished.warnings
+    ]
+
+    found = body(await check(game, STUCK.replace("\n", "\r\n").encode("utf-16")))
+    assert [(each["code"], each["line"]) for each in found["diagnostics"]] == [("FW501", 4)]
+    assert found["complete"] and found["playbook"]["title"] == "Stuck"
+    assert {(each["kind"], each["id"], each["line"]) for each in found["declarations"]} == {
+        *(
+            ("variable", "coins", 2),
+            ("beat", "dock", 4),
+            ("option", "spend", 8),
+            ("beat", "away", 9),
+        )
+    }
+
+    for broken in (b"", b"title: [", STUCK.replace("coins > 0", "coin > 0")):
+        found = body(await check(game, broken))
+        assert found["diagnostics"][0]["severity"] == "error" and found["playbook"] is None
+    assert "8 MiB" in refused(await check(game, b" " * (STORY_BYTES + 1)), 413, "too_large")
+    assert body(await game.http.get("/v1/stories"))["stories"] == []
+
+
+def test_a_draft_that_breaks_off_gets_a_verdict():
+    lines = next(iter(bundled_stories().values())).read_bytes().splitlines(keepends=True)
+    drafts = [STUCK.encode()[:n] for n in range(len(STUCK))]
+    for draft in drafts + [b"".join(lines[:n]) for n in range(0, len(lines), 50)]:
+        found = json.loads(_drafts.check(draft, Options(), lambda _: None))
+        assert found["playbook"] or found["diagnostics"][0]["severity"] == "error"
+
+
+async def test_costly_drafts_hold_up_no_upload_and_can_still_be_played(game, monkeypatch):
+    begun, time_is_up = asyncio.Semaphore(0), asyncio.Event()
+
+    async def never_finishing(function, *arguments, report):
+        function(*arguments, report)
+        begun.release()
+        await time_is_up.wait()
+        raise Stopped("took too long")
+
+    monkeypatch.setattr(_drafts._WORKERS, "run", never_finishing)
+    costly = [asyncio.create_task(check(game, STUCK)) for _ in range(_drafts.AT_ONCE)]
+    for _ in costly:
+        await begun.acquire()
+    for turned_away in await asyncio.gather(*(check(game, STUCK) for _ in range(8))):
+        refused(turned_away, 429, "busy")
+        assert turned_away.headers["retry-after"] == "1"
+    await game.start(await game.upload(FERRY))
+
+    time_is_up.set()
+    for found in map(body, [*await asyncio.gather(*costly), await check(game, STUCK)]):
+        assert not found["complete"] and found["playbook"]["title"] == "Stuck"
