@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Final, Literal
 
 from fablewire.polish.codes import Code, Fatal, Report
@@ -17,10 +18,12 @@ from fablewire.shared.api.stories import STORY_BYTES
 from fablewire.shared.domain.effects import Effect
 from fablewire.shared.domain.expressions import Value, Variable
 from fablewire.shared.domain.playbook import Playbook
+from fablewire.shared.errors import Refusal
+from fablewire.shared.language import in_language, translation_for
 
 _CHECKS: Final = ("ending", "state", "reads", "never_reads", "offers", "can", "cannot")
 _MOVES: Final = ("choose", "type", "set", "effects")
-_TEST: Final = ("name", "play", *_CHECKS, "seed", "rolls")
+_TEST: Final = ("name", "play", *_CHECKS, "seed", "rolls", "language")
 _STEP: Final = (*_MOVES, "rolls", *_CHECKS)
 _TRUTH: Final = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -60,6 +63,8 @@ class Case:
     checks: Checks
     seed: str = ""
     rolls: tuple[int, ...] = ()
+    language: str = ""
+    """The translation that it plays, if not the story's own language."""
 
 
 def loosely(label: str) -> str:
@@ -95,7 +100,7 @@ def _words(node: Node) -> str | None:
 
 class _Reader:
     def __init__(self, playbook: Playbook, report: Report) -> None:
-        self._report = report
+        self._playbook, self._report = playbook, report
         paths = (path.id for dilemma in playbook.dilemmas for path in dilemma.paths)
         taken = (*paths, *(option.id for option in playbook.options))
         self._state = dict.fromkeys(taken, Variable(start=False)) | playbook.state
@@ -103,10 +108,12 @@ class _Reader:
         theirs = (name for name, each in playbook.state.items() if each.set_by == "game")
         self._settable = Directory("variable with `set_by: game`", theirs)
         self._ids = {*taken, *(way.id for way in playbook.choices)}
-        self._labels = labels_of(playbook)
+        self._labels_in = cache(lambda language: labels_of(in_language(playbook, language)))
+        self._labels: dict[str, str] = {}
 
     def case(self, node: Node, number: int) -> Case:
         fields = Fields(node, f"test {number}", _TEST, self._report, strict=True)
+        self._labels = self._labels_in(language := self._language(fields))
         steps = enumerate(_items(fields.values.get("play")), 1)
         return Case(
             name=" ".join(self._texts(fields, "name")) or f"test {number}",
@@ -114,7 +121,15 @@ class _Reader:
             checks=self._checks(fields),
             seed=fields.text("seed"),
             rolls=self._rolls(fields),
+            language=language,
         )
+
+    def _language(self, fields: Fields) -> str:
+        try:
+            return translation_for(self._playbook, fields.text("language"))
+        except Refusal:
+            fields.wrong("language", f"one of {', '.join(self._playbook.languages)}")
+            return ""
 
     def _step(self, node: Node, what: str) -> Step:
         has_keys = isinstance(node, Table) and any(canonical(k) in _STEP for k in node.entries)

@@ -46,7 +46,7 @@ class Result:
 
 async def run(case: Case, stage: Stage) -> Result:
     """Stops at the first step that fails."""
-    sitting = await stage.begin(case.seed, case.rolls)
+    sitting = await stage.begin(case.seed, case.rolls, case.language)
 
     def failures(step: int | None, faults: Iterable[tuple[int, str]]) -> tuple[Failure, ...]:
         labels = tuple(offer.label for offer in sitting.offers)

@@ -67,13 +67,17 @@ class Stage:
         shared = (self.settings, self._worlds.library, self._worlds)
         return await self._database.write(lambda connection: job(Work(connection, *shared, True)))
 
-    async def begin(self, seed: str = "", rolls: Sequence[int] = ()) -> "Sitting":
+    async def begin(
+        self, seed: str = "", rolls: Sequence[int] = (), language: str = ""
+    ) -> "Sitting":
         """A new game, whose opening has been told."""
 
         def start(work: Work) -> str:
             playthrough = playthroughs.found_family(work, "story", self.playbook.title, None)
             player_id = self.playbook.world.player_id
-            opening = turns.open_opening(work, playthrough, self._playbook_id, 1, player_id)
+            opening = turns.open_opening(
+                work, playthrough, self._playbook_id, 1, player_id, language
+            )
             _fix_dice(work, opening, seed=seed, loaded=tuple(rolls))
             return opening
 

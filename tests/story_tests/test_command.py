@@ -221,3 +221,19 @@ def test_written_tests_stand_in_for_the_game_the_model_and_free_play(run):
     said = run(INN, None, "--write").stdout
     assert re.findall("no test reaches (.*)", said) == ['the option "Look under the bar".']
     assert run().stdout == said
+
+
+def test_a_test_plays_a_translation(run):
+    Path("story.yaml").write_text(TOLL)
+    assert CliRunner().invoke(app, ["strings", "story.yaml", "-o", "story.fr.po"]).exit_code == 0
+    lines = Path("story.fr.po").read_text()
+    for english, french in (("Go home", "Rentrer"), ("It can wait.", "Cela attendra.")):
+        lines = lines.replace(f'"{english}"\nmsgstr ""', f'"{english}"\nmsgstr "{french}"')
+    Path("story.fr.po").write_text(lines)
+    tests = """
+- {language: fr, play: Rentrer, reads: Cela attendra., cannot: Rentrer}
+- {play: Go home, reads: It can wait.}
+"""
+    assert "2 tests passed." in run(None, tests).stdout
+    assert "is not on offer" in run(None, "- {language: fr, can: Go home}", status=1).stdout
+    assert "must be one of en, fr" in run(None, "- {language: de}", status=1).stderr
