@@ -11,8 +11,9 @@ KEY = "the-key"
 OPEN_TO_A_TOKEN = {
     *("GET ", "DELETE ", "GET /turns", "POST /turns", "GET /turns/{turn_id}"),
     *("POST /rewind", "POST /fork", "POST /retry", "POST /upgrade", "GET /world", "GET /events"),
-    *("POST /turns/{turn_id}/cancel", "POST /turns/{turn_id}/resend"),
+    *("POST /turns/{turn_id}/cancel", "POST /turns/{turn_id}/resend", "GET /words"),
 }
+OTHER_PARTS = {"entity": "wren", "injection_id": "injection_0", "version": 1, "language": "fr"}
 
 MYSTERY = """
 title: The Locked Room
@@ -78,7 +79,7 @@ async def test_no_route_answers_a_stranger_or_another_playthroughs_token(game):
         async with Game(game.url, credential) as outsider:
             for verb, path in routes:
                 key = story_id if path.startswith("/v1/stories") else mine.id
-                address = path.format(id=key, turn_id=mine.turn["id"], entity="wren")
+                address = path.format(id=key, turn_id=mine.turn["id"], **OTHER_PARTS)
                 query = {"owner": "me", "q": "fog", "timeout": 0}
                 response = await outsider.http.request(verb, address, json=sent, params=query)
                 allowed = (401, 403, 404) if credential == theirs.token else (401,)
@@ -94,7 +95,7 @@ async def test_a_token_opens_only_the_routes_for_play(game):
             continue
         tail = path.removeprefix("/v1/playthroughs/{id}")
         player = (await play.fork(play.turn)).as_player()
-        address = tail.format(turn_id=play.turn["id"], entity="wren")
+        address = tail.format(turn_id=play.turn["id"], **OTHER_PARTS)
         response = await player.request(verb, address, timeout=0)
         assert (response.status_code != 403) == (f"{verb} {tail}" in OPEN_TO_A_TOKEN), (verb, tail)
 
