@@ -76,9 +76,11 @@ export class Chart {
 
   card = (id) => this.#cards.get(id);
 
+  marked = (id) => this.#marks.get(id) ?? [];
+
   light(steps) {
     for (const element of this.#lit) element.classList.remove("lit", "open");
-    const marked = (ids) => ids.flatMap((id) => this.#marks.get(id) ?? []);
+    const marked = (ids) => ids.flatMap(this.marked);
     const keysOf = ({ game: { passage, ways, told } }) => [
       passage,
       ...ways.flatMap(({ id, from }) => [id, from]),

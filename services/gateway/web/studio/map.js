@@ -10,6 +10,7 @@ import { Legend } from "./legend.js";
 import { findRoute } from "./routes/finder.js";
 import { retrace, walk } from "./routes/steps.js";
 import { hubName } from "./stations.js";
+import { annotate, scopes, summary } from "./statistics.js";
 import { Viewport } from "./viewport.js";
 import { partOnCard } from "./writing/outline.js";
 
@@ -24,6 +25,8 @@ export async function mapView({ server, query, signal }, frame) {
       h("p.empty.column", "This is an open world: it has no beats, and so no map."),
     );
   }
+  const scope = frame.story && query.get("stats");
+  const stats = scope && (await server.stats(frame.story.id, scope === "all" ? {} : { version }));
   const [plot, legend] = [new Plot(playbook), new Legend(playbook)];
   const retraced = played && retrace(plot, played, legend.canonTests);
   let steps = retraced?.steps ?? walk(plot, []);
@@ -50,6 +53,7 @@ export async function mapView({ server, query, signal }, frame) {
     onChoice: (way) => moves.seek({ way }),
     onOption: (option) => moves.seek({ options: [option] }),
   });
+  if (stats) annotate(chart, plot, stats);
   const viewport = new Viewport(chart.element, "Map of the passages");
   const searching = h("div.searching", { role: "status" });
   const route = h("section.route", { "aria-label": "Route" });
@@ -93,6 +97,12 @@ export async function mapView({ server, query, signal }, frame) {
     viewport.reveal(chart.card(card).closest(".place") ?? chart.card(card));
   }
 
+  function showCard(card) {
+    selected = card;
+    draw();
+    reveal(card);
+  }
+
   function draw() {
     chart.light(steps);
     chart.select(selected);
@@ -119,7 +129,16 @@ export async function mapView({ server, query, signal }, frame) {
     h(
       "div.atlas",
       viewport.element,
-      h("aside.guide", h("p.soft", sizes.join(" · ")), searching, route, notes, key()),
+      h(
+        "aside.guide",
+        h("p.soft", sizes.join(" · ")),
+        frame.story && scopes(frame.story.id, query, version),
+        stats && summary(stats, plot, legend, showCard),
+        searching,
+        route,
+        notes,
+        key(),
+      ),
     ),
   );
   viewport.fit(chart.arrange());
