@@ -132,7 +132,7 @@ async def test_advice_names_the_studios_own_controls_and_the_manual_is_a_click_a
     async with page.context.expect_page() as opened:
         await follow(page, "Manual")
     manual = await opened.value
-    await expect(manual.get_by_role("heading", level=1)).to_have_text("The player and the studio")
+    await expect(manual.get_by_role("heading", level=1)).to_have_text("The studio")
     await manual.wait_for_load_state()
     assert await manual.get_by_role("img").first.evaluate("image => image.naturalWidth") > 0
     await follow(manual, "names the version that it began from")
