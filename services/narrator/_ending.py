@@ -19,7 +19,8 @@ from fablewire.shared.api.turns import NARRATOR, DialogueChunk
 from fablewire.shared.domain.prose import sentence_ends
 
 _NUMBER: Final = (
-    r"(?:\d\d?[.):]|[A-Fa-f][.)]|\[\w\]|\(\w\)|(?:Option|Choice) \w[:.)]|\d\d?(?= [A-Z])) "
+    r"(?:(?:\d\d?|I{1,3}|IV)[.):]|[A-Fa-f][.)]|\[\w\]|\(\w\)"
+    r"|(?:Option|Choice) \w[:.)]|\d\d?(?= [A-Z])) "
 )
 _OFFER: Final = (
     r"What (?:do|will|would) you (?:(?:like|want|choose) to )?(?:do|say|choose)\b"

@@ -89,6 +89,7 @@ async def tell(scripted_model):
         "Hobb waits.\n\n1. Order ale\n2. Leave",
         "Hobb waits.\n2. The player pays.\n3. The player leaves.\n\nThe story ends.",
         "Hobb waits.\n2. Leave",
+        "Hobb waits.\n\nI: Order ale.\n\nII: Leave.",
         "Hobb waits.\n\n1 Order ale.\n2 Leave.",
         "Hobb waits.\n\nWhat do you do?\n1. Order ale\n2. Leave\n\nYou order ale.",
         "Hobb waits.\n\nWhat do you do?",
