@@ -16,7 +16,17 @@ from pathlib import Path
 
 from benchmarks.table import HEAD
 
-TIMED = ("latency", "overload", "limits", "start_up", "polish", "state", "scaling", "narrators")
+TIMED = (
+    "latency",
+    "small_server",
+    "overload",
+    "limits",
+    "start_up",
+    "polish",
+    "state",
+    "scaling",
+    "narrators",
+)
 UNTIMED = ("footprint", "recall", "babi", "extraction")
 ON_THE_CORPUS = ("recall", "babi")
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from typing import Self
 
 import aiohttp
 
@@ -54,6 +55,16 @@ class Player:
     events: AsyncIterator[dict]
     turn: dict | None = None
 
+    @classmethod
+    async def listening(cls, stack: AsyncExitStack, game: Game, author: Play) -> Self:
+        address = f"{game.url}/v1/playthroughs/{author.id}/"
+        bearer = f"Bearer {author.token}"
+        http = await stack.enter_async_context(client(address, Authorization=bearer))
+        latest = (await author.get())["last_event_id"]
+        headers = {"Accept": "text/event-stream", "Last-Event-ID": latest}
+        events = await stack.enter_async_context(http.get("events", headers=headers))
+        return cls(http, _data(events))
+
     async def post(self, action: dict, timing: Timing) -> None:
         """Like any client, it asks again when an overloaded server tells it to."""
         once, began = {"Idempotency-Key": secrets.token_hex(16)}, time.perf_counter()
@@ -99,14 +110,7 @@ async def seat(stack: AsyncExitStack, game: Game, story_id: str) -> tuple[Play, 
     await author.settled()
     # This waits for the embedding model, so that every timed turn has to embed its query.
     assert not (await author.get("/recall", q="clock"))["keywords_only"]
-    address = f"{game.url}/v1/playthroughs/{author.id}/"
-    http = await stack.enter_async_context(client(address, Authorization=f"Bearer {author.token}"))
-    headers = {
-        "Accept": "text/event-stream",
-        "Last-Event-ID": (await author.get())["last_event_id"],
-    }
-    listening = await stack.enter_async_context(http.get("events", headers=headers))
-    return author, Player(http, _data(listening))
+    return author, await Player.listening(stack, game, author)
 
 
 async def seat_many(stack: AsyncExitStack, game: Game, story_id: str, count: int) -> list[Player]:

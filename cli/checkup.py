@@ -9,6 +9,7 @@ from typing import Final, Literal, NamedTuple
 
 from dotenv import dotenv_values
 
+from fablewire.cli._slots import TRIED, slots_of
 from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages import Service
@@ -42,10 +43,12 @@ class Colour(Record):
     colour: Literal["red", "green", "blue"]
 
 
-async def examine(settings: Settings, *, window: bool) -> AsyncIterator[tuple[str, Result]]:
+async def examine(
+    settings: Settings, *, window: bool, slots: bool = False
+) -> AsyncIterator[tuple[str, Result]]:
     checks: dict[str, Callable[[Settings], Results]] = {
         "settings": _spelling,
-        "model": lambda settings: _models(settings, window),
+        "model": lambda settings: _models(settings, window, slots),
         "moderation": _moderation,
         "embeddings": _embeddings,
         "database": _database,
@@ -70,7 +73,7 @@ async def _spelling(_: Settings) -> Results:
             yield Result("note", f"{name} is not a setting. Did you mean FABLEWIRE_{near[0]}?")
 
 
-async def _models(settings: Settings, window: bool) -> Results:
+async def _models(settings: Settings, window: bool, slots: bool) -> Results:
     from fablewire.cli._rehearsal import TRIALS
 
     if without := [service for service in _MODEL_USERS if not settings.model_for(service)]:
@@ -87,6 +90,9 @@ async def _models(settings: Settings, window: bool) -> Results:
             if window and (where, own.context_tokens) not in said:
                 said.add((where, own.context_tokens))
                 yield await _window(model, own)
+            if slots and (own.model_url, "slots") not in said:
+                said.add((own.model_url, "slots"))
+                yield await _slots(own, service)
         except ModelError as error:
             yield Result("FAIL", f"{who}: {error}")
             if error.fault in ("unauthorized", "unreachable", "timeout"):
@@ -120,6 +126,24 @@ async def _window(model: Model, settings: Settings) -> Result:
             f"or lower {settings.variable('context_tokens')}.",
         )
     return Result("ok", f"{model.name} read a prompt of {read:,} tokens.")
+
+
+async def _slots(settings: Settings, service: Literal["narrator", "extractor", "polish"]) -> Result:
+    clients = [client for _ in range(TRIED) if (client := open_model(settings, service))]
+    try:
+        count = await slots_of(clients)
+    finally:
+        for client in clients:
+            await client.close()
+    variable, given = settings.variable("model_slots"), settings.model_slots
+    if count is None:
+        return Result("note", "Its replies came too fast to tell how many calls it takes at once.")
+    if count == TRIED:
+        return Result("ok", f"Its server takes {TRIED} calls at once, or more.")
+    found = f"Its server takes {count} {'call' if count == 1 else 'calls'} at once."
+    if given and given <= count:
+        return Result("ok", found)
+    return Result("note", f"{found} Set {variable}={count}, so that players go first.")
 
 
 async def _moderation(settings: Settings) -> Results:

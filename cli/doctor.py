@@ -14,6 +14,10 @@ def doctor(
             "--window", help="Also send a prompt of FABLEWIRE_CONTEXT_TOKENS, to see if it fits."
         ),
     ] = False,
+    slots: Annotated[
+        bool,
+        typer.Option("--slots", help="Also make 8 short calls, to see how many it takes at once."),
+    ] = False,
 ) -> None:
     """Try the model and each server, and say what to mend."""
     import asyncio
@@ -26,7 +30,7 @@ def doctor(
 
     async def report() -> int:
         faults = 0
-        async for part, (verdict, detail) in examine(settings, window=window):
+        async for part, (verdict, detail) in examine(settings, window=window, slots=slots):
             say(f"{verdict:<5} {part:<11} {detail}")
             faults += verdict == "FAIL"
         return faults

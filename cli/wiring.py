@@ -111,7 +111,12 @@ async def distributed(
     from fablewire.shared.limiter.redis import RedisLimiter
     from fablewire.shared.stream.redis import RedisStream
 
-    streams = service in ("gateway", "narrator", "memory")
+    match service:
+        case "polish" | "extractor":
+            # They need Redis only to hear that a player is waiting at the model.
+            streams = settings.for_service(service).model_slots is not None
+        case _:
+            streams = True
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listener([service], settings, host, port))
         try:
@@ -273,7 +278,7 @@ def _worker(stack: AsyncExitStack, service: str, wires: Wires, settings: Setting
         return await bus.ask(ReserveTokens(reservation=reservation))
 
     def model_of(name: Literal["polish", "narrator", "extractor"]) -> Model | None:
-        if model := open_model(settings, name, record, reserve):
+        if model := open_model(settings, name, record, reserve, stream):
             stack.push_async_callback(model.close)
         return model
 

@@ -23,7 +23,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _ModelUser = Literal["polish", "narrator", "extractor"]
 _USERS: Final = ("polish", "narrator", "extractor")
-_OF_ONE_SERVER: Final = ("model_key", "reasoning_effort", "temperature", "extra_body")
+_OF_ONE_SERVER: Final = (
+    "model_key",
+    "reasoning_effort",
+    "temperature",
+    "extra_body",
+    "model_slots",
+)
 """What one server takes may be refused by another, and its key must never be shown to another."""
 
 
@@ -59,6 +65,8 @@ class Settings(BaseSettings):
     model_key: SecretStr | None = Field(
         default=None, validation_alias=AliasChoices("FABLEWIRE_MODEL_KEY", "OPENAI_API_KEY")
     )
+    model_slots: PositiveInt | None = None
+    """How many calls a server of one's own takes at once. Other work then gives way to players."""
     reasoning_effort: str | None = None
     temperature: _Temperature = None
     extra_body: _Body = None
@@ -74,6 +82,7 @@ class Settings(BaseSettings):
     polish_model: str | None = None
     polish_model_url: str | None = None
     polish_model_key: SecretStr | None = None
+    polish_model_slots: PositiveInt | None = None
     polish_reasoning_effort: str | None = None
     polish_temperature: _Temperature = None
     polish_extra_body: _Body = None
@@ -81,6 +90,7 @@ class Settings(BaseSettings):
     narrator_model: str | None = None
     narrator_model_url: str | None = None
     narrator_model_key: SecretStr | None = None
+    narrator_model_slots: PositiveInt | None = None
     narrator_reasoning_effort: str | None = None
     narrator_temperature: _Temperature = None
     narrator_extra_body: _Body = None
@@ -88,6 +98,7 @@ class Settings(BaseSettings):
     extractor_model: str | None = None
     extractor_model_url: str | None = None
     extractor_model_key: SecretStr | None = None
+    extractor_model_slots: PositiveInt | None = None
     extractor_reasoning_effort: str | None = None
     extractor_temperature: _Temperature = None
     extractor_extra_body: _Body = None
@@ -103,6 +114,8 @@ class Settings(BaseSettings):
     # The narrator and the extractor
     narrator_max_tokens: PositiveInt = 600
     prefetch: NonNegativeInt = 2
+    read_ahead: bool | None = None
+    """Whether the next prompt is sent while the player reads. By default, if slots are set."""
     extractor_max_tokens: PositiveInt = 2000
     second_look: Literal["auto", "always", "never"] = "auto"
     """Whether the reader is asked again about doubtful changes. `auto`: if it passes a test."""
@@ -205,6 +218,13 @@ class Settings(BaseSettings):
         view = self.model_copy(update=values)
         view._own = self._own | own
         return view
+
+    @property
+    def reads_ahead(self) -> bool:
+        if self.read_ahead is not None:
+            return self.read_ahead
+        is_set = self.model_slots or self.narrator_model_slots
+        return bool(is_set and self.for_service("narrator").model_slots)
 
     def is_model_server(self, url: str) -> bool:
         return urlsplit(url)[:2] == urlsplit(self.model_url or "https://api.openai.com")[:2]

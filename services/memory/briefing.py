@@ -1,17 +1,18 @@
 """Gathering a turn's context for the narrator."""
 
 from collections.abc import Callable, Iterable
-from itertools import islice, tee
+from hashlib import sha256
+from itertools import islice, takewhile, tee
 from typing import Final, NamedTuple
 
 from fablewire.memory import lifecycle
 from fablewire.memory.rules import confidences, plot, plot_brief, schedule
-from fablewire.memory.store import tree
+from fablewire.memory.store import attachments, tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared.api.context import PastTurn, Recollection, Thread, TurnContext
-from fablewire.shared.api.turns import Finding
+from fablewire.shared.api.turns import Finding, SentPrompt
 from fablewire.shared.domain.game import Game
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.domain.world import Character, Item, World
@@ -20,6 +21,7 @@ from fablewire.shared.messages.narration import Wanted
 THREAD_TURNS: Final = 400
 """How far back the thread looks. Whatever is older is found by recall."""
 _USUAL_THREAD_TURNS: Final = 16
+_PROMPTS_TRIED: Final = 3
 
 
 class Search(NamedTuple):
@@ -58,7 +60,14 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
     def heard(past: StoredTurn) -> bool:
         return past.id not in unheard and action.to in (None, *past.standing.witnesses)
 
-    lineage, lately = tee(tree.lineage(work.connection, parent, page=_USUAL_THREAD_TURNS))
+    lineage, lately, prompted = tee(
+        tree.lineage(work.connection, parent, page=_USUAL_THREAD_TURNS), 3
+    )
+    so_far = thread(lineage, wanted.thread_chars, heard, summarised=action.to is None)
+    if wanted.last_prompt:
+        audience = _digest(stored.playbook_id, action.to or "", *sorted(unheard))
+        last = _last_prompt(work, prompted, action.to, audience)
+        so_far = so_far.but(audience=audience, last_prompt=last)
     clock = stored.standing.clock(taken.world)
     timed = lifecycle.timed_injections(work, stored)
     context = TurnContext(
@@ -71,9 +80,9 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         world=world,
         clock_seconds=clock,
         present=present,
-        met=tuple(sorted(known.met & world.entities.keys())),
+        met=frozenset(known.met & world.entities.keys()),
         plot=plot_brief.of_turn(playbook, stored.standing, known.world, action, taken),
-        thread=thread(lineage, wanted.thread_chars, heard, summarised=action.to is None),
+        thread=so_far,
         findings=_fresh_findings(lately, heard) if wanted.thread_chars else (),
         injections=schedule.due(timed, world, flags, clock + wanted.elapsed_seconds),
         account=playthrough.account(stored.id),
@@ -129,6 +138,26 @@ def thread(
         elif chars <= 0 and not summarised:
             break
     return Thread(turns=tuple(reversed(past)))
+
+
+def _last_prompt(
+    work: Work, lineage: Iterable[StoredTurn], listener: str | None, audience: str
+) -> SentPrompt | None:
+    """None from before the author last mended canon, since it may hold what they took out."""
+    unmended = takewhile(
+        lambda past: past.turn.action.kind not in ("edit", "reread"),
+        islice(lineage, _USUAL_THREAD_TURNS),
+    )
+    alike = (past for past in unmended if past.turn.usage.calls and past.turn.action.to == listener)
+    for past in islice(alike, _PROMPTS_TRIED):
+        for sent in attachments.prompts_of(work.connection, past.id):
+            if sent.sequel and sent.sequel.audience == audience:
+                return sent
+    return None
+
+
+def _digest(*parts: str) -> str:
+    return sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
 def _fresh_findings(

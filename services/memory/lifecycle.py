@@ -33,7 +33,7 @@ from fablewire.shared.api.turns import (
 )
 from fablewire.shared.language._rewording import lead_ins
 from fablewire.shared.messages.extraction import ApplyFacts, ExtractFacts
-from fablewire.shared.messages.narration import Attempt, NarrateTurn, PrepareReplies
+from fablewire.shared.messages.narration import Attempt, NarrateTurn, PrepareReplies, ReadAhead
 from fablewire.shared.process import metrics
 from fablewire.shared.process.logs import current_trace
 from fablewire.shared.schema import new_id
@@ -206,6 +206,7 @@ def commit(
     work.announce(playthrough.id, Notice.of("turn.completed", turn.id, turn))
     _count_ended("degraded" if turn.degraded else "complete")
     log.info("turn committed", turn_id=turn.id, attempt=stored.attempt)
+    read_ahead(work, playthrough.id)
     if parent is None or parent.settled_at:
         _advance(work, [stored])
 
@@ -242,6 +243,12 @@ def prepare_replies(work: Work, playthrough: Playthrough, head: StoredTurn) -> N
                     clickables=clickables,
                 )
             )
+
+
+def read_ahead(work: Work, playthrough_id: str) -> None:
+    """Whenever the next prompt has changed, or another call may have pushed it out of a cache."""
+    if work.settings.reads_ahead:
+        work.send(ReadAhead(playthrough_id=playthrough_id))
 
 
 def _advance(work: Work, ready: list[StoredTurn]) -> None:
@@ -310,6 +317,8 @@ def _settle(work: Work, stored: StoredTurn, facts: ApplyFacts) -> list[StoredTur
         work.announce(playthrough.id, Notice.of("world.updated", stored.id, news))
         if is_head:
             prepare_replies(work, playthrough, stored)
+            if stored.standing.needs_reading:
+                read_ahead(work, playthrough.id)
     return tree.lock_waiting_children(work.connection, stored.id)
 
 

@@ -44,7 +44,7 @@ from fablewire.shared.api.views import Recalled
 from fablewire.shared.bus import Bus, Handler
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
-from fablewire.shared.messages.narration import ClaimTurn, PreviewTurn, TakeMeaning
+from fablewire.shared.messages.narration import ClaimTurn, ForeseeTurn, PreviewTurn, TakeMeaning
 from fablewire.shared.messages.operating import CheckReady
 from fablewire.shared.messages.playing import (
     Begun,
@@ -175,6 +175,7 @@ class MemoryService:
                 self._claim_turn,
                 self._take_meaning,
                 self._preview_turn,
+                self._foresee_turn,
                 self._recall,
                 self._recall_before,
             ]
@@ -241,6 +242,13 @@ class MemoryService:
             return None
         return await self._recalling(
             await self._outbox.write(partial(narration.preview_turn, query=query))
+        )
+
+    async def _foresee_turn(self, query: ForeseeTurn) -> TurnContext | None:
+        if self._door.is_busy:
+            return None
+        return await self._recalling(
+            await self._outbox.read(partial(narration.foresee_turn, query=query))
         )
 
     async def _recall(self, query: Recall) -> Recalled:

@@ -85,6 +85,9 @@ class Breaker(Model):
                 check=check,
             )
 
+    async def read_ahead(self, messages: Sequence[ChatMessage], *, bill: Bill) -> None:
+        await self._model.read_ahead(messages, bill=bill)
+
     async def close(self) -> None:
         await self._model.close()
 

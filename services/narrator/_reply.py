@@ -1,5 +1,7 @@
 """One reply's way to the player: through the parser, to where the story ends, past the screen."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
@@ -7,7 +9,7 @@ from fablewire.narrator._ending import Ending
 from fablewire.narrator._quotes import missing_closer
 from fablewire.narrator.clickables import Mark
 from fablewire.narrator.screen import Chunks, Screen
-from fablewire.narrator.script import ScriptParser
+from fablewire.narrator.script import ScriptParser, as_script
 from fablewire.narrator.telling import cut, merged, text_of
 from fablewire.shared.api.context import Trigger
 from fablewire.shared.domain.world import World
@@ -32,6 +34,7 @@ class ReplyReader:
         self._at_once = at_once
         self._room = max_tokens * _BYTES_NEAR_THE_LIMIT
         self._truncated = False
+        self._cast, self._written = world.entities, ""
 
     @property
     def looping(self) -> bool:
@@ -45,6 +48,7 @@ class ReplyReader:
         """The prose that may now be sent."""
         self._room -= len(piece.text.encode())
         self._truncated = piece.truncated
+        self._written += piece.text
         story = self._ending.feed(self._parser.feed(piece.text))
         if self._at_once:
             self._screen.hold(story)
@@ -67,3 +71,13 @@ class ReplyReader:
             mark = whole[-1].but(text=closer)
             return (*rest, mark), merged([*whole, mark])
         return rest, whole
+
+    def as_written(self, told: Chunks) -> str:
+        """The model's own text, which its server has cached, unless some of it was never told."""
+        script = as_script(told, self._cast)
+        kept = _words_in(" ".join([script, *(mark.speaks or "" for mark in self.marks)]))
+        return self._written if _words_in(self._written) <= kept else script
+
+
+def _words_in(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text.casefold()))

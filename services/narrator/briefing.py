@@ -1,15 +1,17 @@
 """Canon as lines for a prompt, ranked so that what matters least is left out first."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Final, get_args
+from typing import Final, NamedTuple, get_args
 
-from fablewire.narrator.budget import pick
+from fablewire.narrator._conversation import Conversation
+from fablewire.narrator.budget import pick, picked
 from fablewire.narrator.surroundings import company, here, is_seen, lying_about, target_of, ways_out
+from fablewire.narrator.thread import as_data
 from fablewire.narrator.wording import key_words, listed, sentence, the
 from fablewire.shared.api.context import Recollection, TurnContext
 from fablewire.shared.api.turns import Finding, Shown
 from fablewire.shared.domain.clock import time_of_day
-from fablewire.shared.domain.expressions import spell
+from fablewire.shared.domain.expressions import Value, spell
 from fablewire.shared.domain.names import Names
 from fablewire.shared.domain.prose import sentences
 from fablewire.shared.domain.world import Character, Entity, Importance, Item, Location, World
@@ -19,10 +21,45 @@ Line = tuple[int, str]
 VITAL, CLOSE, USEFUL, SPARE = range(4)
 _LATEST: Final = 4
 """How many of a growing list are worth a place: beliefs, claims, loops, happenings."""
+_OF_THE_SCENE: Final = ("lying", "ways", "return", "stay", "fixed", "reserved")
+_NAMED: Final = "reserved and named"
+
+
+class _Fact(NamedTuple):
+    rank: int
+    text: str
+    topic: str = ""
+    """A later fact on this topic takes its place. One with none stays true."""
+
+
+class _Brief(NamedTuple):
+    facts: list[_Fact]
+    covered: set[str]
+    """The topics on which it is whole: if it has no fact on one, what was said of it is over."""
 
 
 def scene_facts(context: TurnContext, subject: str, room: int) -> list[str]:
     """The scene, and whatever `subject` names. `context` must have been made `knowable`."""
+    return scene_news(context, subject, room, Conversation())
+
+
+def scene_news(context: TurnContext, subject: str, room: int, so_far: Conversation) -> list[str]:
+    """Those facts that a conversation lacks, and those in it that have ceased to hold."""
+    facts, covered = _brief(context, subject)
+    if target := target_of(context):
+        # The reply must keep to it, so it is worth saying again.
+        so_far.withdraw([f"{target.id}: about"])
+    news = [
+        line
+        for place, line in picked([fact[:2] for fact in facts], room).items()
+        if so_far.is_news(facts[place].topic, facts[place].text, as_sent=as_data(line))
+    ]
+    now = {fact.topic: fact.text for fact in facts}
+    ended = so_far.withdraw([key for key in covered if so_far.notes.get(key) != now.get(key)])
+    return [*(f"No longer so: {text}" for text in ended), *news]
+
+
+def _brief(context: TurnContext, subject: str) -> _Brief:
     world, place, target = context.world, here(context), target_of(context)
     people = company(context)
     named = {mention.entity_id for mention in Names(world).mentions(subject)}
@@ -34,16 +71,20 @@ def scene_facts(context: TurnContext, subject: str, room: int) -> list[str]:
     ranks |= dict.fromkeys(sorted(named), CLOSE)
     ranks |= {key: VITAL for key in (target and target.id, context.action.to) if key}
     lines = list(_whereabouts(context))
+    present = {world.player_id, *(person.id for person in people)}
     for key, rank in ranks.items():
         if key in world.entities:
-            lines += _record(world.entities[key], rank, context)
+            lines += _record(world.entities[key], rank, context, away=key not in present)
     lines += _bounds(context, set(ranks))
     lines += _bonds(world, set(ranks))
     lines += _loose_ends(context)
-    return pick(lines, room)
+    covered = {*_OF_THE_SCENE, *(f"{key}: {of}" for key in ranks for of in ("now", "dead"))}
+    covered |= {f"{key}: loop" for key, loop in world.open_loops.items() if loop.status != "open"}
+    covered |= {_NAMED} if context.plot.entering else set()
+    return _Brief(lines, covered)
 
 
-def _whereabouts(context: TurnContext) -> Iterator[Line]:
+def _whereabouts(context: TurnContext) -> Iterator[_Fact]:
     world, place = context.world, here(context)
     # A turn can leave some of its cast behind, or send them off. This is how it ends.
     living = [
@@ -51,101 +92,120 @@ def _whereabouts(context: TurnContext) -> Iterator[Line]:
         for person in company(context)
         if person.alive and (not place or person.location_id in (None, place.id))
     ]
-    where = f" at {the(place)}" if place else ""
-    yield VITAL, f"{world.player.name} is{where} {f'with {listed(living)}' if living else 'alone'}."
+    where = f" at {_the(place, context)}" if place else ""
+    whom = f"with {_listed(living, context)}" if living else "alone"
+    yield _Fact(VITAL, f"{world.player.name} is{where} {whom}.", "where")
     if time := time_of_day(world.starts_at, context.clock_seconds):
-        yield VITAL, f"It is {time}."
+        yield _Fact(VITAL, f"It is {time}.", "time")
     if shown := context.plot.shown:
         values = "; ".join(map(_value, shown))
-        yield VITAL, f"The game keeps count of these, and the prose cannot change them. {values}."
+        kept = f"The game keeps count of these, and the prose cannot change them. {values}."
+        yield _Fact(VITAL, kept, "values")
     if place and (loose := lying_about(context)):
-        yield USEFUL, f"Lying here: {listed(loose)}."
+        yield _Fact(USEFUL, f"Lying here: {_listed(loose, context)}.", "lying")
     if exits := ways_out(context):
-        yield USEFUL, f"The ways out lead to {listed(exits)}."
+        yield _Fact(USEFUL, f"The ways out lead to {_listed(exits, context)}.", "ways")
 
 
-def _bounds(context: TurnContext, in_play: set[str]) -> Iterator[Line]:
+def _bounds(context: TurnContext, in_play: set[str]) -> Iterator[_Fact]:
     """What this turn must not do."""
     world, plot, place = context.world, context.plot, here(context)
     if plot.entering:
         if back := world.entities.get(plot.returns_to or ""):
-            yield VITAL, f"The player has wandered off, and first comes back to {the(back)}."
+            strayed = f"The player has wandered off, and first comes back to {_the(back, context)}."
+            yield _Fact(VITAL, strayed, "return")
         if known := [each for each in company(context) if each.id in (context.met or ())]:
-            yield CLOSE, f"The player has met {listed(known)} already, so needs no introduction."
+            met = f"The player has met {_listed(known, context)} already, so needs no introduction."
+            yield _Fact(CLOSE, met)
         return
     if plot.stay and place:
-        yield VITAL, f"Whatever is tried, the player does not leave {the(place)} now."
+        order = f"Whatever is tried, the player does not leave {_the(place, context)} now."
+        yield _Fact(VITAL, order, "stay")
     if fixed := [item for item in lying_about(context) if item.fixed]:
-        yield CLOSE, f"Not to be moved or carried off: {listed(fixed)}."
-    in_play |= {item.id for item in lying_about(context)}
-    if kept := [world.entities[key] for key in plot.reserved if key in in_play]:
-        yield (
-            CLOSE,
-            f"Leave unexplored, with nothing new found and nothing ruled out: {listed(kept)}.",
-        )
+        yield _Fact(CLOSE, f"Not to be moved or carried off: {_listed(fixed, context)}.", "fixed")
+    near = {each.id for each in (*company(context), *lying_about(context), *filter(None, [place]))}
+    # Apart, so that what is near need not be said again whenever something else is named.
+    for topic, among in (("reserved", near), (_NAMED, in_play - near)):
+        if kept := [world.entities[key] for key in plot.reserved if key in among]:
+            order = "Leave unexplored, with nothing new found and nothing ruled out"
+            yield _Fact(CLOSE, f"{order}: {_listed(kept, context)}.", topic)
+
+
+def _the(entity: Entity, context: TurnContext) -> str:
+    return the(entity, context.manner.language)
+
+
+def _listed(entities: Iterable[Entity], context: TurnContext) -> str:
+    return listed(entities, language=context.manner.language)
 
 
 def _value(shown: Shown) -> str:
-    change = "" if shown.was is None else f" (it was {spell(shown.was)} before this turn)"
-    return f"{shown.label} is {spell(shown.value)}{change}"
+    def worded(value: Value) -> str:
+        return shown.names.get(spell(value), spell(value))
+
+    change = "" if shown.was is None else f" (it was {worded(shown.was)} before this turn)"
+    return f"{shown.label} is {worded(shown.value)}{change}"
 
 
-def _record(entity: Entity, rank: int, context: TurnContext) -> Iterator[Line]:
+def _record(entity: Entity, rank: int, context: TurnContext, *, away: bool) -> Iterator[_Fact]:
     world, name, listener = context.world, entity.name, context.action.to
     traits = [f"{key}: {value}" for key, value in (entity.facts | entity.details).items()]
     match entity:
         case Character():
             if not entity.alive:
-                yield VITAL, f"{name} is dead."
-            away = entity.id != world.player_id and entity not in company(context)
+                yield _Fact(VITAL, f"{name} is dead.", f"{entity.id}: dead")
             held = [] if away else world.items_at(entity.id)
             traits += [entity.physical_state, entity.emotional_state, "not here" if away else ""]
             seen = [item for item in held if is_seen(item, context)]
-            unseen = [item for item in held if item not in seen]
-            traits.append(f"carries {listed(seen)}" if seen else "")
-            traits.append(f"has {listed(unseen)} out of sight" if unseen else "")
+            unseen = [item for item in held if not is_seen(item, context)]
+            traits.append(f"carries {_listed(seen, context)}" if seen else "")
+            traits.append(f"has {_listed(unseen, context)} out of sight" if unseen else "")
         case Location():
             traits += [entity.atmosphere, *entity.features[-2 * _LATEST :]]
         case Item():
             keeper = world.entities.get(entity.place_id or "")
             near = keeper and world.location_of(entity.id) == world.player.location_id
             traits.append("used up" if entity.gone else "" if near or not keeper else "not here")
-            traits.append(f"in {the(keeper)}" if near and isinstance(keeper, Item) else "")
+            traits.append(
+                f"in {_the(keeper, context)}" if near and isinstance(keeper, Item) else ""
+            )
             traits.append(f"there are {entity.count}" if entity.count else "")
             if inside := [item for item in world.items_at(entity.id) if item.place_id == entity.id]:
-                traits.append(f"holds {listed(inside)}")
+                traits.append(f"holds {_listed(inside, context)}")
     # A line that began "Name:" would look like a speech, and be copied as one.
     if state := "; ".join(filter(None, traits)):
-        yield max(VITAL, rank - 1), f"About {name}, now: {state}"
+        yield _Fact(max(VITAL, rank - 1), f"About {name}, now: {state}", f"{entity.id}: now")
     # The player's own description is in the system prompt, where it is cached.
     if entity.description and entity.id != world.player_id:
-        yield rank, f"About {name}: {entity.description}"
+        yield _Fact(rank, f"About {name}: {entity.description}", f"{entity.id}: about")
     if isinstance(entity, Character) and entity.alive and (entity.id == listener or not away):
         yield from _mind(entity, rank)
     elif isinstance(entity, Character):
         learnt = (secret.text for secret in entity.secrets if secret.disclosed)
-        yield from ((rank, f"{name}'s secret, which the player has learnt: {x}") for x in learnt)
+        for text in learnt:
+            yield _Fact(rank, f"{name}'s secret, which the player has learnt: {text}")
 
 
-def _mind(character: Character, rank: int) -> Iterator[Line]:
+def _mind(character: Character, rank: int) -> Iterator[_Fact]:
     name = character.name
     for secret in character.secrets:
         if secret.disclosed:
-            yield rank, f"{name}'s secret, which the player has learnt: {secret.text}"
+            yield _Fact(rank, f"{name}'s secret, which the player has learnt: {secret.text}")
         elif secret.text:
-            yield rank, f"Known only to {name}, who guards it: {secret.text}"
+            yield _Fact(rank, f"Known only to {name}, who guards it: {secret.text}")
         if secret.cover and not secret.disclosed:
-            yield rank, f"What {name} lets people think: {secret.cover}"
+            yield _Fact(rank, f"What {name} lets people think: {secret.cover}")
     for verb, members in (
         ("wants", character.goals),
         ("believes", character.beliefs),
         ("has claimed, truly or not", character.claims),
     ):
         if members:
-            yield rank + 1, f"{name} {verb}: {' | '.join(members[-_LATEST:])}"
+            latest = " | ".join(members[-_LATEST:])
+            yield _Fact(rank + 1, f"{name} {verb}: {latest}", f"{character.id}: {verb}")
 
 
-def _bonds(world: World, among: set[str]) -> Iterator[Line]:
+def _bonds(world: World, among: set[str]) -> Iterator[_Fact]:
     for bond in world.relationships:
         if bond.character_a in among and bond.character_b in among:
             one, other = (world.entities[key].name for key in (bond.character_a, bond.character_b))
@@ -156,20 +216,22 @@ def _bonds(world: World, among: set[str]) -> Iterator[Line]:
                 f"as {other} sees it": bond.perspective_b,
             }
             said = "; ".join(f"{what}: {value}" for what, value in parts.items() if value)
-            yield USEFUL, f"Between {one} and {other}, {said}"
+            topic = f"{bond.character_a}: and {bond.character_b}"
+            yield _Fact(USEFUL, f"Between {one} and {other}, {said}", topic)
 
 
-def _loose_ends(context: TurnContext) -> Iterator[Line]:
+def _loose_ends(context: TurnContext) -> Iterator[_Fact]:
     world, weight = context.world, get_args(Importance).index
     loops = [loop for loop in world.open_loops.values() if loop.status == "open"]
     for loop in sorted(loops, key=lambda loop: weight(loop.importance))[: -_LATEST - 1 : -1]:
-        yield USEFUL if weight(loop.importance) > 1 else SPARE, f"Unresolved: {loop.description}"
+        rank = USEFUL if weight(loop.importance) > 1 else SPARE
+        yield _Fact(rank, f"Unresolved: {loop.description}", f"{loop.id}: loop")
     for text in list(world.happenings.values())[: -_LATEST - 1 : -1]:
-        yield SPARE, f"Told earlier, and not to be told again: {text}"
+        yield _Fact(SPARE, f"Told earlier, and not to be told again: {text}")
     for decision in reversed(context.plot.decisions):
         if decision.relevant:
             chosen = f"The player chose: {sentence(decision.label)} {decision.consequence}"
-            yield CLOSE if context.plot.entering else SPARE, chosen.strip()
+            yield _Fact(CLOSE if context.plot.entering else SPARE, chosen.strip())
 
 
 def reminders(recalled: Iterable[Recollection], subject: str, room: int) -> list[str]:
@@ -196,11 +258,13 @@ def _excerpt(text: str, subject: str, tokens: int) -> str:
     return excerpt
 
 
-def corrections(findings: Sequence[Finding], world: World, room: int) -> list[str]:
+def corrections(
+    findings: Sequence[Finding], world: World, room: int, language: str = ""
+) -> list[str]:
     lines = []
     for finding in findings:
         entity = world.entities.get(finding.entity_id or "")
-        who = the(entity) if entity else "someone in it"
+        who = the(entity, language) if entity else "someone in it"
         truth = {
             "plot_conflict": f"The story still needs {who}.",
             "unwitnessed_knowledge": sentence(f"{who} could not have known that"),

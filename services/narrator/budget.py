@@ -49,6 +49,11 @@ def clip(text: str, tokens: int) -> str:
 
 def pick(ranked: Sequence[tuple[int, str]], room: int) -> list[str]:
     """As many lines as fit, taken from the lowest rank up, and returned in their own order."""
+    return list(picked(ranked, room).values())
+
+
+def picked(ranked: Sequence[tuple[int, str]], room: int) -> dict[int, str]:
+    """The same, by their places among the ranked."""
     chosen = {}
     longest = room // 2
     for place, (_, line) in sorted(enumerate(ranked), key=lambda entry: entry[1][0]):
@@ -56,7 +61,7 @@ def pick(ranked: Sequence[tuple[int, str]], room: int) -> list[str]:
         if estimate_tokens(line) < room:
             chosen[place] = line
             room -= estimate_tokens(line) + 1
-    return [chosen[place] for place in sorted(chosen)]
+    return dict(sorted(chosen.items()))
 
 
 def squeezed(messages: Sequence[ChatMessage], room: int) -> list[ChatMessage]:

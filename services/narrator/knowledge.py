@@ -5,6 +5,8 @@
 - A turn addressed to a character knows no one else's mind, and nothing of the plot.
 """
 
+from hashlib import sha256
+
 from fablewire.narrator.surroundings import company
 from fablewire.shared.api.context import Plot, TurnContext
 from fablewire.shared.api.turns import Finding
@@ -43,6 +45,11 @@ def _among(context: TurnContext) -> World:
         if each.secrets and each.id not in near and each.id != world.player_id
     }
     return world.but(entities=world.entities | away)
+
+
+def guarded(world: World) -> tuple[str, ...]:
+    """Digests of the secrets in a knowable world, to tell later if a prompt may still be shown."""
+    return tuple(sorted(sha256(text.encode()).hexdigest()[:12] for text in _secrets(world)))
 
 
 def _secrets(world: World) -> set[str]:

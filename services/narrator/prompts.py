@@ -1,17 +1,19 @@
 """The narrator's prompts, each fitted to the window.
 
-What seldom changes comes first, so that providers can cache it: the rules, the story and its lore,
-then the summary, then past turns. All that is new in a turn is in the last message.
+What seldom changes comes first, so that servers can cache it: the rules, the story and its lore,
+then the summary, then past turns as they were sent. The last message has only what is new.
 """
 
 from collections.abc import Sequence
-from typing import Final
+from functools import partial
+from typing import Final, NamedTuple
 
-from fablewire.narrator.briefing import corrections, reminders, scene_facts
+from fablewire.narrator._conversation import Conversation
+from fablewire.narrator.briefing import corrections, reminders, scene_news
 from fablewire.narrator.budget import Window, clip, cost, pick, squeezed
 from fablewire.narrator.classify import classify_turn
 from fablewire.narrator.intent import intent_of
-from fablewire.narrator.knowledge import knowable
+from fablewire.narrator.knowledge import guarded, knowable
 from fablewire.narrator.outline import Cue, follows_the_plot
 from fablewire.narrator.script import as_script
 from fablewire.narrator.surroundings import company
@@ -19,7 +21,7 @@ from fablewire.narrator.telling import text_of
 from fablewire.narrator.thread import action_line, as_data, due_for_summary, exchanges, latest
 from fablewire.narrator.wording import span, the
 from fablewire.shared.api.context import PastTurn, Recollection, Thread, TurnContext
-from fablewire.shared.api.turns import Action, ChatMessage
+from fablewire.shared.api.turns import Action, ChatMessage, Sequel
 from fablewire.shared.domain.playbook import Manner
 from fablewire.shared.domain.world import Entity
 from fablewire.shared.language._tags import english_name
@@ -37,6 +39,8 @@ _NOTES: Final = 0.05
 """For each of the short lists: corrections, arcs, choices."""
 _THIS_TURN: Final = 0.22
 """Kept free of the thread, for the last message and for turns told while a summary is written."""
+_ONE_MORE_TURN: Final = 0.07
+"""A conversation that leaves less than this is begun afresh."""
 _RECOLLECTIONS: Final = 12
 
 
@@ -46,11 +50,27 @@ def wanted(window: Window, action: Action, elapsed_seconds: int) -> Wanted:
         thread_chars=window.prompt * 3,
         recollections=_RECOLLECTIONS,
         likely_query=action.text if action.kind in ("text", "click") else "",
+        last_prompt=True,
     )
 
 
 def _fill(manner: Manner, name: str, /, **values: object) -> str:
     return render("fablewire.narrator", name, manner.prompts, **values)
+
+
+class Prompt(NamedTuple):
+    messages: list[ChatMessage]
+    sequel: Sequel | None
+    """All but the reply. None if no later prompt may go on from this one."""
+
+    @property
+    def directions(self) -> str:
+        """What a weak model may recite: all that it was told, in this turn and earlier ones."""
+        return "\n".join(each.content for each in self.messages if each.role == "user")
+
+
+def _message(scene: str, direction: str) -> ChatMessage:
+    return ChatMessage(role="user", content=f"{scene}\n\n{direction}".strip())
 
 
 class Prompter:
@@ -63,7 +83,7 @@ class Prompter:
         self._system = self._system_message()
         self._usual_room = window.prompt - cost([self._system]) - window.share(_THIS_TURN)
         room = max(self._usual_room, window.share(_THIS_TURN))
-        self._thread = exchanges(context.thread.turns, context.world, room)
+        self._thread = exchanges(context.thread.turns, context.world, room, context.manner.language)
 
     @property
     def summarise_through(self) -> PastTurn | None:
@@ -75,23 +95,58 @@ class Prompter:
         self, cues: Sequence[Cue], *, before: str = "", after: str = "", absent: bool = False
     ) -> list[ChatMessage]:
         """Asks for the prose of some cues, which goes between two other parts of the turn."""
-        context, window = self._context, self._window
+        return self.ask(cues, before=before, after=after, absent=absent).messages
+
+    def ask(self, cues: Sequence[Cue], *, before: str, after: str, absent: bool) -> Prompt:
+        context, window, secrets = self._context, self._window, guarded(self._context.world)
         before, after = (clip(text, window.share(_SCENE)) for text in (before, after))
-        if follows_the_plot(context):
-            direction = self._passage(cues, before, after)
-        else:
-            direction = "\n".join(filter(None, (self._free_play(cues, absent), self._judge())))
-        if note := context.action.note:
-            direction += "\n\n" + _fill(context.manner, "note", note=as_data(note))
+        direct = partial(self._directions, cues, before, after, absent)
         subject = " ".join([context.action.text, *(cue.text for cue in cues)])
+        last_prompt = context.thread.last_prompt
+        so_far = Conversation.going_on_from(last_prompt, self._system, self._thread, secrets)
+        messages = None
+        if so_far and cost(so_far.messages) <= window.share(1 - _ONE_MORE_TURN):
+            last = _message(self._scene(subject, window.prompt, so_far), direct(so_far))
+            messages = [*so_far.messages, last]
+        if not (so_far and messages) or cost(messages) > window.prompt:
+            so_far = Conversation()
+            messages = self._afresh(direct(so_far), subject, so_far)
+        fitted = squeezed(messages, window.prompt)
+        sequel = Sequel(
+            reply="",
+            since=so_far.since,
+            number=context.number,
+            audience=context.thread.audience,
+            secrets=secrets,
+            notes=so_far.notes,
+        )
+        # A note is for this telling alone, and a prompt that was cut may lack what its notes say.
+        return Prompt(fitted, sequel if fitted == messages and not context.action.note else None)
+
+    def _afresh(self, direction: str, subject: str, begun: Conversation) -> list[ChatMessage]:
+        window = self._window
         # The latest turn comes before any of canon's share.
         spare = window.prompt - cost([self._system]) - estimate_tokens(direction)
         spare -= sum(each.tokens for each in self._thread[-1:])
-        scene = self._scene(subject, spare)
-        last = ChatMessage(role="user", content=f"{scene}\n\n{direction}".strip())
+        last = _message(self._scene(subject, spare, begun), direction)
         shown = latest(self._thread, window.prompt - cost([self._system, last]))
-        past = [message for each in shown for message in each.messages]
-        return squeezed([self._system, *past, last], window.prompt)
+        begun.since = shown[0].turn.number if shown else self._context.number
+        return [self._system, *(message for each in shown for message in each.messages), last]
+
+    def _directions(
+        self, cues: Sequence[Cue], before: str, after: str, absent: bool, so_far: Conversation
+    ) -> str:
+        context = self._context
+        if follows_the_plot(context):
+            # A passage has numbered lines and bounds of its own, which would be taken for these.
+            so_far.withdraw(["bounds", "triggers"])
+            direction = self._passage(cues, before, after, so_far)
+        else:
+            parts = (self._free_play(cues, absent, so_far), self._judge(so_far))
+            direction = "\n".join(filter(None, parts))
+        if note := context.action.note:
+            direction += "\n\n" + _fill(context.manner, "note", note=as_data(note))
+        return direction
 
     def invention(self, name: str, kind: str | None) -> list[ChatMessage]:
         """Asks what something is like. `kind` is None if canon does not have it at all."""
@@ -101,7 +156,7 @@ class Prompter:
             context.manner,
             "invention",
             **self._story(),
-            scene=self._scene(name, window.prompt // 3),
+            scene=self._scene(name, window.prompt // 3, Conversation()),
             lately=clip(told, window.share(_SCENE)),
             name=as_data(name),
             kind=kind,
@@ -135,31 +190,40 @@ class Prompter:
         )
         return ChatMessage(role="system", content=text)
 
-    def _scene(self, subject: str, spare: int) -> str:
+    def _scene(self, subject: str, spare: int, so_far: Conversation) -> str:
         context, window = self._context, self._window
+        if "scene" in context.manner.prompts:
+            # An author's template may take what it is given for the whole scene.
+            so_far = Conversation()
         scene_share = _SCENE_OF_A_PASSAGE if follows_the_plot(context) else _SCENE
         wished = window.share(scene_share + _RECALL + 2 * _NOTES)
         scale = max(0, min(1, spare / wished))
-        facts = scene_facts(context, subject, window.share(scene_share * scale))
-        said = "\n".join([*self._lore, *facts])
-        in_view = {each.turn.id for each in latest(self._thread, spare - wished)}
+        facts = scene_news(context, subject, window.share(scene_share * scale), so_far)
+        said = "\n".join([*self._lore, so_far.text, *facts])
+        shown = self._thread if so_far.messages else latest(self._thread, spare - wished)
+        in_view = {each.turn.id for each in shown if each.turn.number >= so_far.since}
         recalled = [each for each in context.recalled if not _repeats(each, said, in_view)]
-        notes = window.share(_NOTES * scale)
+        reminded = map(as_data, reminders(recalled, subject, window.share(_RECALL * scale)))
         return _fill(
             context.manner,
             "scene",
+            goes_on=bool(so_far.messages),
             facts=[as_data(line) for line in facts],
-            recalled=[
-                as_data(line)
-                for line in reminders(recalled, subject, window.share(_RECALL * scale))
-            ],
-            corrections=corrections(context.findings, context.world, notes),
+            recalled=[line for line in reminded if line not in said],
+            corrections=corrections(
+                context.findings,
+                context.world,
+                window.share(_NOTES * scale),
+                context.manner.language,
+            ),
             clock=span(context.clock_seconds),
         )
 
-    def _passage(self, cues: Sequence[Cue], before: str, after: str) -> str:
+    def _passage(self, cues: Sequence[Cue], before: str, after: str, so_far: Conversation) -> str:
         context, plot = self._context, self._context.plot
         last = not after
+        # With no model to sketch it, an arc is made of the beats' own summaries.
+        told = "\n".join([so_far.text, *(b.summary for r in plot.readings for b in r.beats)])
         arcs = [
             f"{context.world.entities[arc.entity_id].name}, {stage}: {text}"
             for arc in plot.arcs
@@ -169,7 +233,7 @@ class Prompter:
                 *(("who turns here", pivot) for pivot in arc.pivots),
                 ("by the end", arc.end),
             )
-            if text
+            if not all(part.strip() in told for part in text.split("…"))
         ]
         return _fill(
             context.manner,
@@ -184,7 +248,7 @@ class Prompter:
             pace=[b.scene_type for each in plot.readings for b in each.beats if b.scene_type],
         )
 
-    def _free_play(self, cues: Sequence[Cue], absent: bool) -> str:
+    def _free_play(self, cues: Sequence[Cue], absent: bool, so_far: Conversation) -> str:
         context, world = self._context, self._context.world
         listener = next((c for c in company(context) if c.id == context.action.to), None)
         # A click speaks a line, which may be a look or a question.
@@ -192,25 +256,35 @@ class Prompter:
         elapsed = classify_turn(context).time_elapsed
         needed = [item for item in world.items_at(world.player_id) if item.essential]
         read = [beat.summary for reading in context.plot.readings for beat in reading.beats]
+        direction, must_keep = (
+            self._direction(cues),
+            self._notes([self._the(item) for item in needed]),
+        )
+        brink = next((c.label for c in context.plot.choices if c.id == context.action.means), "")
+        bounds = repr((brink or direction["choices"], direction["must_survive"], must_keep))
         return _fill(
             context.manner,
             "free_play",
-            **self._direction(cues),
+            **direction,
+            bounds_stand=not so_far.is_news("bounds", bounds),
             situation=clip(read[-1], self._window.share(_NOTES / 2)) if read else "",
             listener=self._the(listener) if listener and listener.alive else "",
             private=context.action.private,
             looking=intent_of(spoken).verb == "look",
             absent=absent,
-            brink=next((c.label for c in context.plot.choices if c.id == context.action.means), ""),
+            brink=brink,
             takes=span(elapsed) if elapsed else "",
-            must_keep=self._notes([self._the(item) for item in needed]),
+            must_keep=must_keep,
         )
 
-    def _judge(self) -> str:
+    def _judge(self, so_far: Conversation) -> str:
         triggers = self._context.plot.triggers
         longest = self._window.share(_SCENE) // max(1, len(triggers))
         shown = [each.but(words=clip(each.words, max(longest, 12))) for each in triggers]
-        return _fill(self._context.manner, "judge", triggers=shown) if shown else ""
+        if not shown:
+            return ""
+        stands = not so_far.is_news("triggers", repr([(t.number, t.words) for t in shown]))
+        return _fill(self._context.manner, "judge", triggers=shown, list_stands=stands)
 
     def _direction(self, cues: Sequence[Cue]) -> dict[str, object]:
         context, world = self._context, self._context.world
@@ -221,7 +295,7 @@ class Prompter:
         # A beat may be pages long, but every one of them has to be there.
         longest = self._window.share(0.5) // len(cues)
         return {
-            "action": action_line(context.action, world),
+            "action": action_line(context.action, world, context.manner.language),
             "cues": [
                 {
                     "kind": cue.injection.awareness if cue.injection else cue.kind,

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Final
 
@@ -11,6 +12,7 @@ from fablewire.narrator._breaker import Breaker
 from fablewire.narrator.budget import Window
 from fablewire.narrator.classify import wanted_plainly
 from fablewire.narrator.live import LiveTurn, TurnOver
+from fablewire.narrator.outline import outline
 from fablewire.narrator.prompts import Prompter, wanted
 from fablewire.narrator.screen import Blocked
 from fablewire.narrator.teller import Teller, summarise
@@ -21,16 +23,18 @@ from fablewire.shared.bus import Bus
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.messages.narration import (
     CheckAction,
+    ForeseeTurn,
     GetThread,
     KeepPrepared,
     KeepSummary,
     NarrateTurn,
     PrepareReplies,
     PreviewTurn,
+    ReadAhead,
     SummariseThread,
     Wanted,
 )
-from fablewire.shared.model import Model, ModelError
+from fablewire.shared.model import Bill, Model, ModelError
 from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.process import metrics
 from fablewire.shared.prompts import composed
@@ -71,7 +75,13 @@ class NarratorService:
             watches = (self._cancellations.follow(), self._model.keep_probing())
             self._watchers = [asyncio.create_task(watch) for watch in watches]
         await self._bus.serve(
-            [self.narrate_turn, self.prepare_replies, self.summarise_thread, self.check_action]
+            [
+                self.narrate_turn,
+                self.prepare_replies,
+                self._read_ahead,
+                self.summarise_thread,
+                self.check_action,
+            ]
         )
 
     async def close(self) -> None:
@@ -101,10 +111,18 @@ class NarratorService:
                 await self._tend_thread(playthrough_id, context)
 
     async def prepare_replies(self, command: PrepareReplies) -> None:
-        if self._model is None or self._model.is_open:
-            return
-        work = asyncio.create_task(self._prepare_in_order(self._model, command))
-        in_hand = self._preparing[command.playthrough_id]
+        if self._model and not self._model.is_open:
+            work = self._prepare_in_order(self._model, command)
+            await self._until_they_act(command.playthrough_id, work)
+
+    async def _read_ahead(self, command: ReadAhead) -> None:
+        if self._model and not self._model.is_open:
+            work = self._send_next_prompt(self._model, command.playthrough_id)
+            await self._until_they_act(command.playthrough_id, work)
+
+    async def _until_they_act(self, playthrough_id: str, job: Coroutine[None, None, None]) -> None:
+        work = asyncio.create_task(job)
+        in_hand = self._preparing[playthrough_id]
         in_hand.add(work)
         try:
             await asyncio.wait([work])
@@ -112,7 +130,7 @@ class NarratorService:
             work.cancel()
             in_hand.remove(work)
             if not in_hand:
-                del self._preparing[command.playthrough_id]
+                del self._preparing[playthrough_id]
         if not work.cancelled():
             work.result()
 
@@ -147,6 +165,19 @@ class NarratorService:
                 await self._bus.send(
                     SummariseThread(playthrough_id=playthrough_id, through_turn_id=turn.id)
                 )
+
+    async def _send_next_prompt(self, model: Model, playthrough_id: str) -> None:
+        needs = self._wanted(Action(kind="text")).but(recollections=0)
+        try:
+            context = await self._bus.ask(ForeseeTurn(playthrough_id=playthrough_id, wanted=needs))
+            if context and context.may_spend:
+                prompt = await composed(
+                    context.manner.prompts,
+                    lambda: Prompter(context, self._window).narration(outline(context)),
+                )
+                await model.read_ahead(prompt, bill=Bill(context.account))
+        except (ModelError, Unavailable) as error:
+            log.info("gave up reading ahead", reason=str(error))
 
     async def _prepare_in_order(self, model: Model, command: PrepareReplies) -> None:
         actions = [Action(kind="choice", choice_id=offer.id) for offer in command.choices]

@@ -17,13 +17,13 @@ from fablewire.narrator.invention import Invention, gap_in_canon, invention_of
 from fablewire.narrator.judging import Judge
 from fablewire.narrator.outline import Cue, outline
 from fablewire.narrator.plain import tell_plainly
-from fablewire.narrator.prompts import Prompter, summary_prompt, summary_tokens
+from fablewire.narrator.prompts import Prompt, Prompter, summary_prompt, summary_tokens
 from fablewire.narrator.screen import Chunks, Screen
 from fablewire.narrator.script import is_echo, without_echoes
 from fablewire.narrator.telling import PARAGRAPH, Telling, text_of
 from fablewire.narrator.wording import key_words
 from fablewire.shared.api.context import TurnContext
-from fablewire.shared.api.turns import ChatMessage, DialogueChunk
+from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.api.usage import Purpose
 from fablewire.shared.domain import canon
 from fablewire.shared.domain.prose import sentence_ends
@@ -100,7 +100,7 @@ class Teller:
             templates, partial(Prompter, context.but(world=world), self.window)
         )
         parts = [list(run) for _, run in groupby(outline(context), lambda cue: cue.kind == "fixed")]
-        draft = _Draft(listener)
+        draft, sequel, replied = _Draft(listener), None, 0
         for cues, following in zip(parts, [*parts[1:], []], strict=False):
             draft.start_paragraph()
             if not needs_writing(cues):
@@ -109,17 +109,17 @@ class Teller:
             before, after = text_of(draft.chunks).strip(), _verbatim(following)
             prompt = await composed(
                 templates,
-                partial(
-                    prompter.narration, cues, before=before, after=after, absent=invention.absent
-                ),
+                partial(prompter.ask, cues, before=before, after=after, absent=invention.absent),
             )
-            prose = await self._write(prompt, draft)
+            prose, reply = await self._write(prompt, draft)
+            sequel, replied = prompt.sequel and prompt.sequel.but(reply=reply), len(draft.chunks)
             for cue in cues:
                 if cue.injection and not _tells(prose, cue.text):
                     draft.add(PARAGRAPH + cue.text)
-        return Telling(
-            tuple(draft.chunks), invention.changes, invention.audit_tags, tuple(draft.marks)
-        )
+        if sequel:
+            sequel = sequel.but(reply=sequel.reply + text_of(draft.chunks[replied:]))
+        chunks, marks = tuple(draft.chunks), tuple(draft.marks)
+        return Telling(chunks, invention.changes, invention.audit_tags, marks, sequel=sequel)
 
     def _purpose(self, live: Purpose) -> Purpose:
         return "prepared_reply" if self._ahead else live
@@ -154,10 +154,11 @@ class Teller:
         await self._screen().check(*invention.texts)
         return invention
 
-    async def _write(self, prompt: Sequence[ChatMessage], draft: _Draft) -> str:
+    async def _write(self, prompt: Prompt, draft: _Draft) -> tuple[str, str]:
+        """The prose, and the reply as later prompts are to have it."""
         limit = self.window.reply
         reply = self._model.stream(
-            prompt, purpose=self._purpose("narration"), bill=self.bill, max_tokens=limit
+            prompt.messages, purpose=self._purpose("narration"), bill=self.bill, max_tokens=limit
         )
         triggers = self._context.plot.triggers
         new_reader = partial(ReplyReader, self._context.world, max_tokens=limit, triggers=triggers)
@@ -173,14 +174,14 @@ class Teller:
         if held := judge.finish():
             draft.listener(await reader.read(Piece(held, piece.truncated)))
         rest, whole = await reader.finish()
-        if is_echo(text_of(whole), prompt[-1].content):
+        if is_echo(text_of(whole), prompt.directions):
             raise ModelError("empty", "The model's reply only recited its directions.")
         draft.listener(rest)
         # A weak model may recite its directions. That is known only once a line is whole.
-        whole = without_echoes(whole, prompt[-1].content)
+        whole = without_echoes(whole, prompt.directions)
         draft.chunks += whole
         draft.marks += reader.marks
-        return text_of(whole)
+        return text_of(whole), reader.as_written(whole)
 
 
 def needs_writing(cues: Sequence[Cue]) -> bool:

@@ -26,6 +26,7 @@ from fablewire.shared.api.turns import (
     SceneEdge,
     SceneNode,
     SceneTree,
+    Sequel,
     Take,
 )
 from fablewire.shared.domain import canon
@@ -43,6 +44,8 @@ class Telling:
     audit_tags: tuple[str, ...] = ()
     marks: tuple[Mark, ...] = ()
     needs_reading: bool = True
+    sequel: Sequel | None = None
+    """To the last prompt that was sent."""
 
 
 def text_of(chunks: Iterable[DialogueChunk]) -> str:
@@ -81,6 +84,7 @@ def take_of(telling: Telling, context: TurnContext, bill: Bill, *, degraded: boo
     after = _after(context, telling.changes)
     clickables = find_clickables(text_of(telling.chunks), telling.marks, after)
     significant = classification.mode == "significant"
+    last_sent = [sent.but(sequel=telling.sequel) for sent in bill.prompts[-1:]]
     return Take(
         dialogue_chunks=merged(telling.chunks),
         mutation_batch=MutationBatch(mutations=telling.changes, audit_tags=telling.audit_tags),
@@ -91,7 +95,7 @@ def take_of(telling: Telling, context: TurnContext, bill: Bill, *, degraded: boo
         usage=bill.usage,
         needs_reading=telling.needs_reading,
         injections_told=tuple(injection.id for injection in context.injections),
-        prompts=tuple(bill.prompts),
+        prompts=(*bill.prompts[:-1], *last_sent),
     )
 
 

@@ -36,22 +36,24 @@ def as_data(text: str) -> str:
     return _OUR_TAG.sub("‹", text)
 
 
-def action_line(action: Action, world: World) -> str:
+def action_line(action: Action, world: World, language: str = "") -> str:
     if action.kind not in ("choice", "click", "text"):
         return "The story begins." if action.kind == "opening" else "The story goes on."
     listener = world.entities.get(action.to or "") if action.kind == "text" else None
     # All of it is inside the tag, so that a model's echo of it is dropped whole.
     manner = "privately_to" if action.private else "to"
-    whom = f' {manner}="{as_data(the(listener))}"' if listener else ""
+    whom = f' {manner}="{as_data(the(listener, language))}"' if listener else ""
     return f"<action{whom}>{as_data(action.text)}</action>"
 
 
-def exchanges(turns: Sequence[PastTurn], world: World, room: int) -> list[Exchange]:
+def exchanges(
+    turns: Sequence[PastTurn], world: World, room: int, language: str = ""
+) -> list[Exchange]:
     """No turn is given so much of the room that it could not be shown beside another."""
     told = []
     for turn in turns:
         if turn.dialogue_chunks:
-            asked = clip(action_line(turn.action, world), room // 6)
+            asked = clip(action_line(turn.action, world, language), room // 6)
             prose = clip(as_script(turn.dialogue_chunks, world.entities), room // 2)
             pair = (
                 ChatMessage(role="user", content=asked),

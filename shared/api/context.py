@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer, Shown
+from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer, SentPrompt, Shown
 from fablewire.shared.api.usage import Account
 from fablewire.shared.domain.changes import Change
 from fablewire.shared.domain.playbook import Beat, Ending, Injection, Manner, Passage
@@ -86,6 +86,10 @@ class Thread(Record):
     summary_through: int = 0
     """The number of the last turn that the summary covers."""
     turns: tuple[PastTurn, ...] = ()
+    audience: str = ""
+    """Stands for who is listening and what is kept from them."""
+    last_prompt: SentPrompt | None = None
+    """The latest on the branch that was for this audience, and can be gone on from."""
 
 
 class Recollection(Record):
@@ -106,7 +110,7 @@ class TurnContext(Record):
     clock_seconds: int = 0
     present: tuple[str, ...] = ()
     """The living characters in the scene, the player among them."""
-    met: tuple[str, ...] | None = None
+    met: frozenset[str] | None = None
     """What the player had come across before this turn. None: all of it."""
     plot: Plot = Plot()
     thread: Thread = Thread()

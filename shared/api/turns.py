@@ -155,10 +155,25 @@ class ChatMessage(Record):
     content: str
 
 
+class Sequel(Record):
+    """What a later prompt needs, to go on from one that told a turn."""
+
+    reply: str
+    since: int
+    number: int
+    """These two number the first and last turns that the prompt and its reply tell."""
+    audience: str
+    secrets: tuple[str, ...] = ()
+    """Digests of those that it may hold."""
+    notes: dict[str, str] = Field(default_factory=dict)
+    """The last that it says on each topic."""
+
+
 class SentPrompt(Record):
     purpose: Purpose
     messages: tuple[ChatMessage, ...]
     usage: Usage = Usage()
+    sequel: Sequel | None = optional(None)
 
 
 class Take(NarratorOutput):

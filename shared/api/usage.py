@@ -4,7 +4,9 @@ from typing import Literal
 
 from fablewire.shared.schema import Record
 
-Purpose = Literal["narration", "invention", "extraction", "summary", "prepared_reply", "polish"]
+Purpose = Literal[
+    "narration", "invention", "extraction", "summary", "prepared_reply", "polish", "read_ahead"
+]
 
 
 class Usage(Record):

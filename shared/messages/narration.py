@@ -31,6 +31,7 @@ class Wanted(Record):
     recollections: int = 0
     likely_query: str = ""
     """What recall will be asked, if the action alone says. It is embedded during the claim."""
+    last_prompt: bool = False
 
 
 class NarrateTurn(Command):
@@ -120,6 +121,25 @@ class PreviewTurn(Query[TurnContext | None]):
     playthrough_id: str
     parent_id: str
     action: Action
+    wanted: Wanted
+
+
+class ReadAhead(Command):
+    """Have the model's server read as much of the next prompt as is known."""
+
+    to: ClassVar[Service] = "narrator"
+    lane: ClassVar[Lane] = "background"
+    playthrough_id: str
+
+
+class ForeseeTurn(Query[TurnContext | None]):
+    """The context that a typed action would have, but for its words.
+
+    None if the player has acted already, the story is over, or memory is too busy.
+    """
+
+    priority: ClassVar[Priority] = "last"
+    playthrough_id: str
     wanted: Wanted
 
 

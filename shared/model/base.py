@@ -94,6 +94,10 @@ class Model(ABC):
         a `ModelError`.
         """
 
+    async def read_ahead(self, messages: Sequence[ChatMessage], *, bill: Bill) -> None:
+        """Has the server read a prompt, so that one that starts alike is answered sooner."""
+        return
+
     @abstractmethod
     async def close(self) -> None: ...
 

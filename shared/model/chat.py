@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any, Final
 
@@ -13,6 +14,7 @@ import structlog
 from fablewire.shared.api.turns import ChatMessage, SentPrompt
 from fablewire.shared.api.usage import Purpose, Reservation, Spend, Usage
 from fablewire.shared.model._dialects import ending_of
+from fablewire.shared.model._line import Line, Rank
 from fablewire.shared.model._prose import Prose
 from fablewire.shared.model.base import (
     Bill,
@@ -32,6 +34,7 @@ from fablewire.shared.model.spending import OnReserve, OnSpend, SpendReporter, r
 from fablewire.shared.process import metrics
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
+from fablewire.shared.stream import EventStream
 
 log = structlog.get_logger()
 
@@ -56,6 +59,7 @@ class ChatModel(Model):
         *,
         has_live_calls: bool,
         on_reserve: OnReserve | None = None,
+        events: EventStream | None = None,
     ) -> None:
         self.name = name
         self._settings = settings
@@ -65,6 +69,10 @@ class ChatModel(Model):
         self._on_reserve = on_reserve if is_budgeted else None
         count = settings.model_concurrency
         self._slots = Slots(count, kept_for_live=(count + 2) // 4 if has_live_calls else 0)
+        self._line = None
+        if events and settings.model_slots:
+            url = settings.model_url or ""
+            self._line = Line(events, url, settings.model_slots, settings.lease_seconds)
         self._fallbacks: dict[str, tuple[Format, float]] = {}
         self._warned_of_truncation = False
         self._reasons = False
@@ -99,7 +107,19 @@ class ChatModel(Model):
     def stream(
         self, messages: Sequence[ChatMessage], *, purpose: Purpose, bill: Bill, max_tokens: int
     ) -> AsyncGenerator[Piece, None]:
-        return self._reply(Call(messages, max_tokens), purpose, bill)
+        return self._in_line(Call(messages, max_tokens), purpose, bill)
+
+    async def read_ahead(self, messages: Sequence[ChatMessage], *, bill: Bill) -> None:
+        async def unheeded(call: Call) -> AsyncGenerator[Piece, None]:
+            async for _ in self._server.deltas(call):
+                pass
+            yield Piece("")
+
+        async def read() -> None:
+            call = Call(messages, max_tokens=1)
+            await whole_reply(self._pieces(call, unheeded(call), "read_ahead", bill))
+
+        await (self._line.in_turn(Rank.READ_AHEAD, read) if self._line else read())
 
     async def ask(
         self,
@@ -146,6 +166,8 @@ class ChatModel(Model):
                 return value
 
     async def close(self) -> None:
+        if self._line:
+            await self._line.close()
         if self._spends:
             await self._spends.close()
         await self._server.close()
@@ -160,7 +182,7 @@ class ChatModel(Model):
         while True:
             call = Call(question.prompt(form), max_tokens, question.response_format(form))
             try:
-                reply = await whole_reply(self._reply(call, purpose, bill))
+                reply = await whole_reply(self._in_line(call, purpose, bill))
                 break
             except FormatRejected as rejection:
                 form, reason = FORMATS[FORMATS.index(form) + 1], reason or str(rejection)
@@ -171,6 +193,20 @@ class ChatModel(Model):
         elif form == "json_schema" and not reply.text.startswith("{"):
             self._ignores_schemas = True
         return reply
+
+    def _in_line(self, call: Call, purpose: Purpose, bill: Bill) -> AsyncGenerator[Piece, None]:
+        reply = partial(self._reply, call, purpose, bill)
+
+        async def first(line: Line) -> AsyncGenerator[Piece, None]:
+            with line.join(Rank.PLAYER):
+                async with aclosing(reply()) as pieces:
+                    async for piece in pieces:
+                        yield piece
+
+        async def later(line: Line) -> AsyncGenerator[Piece, None]:
+            yield await line.in_turn(Rank.BACKGROUND, lambda: whole_reply(reply()))
+
+        return (first if purpose in _LIVE else later)(self._line) if self._line else reply()
 
     async def _reply(self, call: Call, purpose: Purpose, bill: Bill) -> AsyncGenerator[Piece, None]:
         """The call's pieces. If reasoning crowds the reply out, it is made again with more room."""
@@ -239,7 +275,7 @@ class ChatModel(Model):
             id=spend.id,
             account=spend.account,
             tokens=prompt + call.max_tokens,
-            optional=spend.purpose == "prepared_reply",
+            optional=spend.purpose in ("prepared_reply", "read_ahead"),
         )
         return reserved(reservation, self._on_reserve, self._settings.lease_seconds)
 

@@ -5,6 +5,7 @@ from typing import Literal
 from fablewire.shared.model.base import Model
 from fablewire.shared.model.spending import OnReserve, OnSpend
 from fablewire.shared.settings import Settings
+from fablewire.shared.stream import EventStream
 
 
 def open_model(
@@ -12,8 +13,12 @@ def open_model(
     service: Literal["polish", "narrator", "extractor"],
     on_spend: OnSpend | None = None,
     on_reserve: OnReserve | None = None,
+    events: EventStream | None = None,
 ) -> Model | None:
-    """The service's model, or None if none is set. Nothing is contacted until it is called."""
+    """The service's model, or None if none is set. Nothing is contacted until it is called.
+
+    With `events`, its calls take their place in the line for a server that has few slots.
+    """
     name = settings.model_for(service)
     if name is None:
         return None
@@ -22,5 +27,10 @@ def open_model(
 
     own = settings.for_service(service)
     return ChatModel(
-        name, own, on_spend, has_live_calls=service == "narrator", on_reserve=on_reserve
+        name,
+        own,
+        on_spend,
+        has_live_calls=service == "narrator",
+        on_reserve=on_reserve,
+        events=events,
     )

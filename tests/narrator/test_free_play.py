@@ -272,7 +272,7 @@ async def test_the_narrator_is_told_what_to_leave_alone_and_no_absent_secret(
     play = await with_a_model()
     await play.say("Tell me what Edmund INKED, and about the long clock")
     prompt = scripted_model.requests[-1].text
-    (line,) = (line for line in prompt.splitlines() if line.startswith("Leave unexplored"))
+    line = " ".join(line for line in prompt.splitlines() if line.startswith("Leave unexplored"))
     assert (
         "the long clock" in line and "He gives it up" not in prompt and "He INKED it" not in prompt
     )

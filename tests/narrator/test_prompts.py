@@ -155,7 +155,7 @@ def test_an_addressed_turn_holds_that_characters_mind_and_no_other():
     hers = prompt(context(typed("What does Bram want?", to="ilse"), world=minds(), plot=plot))
     for part in ("secret", "goals", "beliefs", "claims", "loop", "view"):
         assert f"bram-{part}" in whole and f"ilse-{part}" in hers
-    assert "wren-beat" in whole and "wren-heard" in whole and "Wren-choice" in whole
+    assert "wren-heard" in whole and "Wren-choice" in whole
     assert "bram-" not in hers and "wren-" not in hers.lower()
 
 

@@ -46,7 +46,7 @@ def calls():
     threading.setprofile(None)
 
 
-@pytest.mark.parametrize("has_model", [False])
+@pytest.mark.parametrize("has_model", [False, True])
 async def test_no_function_is_called_for_every_pair(calls, launch, scripted_model, has_model):
     model = {"narrator_model": NAME, "model_url": scripted_model.url, "model_key": KEY}
     game, counts = await launch(prefetch=0, **model if has_model else {}), []

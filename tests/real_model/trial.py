@@ -5,10 +5,7 @@ model and takes minutes.
 """
 
 import asyncio
-import os
 import re
-import shutil
-import time
 from collections import Counter
 
 import httpx2
@@ -23,55 +20,21 @@ from fablewire.shared.model.client import open_model
 from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.real_model import weights
+from tests.real_model.llama import llama_server
 from tests.support.game import FERRY, body, prose
-from tests.support.servers import ROOT, Process, conda_prefix, free_port, lacking
 
 WINDOW = 4096
 NOT_STORY = {
     "a control token or markup": r"<\||\|>|</?(?:action|scene|think|take)\b|\[\[|\*",
     "a label": r"(?im)^(?:Wren|Ilse|Ilse Varn|Narrator|Player|You|User|Assistant) ?:",
-    "a menu": r"(?m)^(?:\d+[.)]?|[A-D][.)]) |What (?:do|will) you do\?\Z",
+    "a menu": r"(?m)^(?:\d+[.)]?|[A-D][.)]|I+[.):]) |What (?:do|will) you do\?\Z",
 }
 
 
 @pytest.fixture
 def llama_url(tmp_path):
-    program = shutil.which("llama-server")
-    if not program:
-        prefix = conda_prefix({"llama.cpp": "bin/llama-server"}, "llama")
-        program = prefix / "bin/llama-server" if prefix else lacking("llama-server cannot be had")
-    model, port = weights.fetch(ROOT / ".servers" / "models"), free_port()
-    options = {
-        "--model": model,
-        "--host": "127.0.0.1",
-        "--port": port,
-        "--ctx-size": WINDOW,
-        "--parallel": 1,
-        # Threads that outnumber the free cores spend their time waiting for one another.
-        "--threads": max(1, (os.cpu_count() or 1) // 2),
-        "--seed": 1,
-    }
-    server = Process(
-        [program, *(word for pair in options.items() for word in pair)], tmp_path / "log"
-    )
-    server.start()
-    try:
-        wait_until_ready(server, f"http://127.0.0.1:{port}/health")
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
-        server.kill()
-
-
-def wait_until_ready(server, address):
-    deadline = time.monotonic() + 120
-    while True:
-        assert server.running and time.monotonic() < deadline, server.output()
-        try:
-            if httpx2.get(address, trust_env=False).is_success:
-                return
-        except httpx2.TransportError:
-            pass
-        time.sleep(0.2)
+    with llama_server(tmp_path, WINDOW) as url:
+        yield url
 
 
 def check_canon(world):

@@ -106,6 +106,8 @@ class Request:
     number: int = 0
     abandoned: bool = False
     """The client hung up before the reply was finished."""
+    unseen: float | None = None
+    """The tokens of its prompt that a `SmallServer` had to read."""
 
     @property
     def messages(self):
@@ -273,6 +275,9 @@ class ScriptedModel:
         reply = self._queued.popleft() if self._queued else self.script(request)
         return reply if isinstance(reply, Reply) else Reply(reply)
 
+    async def _perform(self, reply, request, writer):
+        await _play(reply, request, writer)
+
     async def _complete(self, request, reader, writer):
         request.number = len(self.requests)
         provider = self.provider
@@ -280,7 +285,7 @@ class ScriptedModel:
         self.requests.append(request)
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
-        playing = asyncio.create_task(_play(reply, request, writer))
+        playing = asyncio.create_task(self._perform(reply, request, writer))
         try:
             while not (await asyncio.wait([playing], timeout=0.1))[0]:
                 if reader.at_eof() or writer.is_closing():

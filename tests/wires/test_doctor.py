@@ -13,6 +13,7 @@ from fablewire.cli.main import app
 from fablewire.extractor import second_look
 from tests.support.model import KEY, Reply, plain_script
 from tests.support.providers import PROVIDERS, storyteller
+from tests.support.small_server import SmallServer
 
 
 @pytest.fixture
@@ -40,6 +41,24 @@ def test_the_second_looks_test_is_shown(fablewire, scripted_model):
     right = {f"s{n}": answer for n, (*_, answer) in enumerate(second_look._TEST, 1)}
     scripted_model.script = lambda r: right if r.shape == "SecondLook" else plain_script(r)
     assert "passed the test for a second look" in fablewire("doctor", **scripted_model.env).stdout
+
+
+@pytest.mark.parametrize(
+    ("slots", "said"), [(1, "FABLEWIRE_MODEL_SLOTS=1"), (3, "takes 3 calls"), (20, "or more")]
+)
+def test_it_finds_how_many_calls_the_server_takes_at_once(fablewire, slots, said):
+    def script(request):
+        if "Count from" not in request.text:
+            return plain_script(request)
+        if counting() >= slots:
+            return "1, 2"
+        return Reply(chunks=["1", 0.5, ", 2", 0.5, ", 3", 0.5, ", 4", 0.5, ", 5"])
+
+    def counting():
+        return sum("Count from" in each.text for each in server.requests)
+
+    with SmallServer(script, slots=slots) as server:
+        assert said in fablewire("doctor", "--slots", **server.env).stdout
 
 
 def test_a_misspelt_setting_is_pointed_out(fablewire):

@@ -10,12 +10,14 @@ from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
 from fablewire.shared.api.requests import Choose, Click
+from fablewire.shared.api.turns import Action
 from fablewire.shared.api.usage import Verdict
 from fablewire.shared.messages.narration import (
     Attempt,
     ClaimTurn,
     CommitTurn,
     FailTurn,
+    ForeseeTurn,
     GetThread,
     KeepPrepared,
     KeepSummary,
@@ -112,6 +114,20 @@ def preview_turn(work: Work, query: PreviewTurn) -> Briefing | None:
     return briefed._replace(context=briefed.context.but(account=playthrough.account(head.id)))
 
 
+def foresee_turn(work: Work, query: ForeseeTurn) -> Briefing | None:
+    playthrough = work.glance_at(query.playthrough_id)
+    if not playthrough or playthrough.open_turn_id or not playthrough.head_id:
+        return None
+    head = work.stored(playthrough.head_id)
+    if head.turn.ending:
+        return None
+    # Whoever was spoken to last is the likeliest to be spoken to next.
+    action = Action(kind="text", to=head.turn.action.to, private=head.turn.action.private)
+    draft = lifecycle.draft_after(work, playthrough, head, action)
+    briefed = briefing.brief(work, playthrough, draft, query.wanted)
+    return briefed._replace(context=briefed.context.but(account=playthrough.account(head.id)))
+
+
 def keep_prepared(work: Work, command: KeepPrepared) -> None:
     prefetch.keep(work, command)
 
@@ -138,6 +154,7 @@ def keep_summary(work: Work, command: KeepSummary) -> None:
     stored = tree.get(work.connection, command.through_turn_id, lock=True)
     if stored and stored.summary is None:
         tree.change(work.connection, stored, summary=command.summary)
+        lifecycle.read_ahead(work, stored.playthrough_id)
 
 
 def reserve_tokens(work: Work, query: ReserveTokens) -> Verdict:
