@@ -1,9 +1,9 @@
 """The JavaScript rule against the conformance cases, and against the Python rule in random play."""
 
 import json
-from importlib.resources import files
 from random import Random
 
+from fablewire.examples import bundled_stories
 from fablewire.polish.compiler import compile_story
 from fablewire.shared.domain.game import Game
 from fablewire.shared.errors import Refusal
@@ -83,5 +83,5 @@ def test_it_agrees_with_the_python_rule_on_random_stories(node):
 
 
 def test_and_on_the_examples(node):
-    sources = [each for each in files("fablewire.examples").iterdir() if each.name.endswith("yaml")]
+    sources = bundled_stories().values()
     assert_agrees(node, [compile_story(each.read_bytes()) for each in sources], 20)

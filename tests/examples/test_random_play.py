@@ -55,7 +55,7 @@ class Chance(random.Random):
             "Nothing stirs.",
         )
         # The mark comes whether or not the prompt asked for one, and whatever the player meant.
-        listed = re.findall(r"(?m)^(\d+)\. ", request.messages[-1]["content"]) or ["1"]
+        listed = re.findall(r"(?m)^(\d+)\. ", request.text) or ["1"]
         number = self.choice([self.choice(listed), len(listed) + 1, self.choice(ABSURD)])
         form = self.choice(["{told}", "{told}", "{mark}{told}", "{told} {mark}"])
         text = form.format(told=told[0].upper() + told[1:], mark=f"<take>{number}</take>")
@@ -96,9 +96,9 @@ def check_the_cast(turn, before, after, prompts, playbook):
             (player, *cast), place
         ), told.id
     # An earlier prompt of the turn may have judged the action, before the scene was changed.
-    if not prompts or (told and "Tell the next passage" not in prompts[-1]):
+    if not prompts or (told and "Tell the next passage" not in prompts[-1].messages[-1]["content"]):
         return 0
-    notes = re.search(r"<scene>\n(.*)", prompts[-1])[1]
+    notes = re.findall(rf"(?m)^{re.escape(entities[player].name)} is at .*", prompts[-1].text)[-1]
     assert entities[staged[player]].name in notes
     for key in (alive & entities.keys()) - {player}:
         is_here = staged[key] == staged[player]
@@ -130,6 +130,6 @@ async def test_any_game_can_be_finished_with_its_cast_in_place(launch, scripted_
         assert told["status"] == "complete", told
         assert "take>" not in prose(told) and "<take" not in prose(told)
         turn, before, world = await author.settled(), world, await author.world()
-        prompts = [r.messages[-1]["content"] for r in scripted_model.requests if not r.wants_json]
+        prompts = [each for each in scripted_model.requests if not each.wants_json]
         notes_checked += check_the_cast(turn, before, world, prompts, playbook)
     assert turn["ending"] and notes_checked

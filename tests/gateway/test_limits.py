@@ -7,7 +7,7 @@ from tests.support.game import FERRY, Game, body, refused
 
 @pytest.mark.parametrize(
     ("path", "mebibytes"),
-    [("/v1/stories", 8), ("/v1/playthroughs/import", 64), ("/v1/playthroughs", 2)],
+    [("/v1/stories", 8), ("/v1/playthroughs/import", 256), ("/v1/playthroughs", 2)],
 )
 async def test_an_oversized_body_is_refused_before_it_is_sent(game, path, mebibytes):
     reader, writer = await asyncio.open_connection(*game.url.removeprefix("http://").split(":"))

@@ -72,6 +72,11 @@ def long_river(forks=30):
     return story
 
 
+def onward(choices):
+    """The first choice at a bend leads ashore, for as long as it is taken."""
+    return len(choices) - 1
+
+
 def omen_script(*, delay=0.0, interval=0.0, omen=lambda: secrets.token_hex(6)):
     def script(request):
         if request.shape == "SceneChanges":

@@ -65,9 +65,9 @@ def test_memory_waits_for_the_migration_which_waits_for_its_database(planned):
 
 def test_the_docker_stack_publishes_its_replicas_on_loopback_alone(project):
     project.make_secrets()
-    project.files.append(write_override(project.folder, 25672))
+    project.files.append(write_override(project.folder, 25672, 26379, 25432))
     planned = project.services()
-    for name in (*SERVICES, "rabbitmq"):
+    for name in (*SERVICES, *SERVERS):
         assert [port["host_ip"] for port in planned[name]["ports"]] == ["127.0.0.1"]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from fablewire.shared.bus import desk
 from fablewire.shared.bus.local import LocalBus
-from tests.stack.omens import check_canon, long_river, omen_script
+from tests.stack.omens import check_canon, long_river, omen_script, onward
 from tests.support.game import body, cross_the_river, prose
 
 
@@ -53,7 +53,7 @@ async def play_everything(game, bus):
         lambda: play.scene("Wren is sure of the omen xwritten."),
         lambda: play.edit({"set": "ilse", "physical_state": "soaked"}),
         lambda: play.fork(play.turn),
-        play.to_an_ending,
+        lambda: play.to_an_ending(onward),
     ]
     for step in steps:
         await bus.idle()
@@ -152,7 +152,7 @@ async def test_a_poison_message_is_dead_lettered_and_its_playthrough_goes_on(
     assert [letter.type for letter in await bus.dead_letters()] == [poison]
 
     bus.poison = None
-    await play.to_an_ending()
+    await play.to_an_ending(onward)
     await bus.idle()
     before = await play.world()
     assert len(await bus.replay()) == 1
