@@ -86,7 +86,8 @@ async def unseen_tokens() -> None:
 
 async def plain_chat(url: str, turns: int) -> list[float]:
     messages, waits = [{"role": "system", "content": "You narrate an interactive story."}], []
-    async with client(f"{url}/") as http:
+    # llama.cpp closes a connection after a stream, and does not say that it will.
+    async with client(f"{url}/", Connection="close") as http:
         for line in islice(cycle(LINES), turns + 1):
             messages.append({"role": "user", "content": line})
             asked = {"model": "m", "stream": True, "max_tokens": REPLY_TOKENS, "messages": messages}
