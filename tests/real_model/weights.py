@@ -6,7 +6,7 @@ from pathlib import Path
 import gguf
 import numpy as np
 import safetensors
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _TYPES = gguf.GGMLQuantizationType
@@ -16,8 +16,8 @@ def fetch(folder):
     """The path of the GGUF file, which is made only once."""
     target = folder / f"{REPOSITORY.partition('/')[2]}.gguf"
     if not target.exists():
-        wanted = ["config.json", "tokenizer*.json", "model.safetensors"]
-        source = Path(snapshot_download(REPOSITORY, allow_patterns=wanted))
+        wanted = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+        (source,) = {Path(hf_hub_download(REPOSITORY, name)).parent for name in wanted}
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_suffix(".part")
         _convert(source, unfinished)
