@@ -6,7 +6,8 @@ The stand-in model runs in its own process: a first token after 300 ms, then 100
 second. A turn is timed from its POST to events at an SSE client that is already listening, with a
 token. "First word" is the first of the model's words, never the lead-in. Extraction and indexing
 are on. For one player, turns and direct calls alternate, a random pause apart. The players of a
-crowd each act every 20 s, with prefetch off, and so do as many direct callers.
+crowd each act every 20 s in games that are 30 turns old, with prefetch off, and so do as many
+direct callers.
 """
 
 import argparse
@@ -22,19 +23,28 @@ from statistics import median, quantiles
 import aiohttp
 import uvloop
 
-from benchmarks.players import Timing, client, crowd, direct_call, seat, seat_many, turn, typed
+from benchmarks.players import (
+    Timing,
+    client,
+    crowd,
+    direct_call,
+    seat,
+    seat_veterans,
+    turn,
+    typed,
+)
 from benchmarks.stand_in import WIRINGS, example_story, playing_with, stand_in, wiring
 from benchmarks.table import row
 from tests.support.game import Game, Play, eventually
 
-PLAYERS = 200
+CROWDS = (100, 200, 300)
+TURNS_OLD = 30
 TARGETS = {
     "lead-in, median, against the direct first word": (0.05, 0.10),
-    "first word, one player, median": (1.08, 1.15),
+    "first word, one player, median": (1.05, 1.10),
     "whole turn, one player, median": (1.03, 1.05),
     "prepared click, complete, against the direct first word": (0.10, 0.15),
-    f"first word, {PLAYERS // 2} players, 95th percentile": (None, None),
-    f"first word, {PLAYERS} players, 95th percentile": (1.5, 1.5),
+    **{f"first word, {count} players, 95th percentile": (1.5, 1.5) for count in CROWDS},
     "first word of a turn that invents (two calls), median": (None, None),
 }
 
@@ -82,10 +92,11 @@ async def many_players(
 ) -> tuple[list[tuple[float, float]], str]:
     """Each crowd's 95th percentile beside the direct one, and what the largest cost the machine."""
     async with AsyncExitStack() as stack:
-        players = await seat_many(stack, game, await game.upload(example_story()), PLAYERS)
+        story_id = await game.upload(example_story())
+        players = await seat_veterans(stack, game, story_id, max(CROWDS), TURNS_OLD)
         acts = [partial(lambda player: turn(player, typed()), each) for each in players]
         pairs = []
-        for count in (PLAYERS // 2, PLAYERS):
+        for count in CROWDS:
             direct = await crowd([partial(direct_call, model)] * count, seconds)
             before = _processor_seconds()
             ours = await crowd(acts[:count], seconds)
@@ -135,7 +146,7 @@ async def measure(name: str, rounds: int, seconds: float) -> None:
         ratio, target = ours / theirs, targets[WIRINGS.index(name)]
         figure = f"{ratio:.3f} ({ours * 1000:,.0f} ms to {theirs * 1000:,.0f} ms)"
         row(f"{name.title()}: {what}", figure, str(target or ""), target and ratio <= target)
-    row(f"{name.title()}: the whole machine's processor time for a turn, {PLAYERS} players", cost)
+    row(f"{name.title()}: the whole machine's processor time for a turn, largest crowd", cost)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from typing import Self
 
 import aiohttp
 
-from tests.support.game import Game, Play
+from tests.support.game import Game, Play, body
 
 EVERY_SECONDS = 20
 ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
@@ -118,6 +118,32 @@ async def seat_many(stack: AsyncExitStack, game: Game, story_id: str, count: int
     while wanted := min(50, count - len(players)):
         seats = await asyncio.gather(*(seat(stack, game, story_id) for _ in range(wanted)))
         players += [player for _, player in seats]
+    return players
+
+
+async def seat_veterans(
+    stack: AsyncExitStack, game: Game, story_id: str, count: int, turns: int
+) -> list[Player]:
+    """Players of games so many turns old: each imports one game's save, and plays the last turn."""
+    author, first = await seat(stack, game, story_id)
+    for _ in range(turns - 1):
+        await turn(first, typed())
+    await author.settled()
+    save = (await author.request("GET", "/export")).content
+
+    async def resume() -> Player:
+        ticket = body(await game.http.post("/v1/playthroughs/import", content=save))
+        copy = Play(game, ticket["id"], ticket["token"])
+        player = await Player.listening(stack, game, copy)
+        # A save holds neither the index nor the last prompt, and a game under way has both.
+        await copy.get("/recall", q="clock")
+        await turn(player, typed())
+        await copy.settled()
+        return player
+
+    players: list[Player] = []
+    while wanted := min(25, count - len(players)):
+        players += await asyncio.gather(*(resume() for _ in range(wanted)))
     return players
 
 

@@ -1,12 +1,13 @@
 """What a typed turn costs on a server whose wait is the part of the prompt that it has not seen.
 
-    python -m benchmarks.small_server [--real] [--turns N] [--pause S]
+    python -m benchmarks.small_server [--real | --url URL --model NAME] [--turns N] [--pause S]
 
 The first example is played by typing, with a choice after every fifth line. Unseen tokens are
 counted at four characters each, over 30 typed turns, by a stand-in with a prefix cache and no
 reading ahead. First words are timed with extraction on and one slot, some seconds after the last
 turn, against a plain chat that has the same server to itself. `--real` times them on llama.cpp with
-SmolLM2-360M-Instruct, 15 s after the last turn, in place of the stand-in.
+SmolLM2-360M-Instruct, 15 s after the last turn, in place of the stand-in, and `--url` on a server
+of your own.
 """
 
 import argparse
@@ -27,7 +28,7 @@ from benchmarks.stand_in import embedded_game, playing_with
 from benchmarks.table import row
 from fablewire.examples import bundled_stories
 from tests.support.game import Game
-from tests.support.model import Reply, Request, plain_script
+from tests.support.model import NAME, Reply, Request, plain_script
 from tests.support.small_server import SmallServer
 
 LINES = (
@@ -84,15 +85,17 @@ async def unseen_tokens() -> None:
     row("Unseen tokens in a typed turn's prompt, median", figure, "200", median(typed) <= 200)
 
 
-async def plain_chat(url: str, turns: int) -> list[float]:
+async def plain_chat(url: str, model: str, turns: int) -> list[float]:
     messages, waits = [{"role": "system", "content": "You narrate an interactive story."}], []
     # llama.cpp closes a connection after a stream, and does not say that it will.
     async with client(f"{url}/", Connection="close") as http:
         for line in islice(cycle(LINES), turns + 1):
             messages.append({"role": "user", "content": line})
-            asked = {"model": "m", "stream": True, "max_tokens": REPLY_TOKENS, "messages": messages}
+            asked = {"model": model, "stream": True, "max_tokens": REPLY_TOKENS}
             began, reply = time.perf_counter(), ""
-            async with http.post("chat/completions", json=asked) as response:
+            async with http.post(
+                "chat/completions", json=asked | {"messages": messages}
+            ) as response:
                 async for event in response.content:
                     chunk = json.loads(event[5:]) if event.startswith(b"data: {") else None
                     if text := chunk and chunk["choices"][0]["delta"].get("content"):
@@ -102,10 +105,13 @@ async def plain_chat(url: str, turns: int) -> list[float]:
     return waits[1:]
 
 
-async def first_words(name: str, url: str, turns: int, pause: float, target: float | None) -> None:
+async def first_words(
+    name: str, url: str, turns: int, pause: float, target: float | None, model: str = NAME
+) -> None:
     patient = {"first_token_seconds": 600, "wait_seconds": 900, "turn_deadline_seconds": 900}
     own = {"model_slots": 1, "prefetch": 0, "narrator_max_tokens": REPLY_TOKENS}
-    plain = median(await plain_chat(url, turns))
+    own |= {"narrator_model": model, "extractor_model": model}
+    plain = median(await plain_chat(url, model, turns))
     async with embedded_game(playing_with(url, **own, **patient)) as (game, _):
         waits = [timing.first_word async for timing in typed_turns(game, turns, pause)]
     print("First words, in seconds:", *(f"{wait:.2f}" for wait in waits))
@@ -118,11 +124,16 @@ async def first_words(name: str, url: str, turns: int, pause: float, target: flo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--real", action="store_true", help="time it on llama.cpp")
+    parser.add_argument("--url", help="time it on this OpenAI-compatible server")
+    parser.add_argument("--model", default=NAME, help="the model's name at that server")
     parser.add_argument("--turns", type=int, default=9, help="typed turns to time")
     parser.add_argument("--pause", type=float, help="seconds between turns")
     options = parser.parse_args()
     with ExitStack() as stack:
-        if options.real:
+        if options.url:
+            url, model = options.url.rstrip("/"), options.model
+            uvloop.run(first_words(model, url, options.turns, options.pause or 15, 3, model))
+        elif options.real:
             from tests.real_model.llama import llama_server
 
             folder = Path(stack.enter_context(TemporaryDirectory()))
