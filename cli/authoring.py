@@ -41,7 +41,7 @@ def new(
     """Write a small commented story to start from, its tests, and the schema for editors."""
     from importlib.resources import files
 
-    from fablewire.polish.reading._schema import story_schema
+    from fablewire.polish.reading._format.schema import story_schema
 
     story = folder / "story.yaml"
     try:
@@ -70,7 +70,7 @@ def schema(
     ] = None,
 ) -> None:
     """Print the JSON Schema of a story file, with which an editor completes and checks it."""
-    from fablewire.polish.reading._schema import story_schema
+    from fablewire.polish.reading._format.schema import story_schema
 
     if output:
         replace_file(output, f"{story_schema()}\n".encode())

@@ -7,12 +7,12 @@ never has to build or walk a story itself.
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
+from fablewire.polish._differences import differences
 from fablewire.polish.codes import in_file
 from fablewire.polish.compiler import enter
 from fablewire.polish.job import Due, JobState, proceed
 from fablewire.polish.passes.plan import Options
 from fablewire.polish.proving.verdict import fault_from
-from fablewire.polish.reading._differences import differences
 from fablewire.polish.review import decide, review_of
 from fablewire.shared.api.review import ReviewDecision
 from fablewire.shared.api.stories import Progress

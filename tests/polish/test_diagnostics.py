@@ -7,7 +7,8 @@ import pytest
 
 from fablewire.polish.codes import Code
 from fablewire.polish.compiler import compile_story
-from fablewire.polish.reading import _keys, cast
+from fablewire.polish.reading import cast
+from fablewire.polish.reading._format import keys
 from fablewire.shared.domain.effects import VERBS
 from fablewire.shared.errors import Refusal
 from fablewire.shared.prompts import TEMPLATE_NAMES
@@ -80,10 +81,10 @@ def test_each_step_of_the_tutorial_compiles():
 
 
 def test_the_reference_has_every_key():
-    things = (_keys.STORY, _keys.DILEMMA, _keys.PATH, _keys.BEAT, _keys.INJECTION)
-    keys = [key for thing in things for key in thing.keys]
-    keys += (key for _, own in cast.SECTIONS.values() for key in own)
-    assert [key for key in [*keys, *TEMPLATE_NAMES] if f"`{key}`" not in REFERENCE] == []
+    things = (keys.STORY, keys.DILEMMA, keys.PATH, keys.BEAT, keys.INJECTION)
+    named = [key for thing in things for key in thing.keys]
+    named += (key for _, own in cast.SECTIONS.values() for key in own)
+    assert [key for key in [*named, *TEMPLATE_NAMES] if f"`{key}`" not in REFERENCE] == []
     assert [verb for verb in VERBS if f"`{{{verb}: " not in REFERENCE] == []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Final
 
 from fablewire.polish.codes import Code, Where
-from fablewire.polish.reading._keys import CHARACTER, FACTION, LOCATION, OBJECT, SECRET
+from fablewire.polish.reading._format.keys import CHARACTER, FACTION, LOCATION, OBJECT, SECRET
 from fablewire.polish.reading.fields import Directory, Fields, as_text, canonical, listed
 from fablewire.polish.reading.tree import Table
 from fablewire.polish.story import digest, distinct, spoken

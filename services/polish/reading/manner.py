@@ -1,7 +1,7 @@
 """How a story file says that it is to be told."""
 
 from fablewire.polish.codes import Code
-from fablewire.polish.reading._keys import CONTENT
+from fablewire.polish.reading._format.keys import CONTENT
 from fablewire.polish.reading.fields import Fields, canonical
 from fablewire.polish.story import within_limit
 from fablewire.shared.domain.playbook import Content, Manner

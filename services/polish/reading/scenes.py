@@ -7,7 +7,7 @@ from typing import Final, get_args
 import networkx as nx
 
 from fablewire.polish.codes import Code
-from fablewire.polish.reading._keys import ENDING, HUB, OPTION, SceneType
+from fablewire.polish.reading._format.keys import ENDING, HUB, OPTION, SceneType
 from fablewire.polish.reading.effects import Effects
 from fablewire.polish.reading.fields import Directory, Fields
 from fablewire.polish.reading.state import Rules

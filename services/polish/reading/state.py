@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Final, TypeVar, get_args
 
 from fablewire.polish.codes import Code, Report, Where
-from fablewire.polish.reading._keys import VARIABLE, Setter
+from fablewire.polish.reading._format.keys import VARIABLE, Setter
 from fablewire.polish.reading.cast import claim
 from fablewire.polish.reading.expressions import LARGEST, Mistake, Vocabulary, is_name
 from fablewire.polish.reading.fields import Fields, as_text, listed

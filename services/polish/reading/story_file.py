@@ -7,7 +7,7 @@ from typing import get_args
 import networkx as nx
 
 from fablewire.polish.codes import Code, Fatal, Report, Where
-from fablewire.polish.reading._keys import (
+from fablewire.polish.reading._format.keys import (
     BEAT,
     DILEMMA,
     HUB,
@@ -19,7 +19,7 @@ from fablewire.polish.reading._keys import (
     Role,
     Salience,
 )
-from fablewire.polish.reading._shapes import Thing
+from fablewire.polish.reading._format.shapes import Thing
 from fablewire.polish.reading.cast import SECTIONS, claim, directory, read_cast, slug
 from fablewire.polish.reading.effects import Effects
 from fablewire.polish.reading.expressions import Vocabulary

@@ -2,8 +2,8 @@
 
 import json
 
-from fablewire.polish.reading._keys import STORY, THINGS
-from fablewire.polish.reading._shapes import PAIRS, TEXT, key, needs_any
+from fablewire.polish.reading._format.keys import STORY, THINGS
+from fablewire.polish.reading._format.shapes import PAIRS, TEXT, key, needs_any
 from fablewire.shared.domain.effects import _FORMS, VERBS
 from fablewire.shared.prompts import TEMPLATE_NAMES
 

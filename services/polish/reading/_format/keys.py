@@ -5,7 +5,7 @@ The readers take no key that is not here, and the JSON Schema is made of the sam
 
 from typing import Final, Literal, get_args
 
-from fablewire.polish.reading._shapes import (
+from fablewire.polish.reading._format.shapes import (
     COUNT,
     PAIRS,
     SWITCH,
