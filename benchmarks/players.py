@@ -8,11 +8,13 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import aiohttp
 
 from tests.support.game import Game, Play, body
+
+Made = TypeVar("Made")
 
 EVERY_SECONDS = 20
 ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
@@ -29,7 +31,7 @@ class Timing:
     restarts: int = 0
 
 
-async def _data(response: aiohttp.ClientResponse) -> AsyncIterator[dict]:
+async def streamed(response: aiohttp.ClientResponse) -> AsyncIterator[dict]:
     assert response.status == 200
     async for line in response.content:
         if line.startswith(b"data: {"):
@@ -40,7 +42,7 @@ async def direct_call(model: aiohttp.ClientSession) -> Timing:
     asked = {"model": "m", "stream": True, "messages": [{"role": "user", "content": "Go on."}]}
     timing, began = Timing(), time.perf_counter()
     async with model.post("chat/completions", json=asked) as response:
-        async for chunk in _data(response):
+        async for chunk in streamed(response):
             if chunk["choices"][0]["delta"].get("content"):
                 timing.first_word = timing.first_word or time.perf_counter() - began
     timing.whole = time.perf_counter() - began
@@ -63,7 +65,7 @@ class Player:
         latest = (await author.get())["last_event_id"]
         headers = {"Accept": "text/event-stream", "Last-Event-ID": latest}
         events = await stack.enter_async_context(http.get("events", headers=headers))
-        return cls(http, _data(events))
+        return cls(http, streamed(events))
 
     async def post(self, action: dict, timing: Timing) -> None:
         """Like any client, it asks again when an overloaded server tells it to."""
@@ -113,12 +115,15 @@ async def seat(stack: AsyncExitStack, game: Game, story_id: str) -> tuple[Play, 
     return author, await Player.listening(stack, game, author)
 
 
+async def _in_batches(make: Callable[[], Awaitable[Made]], count: int) -> list[Made]:
+    made: list[Made] = []
+    while wanted := min(25, count - len(made)):
+        made += await asyncio.gather(*(make() for _ in range(wanted)))
+    return made
+
+
 async def seat_many(stack: AsyncExitStack, game: Game, story_id: str, count: int) -> list[Player]:
-    players: list[Player] = []
-    while wanted := min(50, count - len(players)):
-        seats = await asyncio.gather(*(seat(stack, game, story_id) for _ in range(wanted)))
-        players += [player for _, player in seats]
-    return players
+    return [player for _, player in await _in_batches(lambda: seat(stack, game, story_id), count)]
 
 
 async def seat_veterans(
@@ -141,10 +146,7 @@ async def seat_veterans(
         await copy.settled()
         return player
 
-    players: list[Player] = []
-    while wanted := min(25, count - len(players)):
-        players += await asyncio.gather(*(resume() for _ in range(wanted)))
-    return players
+    return await _in_batches(resume, count)
 
 
 def client(address: str, **headers: str) -> aiohttp.ClientSession:

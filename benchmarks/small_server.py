@@ -12,7 +12,6 @@ of your own.
 
 import argparse
 import asyncio
-import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack
@@ -23,7 +22,7 @@ from tempfile import TemporaryDirectory
 
 import uvloop
 
-from benchmarks.players import Player, Timing, client, turn
+from benchmarks.players import Player, Timing, client, streamed, turn
 from benchmarks.stand_in import embedded_game, playing_with
 from benchmarks.table import row
 from fablewire.examples import bundled_stories
@@ -87,18 +86,15 @@ async def unseen_tokens() -> None:
 
 async def plain_chat(url: str, model: str, turns: int) -> list[float]:
     messages, waits = [{"role": "system", "content": "You narrate an interactive story."}], []
+    asked = {"model": model, "stream": True, "max_tokens": REPLY_TOKENS, "messages": messages}
     # llama.cpp closes a connection after a stream, and does not say that it will.
     async with client(f"{url}/", Connection="close") as http:
         for line in islice(cycle(LINES), turns + 1):
             messages.append({"role": "user", "content": line})
-            asked = {"model": model, "stream": True, "max_tokens": REPLY_TOKENS}
             began, reply = time.perf_counter(), ""
-            async with http.post(
-                "chat/completions", json=asked | {"messages": messages}
-            ) as response:
-                async for event in response.content:
-                    chunk = json.loads(event[5:]) if event.startswith(b"data: {") else None
-                    if text := chunk and chunk["choices"][0]["delta"].get("content"):
+            async with http.post("chat/completions", json=asked) as response:
+                async for chunk in streamed(response):
+                    if text := chunk["choices"][0]["delta"].get("content"):
                         waits += [] if reply else [time.perf_counter() - began]
                         reply += text
             messages.append({"role": "assistant", "content": reply})
