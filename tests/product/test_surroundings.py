@@ -13,7 +13,8 @@ from packaging.requirements import Requirement
 from fablewire.shared.process._open_files import raise_limit
 from tests.support.commands import FABLEWIRE, up
 from tests.support.game import FERRY, Game, body, cross_the_river
-from tests.support.servers import ROOT, PgBouncer, lacking
+from tests.support.programs import ROOT, lacking
+from tests.support.servers import PgBouncer
 
 STREAMS = 2000
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import httpx2
 
 from tests.real_model import weights
-from tests.support.servers import ROOT, Process, conda_prefix, free_port, lacking
+from tests.support.programs import ROOT, Process, conda_prefix, free_port, lacking
 
 
 @contextmanager

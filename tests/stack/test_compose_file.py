@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from tests.support.servers import ROOT
+from tests.support.programs import ROOT
 from tests.support.stack import SERVERS, SERVICES, Project, compose_program, write_override
 
 

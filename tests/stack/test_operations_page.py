@@ -1,7 +1,7 @@
 import re
 
 from fablewire.shared.settings import Settings
-from tests.support.servers import ROOT
+from tests.support.programs import ROOT
 
 PAGE = ROOT / "docs/operations.md"
 

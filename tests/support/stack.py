@@ -22,8 +22,8 @@ from pathlib import Path
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
-from tests.support import servers
-from tests.support.servers import ROOT, Container, Process, free_port
+from tests.support import programs, servers
+from tests.support.programs import ROOT, Container, Process, free_port
 
 SERVICES = ("gateway", "polish", "narrator", "extractor", "memory")
 SERVERS = ("rabbitmq", "redis", "postgres")
@@ -31,10 +31,10 @@ COMPOSE_FILE = ROOT / "docker-compose.yml"
 
 
 def compose_program():
-    if prefix := servers.conda_prefix({"docker-compose": "bin/docker-compose"}, "compose"):
+    if prefix := programs.conda_prefix({"docker-compose": "bin/docker-compose"}, "compose"):
         return [prefix / "bin/docker-compose"]
-    if not servers.docker_engine():
-        servers.lacking("compose needs micromamba or Docker, and neither was found")
+    if not programs.docker_engine():
+        programs.lacking("compose needs micromamba or Docker, and neither was found")
     return ["docker", "compose"]
 
 
@@ -216,7 +216,7 @@ class DockerStack(Stack):
 
     def __init__(self, project, cleanups):
         super().__init__(project)
-        self._engine = servers.docker_engine() or servers.lacking("no Docker engine was found")
+        self._engine = programs.docker_engine() or programs.lacking("no Docker engine was found")
         if sys.platform == "linux":
             bridge = self._engine.networks.get("bridge")
             self.model_host = bridge.attrs["IPAM"]["Config"][0]["Gateway"]
@@ -269,7 +269,7 @@ def write_override(folder, amqp_port, redis_port, postgres_port):
 @contextmanager
 def open_stack():
     kind = os.environ.get("FABLEWIRE_TEST_STACK")
-    kind = kind or ("processes" if servers.conda_prefix(servers.PACKAGES) else "docker")
+    kind = kind or ("processes" if programs.conda_prefix(servers.PACKAGES) else "docker")
     with ExitStack() as cleanups:
         folder = cleanups.enter_context(tempfile.TemporaryDirectory(prefix="fablewire-stack-"))
         project = Project(Path(folder), compose_program())

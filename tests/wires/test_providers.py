@@ -12,8 +12,8 @@ from fablewire.shared.model.base import whole_reply
 from fablewire.shared.model.client import open_model
 from tests.support.game import FERRY, prose
 from tests.support.model import Reply
+from tests.support.programs import ROOT
 from tests.support.providers import GIFT, PROVIDERS, SMALL_WINDOW, THOUGHT, storyteller
-from tests.support.servers import ROOT
 
 PAGE = (ROOT / "docs/models.md").read_text()
 READY = dict(re.findall(r"```sh\n# (.+)\n([^`]+)```", PAGE))
