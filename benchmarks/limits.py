@@ -3,7 +3,7 @@
     python -m benchmarks.limits [--only WORD]
 
 A bystander types one turn after another on `fablewire up`, against a stand-in model that takes
-0.3 s over a turn, with no embedding model. The mean time of their turns while an input runs is
+0.3 s over a turn, with no embedding model. The slowest of their turns while an input runs is
 divided by the mean of five turns just before it. Every process has 2 GB of address space.
 Growth is in the server's processor time, as the median of five requests, with no model.
 """
@@ -116,9 +116,9 @@ async def beside(bystander: Play, name: str, work: Work) -> None:
     while not running.done():
         times.append(await timed_turn(bystander))
     await running
-    ratio = mean(times) / usual
-    figure = f"{ratio:.1f} times, and the slowest of {len(times)}, {max(times) / usual:.1f}"
-    row(name, figure, f"{SLOWER_AT_MOST} times", ratio <= SLOWER_AT_MOST)
+    slowest = max(times) / usual
+    figure = f"{slowest:.1f} times, and the mean of {len(times)}, {mean(times) / usual:.1f}"
+    row(name, figure, f"{SLOWER_AT_MOST} times", slowest <= SLOWER_AT_MOST)
 
 
 async def fairness(only: str) -> None:
