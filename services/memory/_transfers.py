@@ -1,7 +1,7 @@
 """Exporting and importing a save without holding up the server.
 
-Only gathering its turns, or planting them, is done in a transaction. The file is made and checked
-in a worker process, unless it is small.
+The file is made and checked in a worker process, unless it is small, and no write is of more than a
+megabyte or so of it.
 """
 
 from collections.abc import Callable
@@ -9,10 +9,10 @@ from functools import partial
 from typing import Final, TypeVar
 
 from fablewire.memory._pacing import Pacer
-from fablewire.memory.handlers import saves
+from fablewire.memory.handlers import _importing, saves
 from fablewire.memory.outbox import Outbox
 from fablewire.memory.rules import _save_pieces
-from fablewire.memory.store import parcels, receipts
+from fablewire.memory.store import parcels
 from fablewire.memory.work import Work
 from fablewire.shared.bus.parcels import cut
 from fablewire.shared.errors import Refusal
@@ -40,27 +40,32 @@ class Transfers:
 
     async def import_save(self, query: ImportSave) -> str:
         try:
-            arrival = await self._arrival(query)
-            return await self._outbox.write(
-                partial(saves.import_save, query=query, arrival=arrival)
-            )
+            playthrough_id = await self._import(query)
         except Refusal:
-            await self._outbox.write(partial(saves.discard_upload, query=query))
+            await self._discard_upload(query.save)
             raise
+        await self._discard_upload(query.save)
+        return playthrough_id
 
-    async def _arrival(self, query: ImportSave) -> _save_pieces.Arrival | None:
-        """None for a repeated request, whose upload may be gone."""
+    async def _import(self, query: ImportSave) -> str:
+        def fetch(work: Work) -> bytes | str:
+            """For a repeated request, whose upload may be gone, the first one's playthrough."""
+            return work.receipt(query.once) or work.unpack(query.save)
 
-        def fetch(work: Work) -> bytes | None:
-            return (
-                None if receipts.has(work.connection, query.once.key) else work.unpack(query.save)
-            )
+        if isinstance(data := await self._outbox.read(fetch), str):
+            return data
+        save, write = await _compute(_save_pieces.checked, data, len(data)), self._outbox.write
+        key = await write(partial(_importing.begin, query=query, save=save))
+        for batch in save.batches:
+            await write(partial(_importing.plant, playthrough_id=key, batch=batch))
+        return await write(
+            lambda work: work.once(query.once, partial(_importing.finish, work, key, save))
+        )
 
-        data = await self._outbox.read(fetch)
-        if data is None:
-            return None
-        pieces = await _compute(_save_pieces.checked, data, len(data))
-        return await _WORKERS.in_thread(pieces.joined)
+    async def _discard_upload(self, upload: Parcel) -> None:
+        """Nothing says whose its parts are, so they would outlast their owner's deletion."""
+        for index in range(upload.parts):
+            await self._outbox.write(partial(_remove_part, upload.id, index))
 
 
 async def _compute(task: Callable[..., _Result], given: object, size: int) -> _Result:
@@ -73,3 +78,7 @@ async def _compute(task: Callable[..., _Result], given: object, size: int) -> _R
 def _keep_part(playthrough_id: str, part: PutPart, work: Work) -> None:
     # Locked, so that a deletion either finds the part or has come first.
     parcels.add(work.connection, part, work.now, work.playthrough(playthrough_id).id)
+
+
+def _remove_part(parcel_id: str, index: int, work: Work) -> None:
+    parcels.remove_part(work.connection, parcel_id, index)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
+from fablewire.memory.handlers import _importing
 from fablewire.memory.store import ledger, owners, upkeep
 from fablewire.memory.store.database import lock
 from fablewire.memory.work import Work
@@ -28,7 +29,8 @@ def jobs(settings: Settings) -> list[Callable[[Work], bool]]:
         (_sum_up_usage, settings.keep_usage_days),
         (_remove_versions, settings.keep_story_versions),
     ]
-    return [_remove_stale, *(partial(job, limit) for job, limit in limited if limit)]
+    always = (_remove_stale, _importing.clear_away)
+    return [*always, *(partial(job, limit) for job, limit in limited if limit)]
 
 
 def _remove_stale(work: Work) -> bool:

@@ -45,8 +45,9 @@ def recall_all_work(work: Work) -> None:
     upkeep.end_leases(work.connection)
 
 
-def tidy(work: Work) -> None:
-    upkeep.remove_expired(work.connection, work.now)
+def tidy(work: Work) -> bool:
+    """True if there may be more."""
+    return upkeep.remove_expired(work.connection, work.now)
 
 
 def _turn(turn_id: str, work: Work) -> None:

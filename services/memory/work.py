@@ -61,6 +61,13 @@ class Work:
             result = act()
             receipts.sign(self.connection, request.key, result)
             return result
+        return self._result_of(request)
+
+    def receipt(self, request: Once) -> str | None:
+        """The result from last time, if this request is a repeat."""
+        return self._result_of(request) if receipts.has(self.connection, request.key) else None
+
+    def _result_of(self, request: Once) -> str:
         receipt = receipts.get(self.connection, request.key)
         if receipt.fingerprint != request.fingerprint:
             detail = "This Idempotency-Key has been used for a different request."

@@ -28,6 +28,10 @@ def llama_server(folder, window):
         "--batch-size": 32,
         # Threads that outnumber the free cores spend their time waiting for one another.
         "--threads": max(1, (os.cpu_count() or 1) // 2),
+        # conda-forge's build uses nothing past SSE3, so half floats make it ten times slower.
+        "--flash-attn": "off",
+        "--cache-type-k": "q8_0",
+        "--cache-type-v": "f32",
         "--seed": 1,
     }
     server = Process(

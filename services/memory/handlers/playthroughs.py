@@ -96,7 +96,7 @@ def fork(work: Work, query: Fork) -> str:
 
 
 def delete_playthrough(work: Work, query: DeletePlaythrough) -> None:
-    work.once(query.once, lambda: _delete(work, work.playthrough(query.playthrough_id)))
+    work.once(query.once, lambda: remove(work, work.playthrough(query.playthrough_id)))
 
 
 def delete_owner(work: Work, query: DeleteOwner) -> Deleted:
@@ -107,7 +107,7 @@ def delete_owner(work: Work, query: DeleteOwner) -> Deleted:
         # A fork that was being made while its source was waited for shows only at the next look.
         while theirs := playthroughs.lock_owned(work.connection, query.owner):
             for playthrough in theirs:
-                _delete(work, playthrough)
+                remove(work, playthrough)
         ledger.forget(work.connection, query.owner)
         return str(len(work.deleted))
 
@@ -134,7 +134,7 @@ def _complete_turn(work: Work, playthrough: Playthrough, turn_id: str) -> Stored
     return stored
 
 
-def _delete(work: Work, playthrough: Playthrough) -> str:
+def remove(work: Work, playthrough: Playthrough) -> str:
     """Removes a playthrough, and every turn of its family that nobody is left to share."""
     connection, family_id = work.connection, playthrough.family_id
     lock(connection, family_id)

@@ -5,55 +5,67 @@ a turn or a playbook at a time, and the whole file is made and read here.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Final, NamedTuple
 
 from fablewire.memory.rules import saves
 from fablewire.memory.rules.saves import Save, SavedTurn
 from fablewire.memory.standing import Snapshot
+from fablewire.memory.store.caches import digest_of
 from fablewire.memory.worlds import snapshot_due
 from fablewire.shared.api.requests import SAVE_BYTES
 from fablewire.shared.domain._draft import Draft
 from fablewire.shared.domain.canon import fold_into
 from fablewire.shared.domain.playbook import Playbook
 from fablewire.shared.errors import Refusal
-from fablewire.shared.language import in_language
+from fablewire.shared.language import in_language, titles_of
 from fablewire.shared.process._workers import checkpoint
 from fablewire.shared.schema import new_id
 
-
-class Arrival(NamedTuple):
-    """A save that has been checked. Its turns have new ids, since the originals may be here."""
-
-    save: Save
-    snapshots: Mapping[str, Snapshot]
+_BATCH_BYTES: Final = 256 << 10
 
 
 class Pieces(NamedTuple):
-    """A save, with its large parts as JSON."""
+    """A save that is to be written, with its large parts as JSON."""
 
     rest: Save
     playbooks: list[bytes]
     turns: list[str]
-    snapshots: dict[str, str]
 
     @property
     def size(self) -> int:
         return sum(map(len, self.playbooks)) + sum(map(len, self.turns))
 
-    def joined(self) -> Arrival:
-        save = self.rest.but(
-            playbooks=tuple(Playbook.from_bytes(each) for each in self.playbooks),
-            turns=tuple(SavedTurn.model_validate_json(each) for each in self.turns),
-        )
-        return Arrival(
-            save, {k: Snapshot.model_validate_json(v) for k, v in self.snapshots.items()}
-        )
+
+class TurnPiece(NamedTuple):
+    saved: str
+    snapshot: str
+    playbook_id: str
+    is_first_child: bool
+
+
+class Batch(NamedTuple):
+    """Turns to be stored together, and the playbooks that no earlier turn has named."""
+
+    playbooks: list[bytes]
+    turns: list[TurnPiece]
+
+
+class Checked(NamedTuple):
+    """A save that is fit to import. Its turns have new ids, since the originals may be here."""
+
+    rest: Save
+    title: str
+    batches: list[Batch]
 
 
 def written(pieces: Pieces) -> bytes:
     must_fit(pieces.size)
-    data = saves.write(pieces.joined().save)
+    save = pieces.rest.but(
+        playbooks=tuple(Playbook.from_bytes(each) for each in pieces.playbooks),
+        turns=tuple(SavedTurn.model_validate_json(each) for each in pieces.turns),
+    )
+    data = saves.write(save)
     must_fit(len(data))
     return data
 
@@ -68,15 +80,38 @@ def must_fit(size: int) -> None:
         )
 
 
-def checked(data: bytes) -> Pieces:
+def checked(data: bytes) -> Checked:
     save = _with_new_ids(saves.read(data))
-    turns, snapshots = [], {}
+    head = next(each for each in save.turns if each.turn.id == save.head_id)
+    playbook = save.playbooks[head.playbook]
+    title = titles_of(playbook).get(head.standing.language, playbook.title)
+    return Checked(save.but(playbooks=(), turns=()), title, _in_batches(save))
+
+
+def _in_batches(save: Save) -> list[Batch]:
+    batches: list[Batch] = []
+    playbook_ids: dict[int, str] = {}
+    parents: set[str | None] = set()
+    room = 0
     for saved, snapshot in _replayed(save):
-        turns.append(saved.model_dump_json())
-        if snapshot:
-            snapshots[saved.turn.id] = snapshot.model_dump_json()
-    playbooks = [each.to_bytes() for each in save.playbooks]
-    return Pieces(save.but(playbooks=(), turns=()), playbooks, turns, snapshots)
+        if room <= 0:
+            batches.append(Batch([], []))
+            room = _BATCH_BYTES
+        if saved.playbook not in playbook_ids:
+            body = save.playbooks[saved.playbook].to_bytes()
+            playbook_ids[saved.playbook] = digest_of(body)
+            batches[-1].playbooks.append(body)
+            room -= len(body)
+        piece = TurnPiece(
+            saved.model_dump_json(),
+            snapshot.model_dump_json() if snapshot else "",
+            playbook_ids[saved.playbook],
+            is_first_child=saved.turn.parent_id not in parents,
+        )
+        parents.add(saved.turn.parent_id)
+        batches[-1].turns.append(piece)
+        room -= len(piece.saved) + len(piece.snapshot)
+    return batches
 
 
 def _with_new_ids(save: Save) -> Save:

@@ -65,7 +65,7 @@ class Library:
         return bytes(connection.execute(query).scalar_one())
 
     def add(self, connection: Connection, body: bytes) -> str:
-        digest = hashlib.sha256(body).hexdigest()
+        digest = digest_of(body)
         insert_new(connection, playbooks, {"id": digest, "body": body})
         return digest
 
@@ -77,6 +77,10 @@ class Library:
                 ~exists().where(turns.c.playbook_id == playbooks.c.id),
             )
         )
+
+
+def digest_of(playbook: bytes) -> str:
+    return hashlib.sha256(playbook).hexdigest()
 
 
 keep_names(__name__)

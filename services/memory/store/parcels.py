@@ -29,5 +29,9 @@ def remove(connection: Connection, parcel_id: str) -> None:
     connection.execute(delete(parcels).where(parcels.c.id == parcel_id))
 
 
+def remove_part(connection: Connection, parcel_id: str, index: int) -> None:
+    connection.execute(delete(parcels).where(parcels.c.id == parcel_id, parcels.c.part == index))
+
+
 def remove_made_from(connection: Connection, playthrough_id: str) -> None:
     connection.execute(delete(parcels).where(parcels.c.playthrough_id == playthrough_id))

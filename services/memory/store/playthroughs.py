@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, tuple_, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, tuple_, update
 
 from fablewire.memory._marks import Mark
 from fablewire.memory.store.database import insert_new
@@ -31,6 +31,8 @@ class Playthrough(NamedTuple):
     """Where its story's statistics have it stopped."""
     counted: bool = False
     """Whether the statistics have seen all its turns. If not, the sweep will count them."""
+    arriving_until: float | None = None
+    """Only while its save is being imported."""
 
     @property
     def payer(self) -> str:
@@ -107,7 +109,9 @@ def newest_first(
 ) -> list[Playthrough]:
     """`before` is the time and the id of the last one on the page before."""
     started, key = playthroughs.c.created_at, playthroughs.c.id
-    rows = ROWS.order_by(started.desc(), key.desc()).limit(limit)
+    # Not as IS NULL, for which SQLite would take that column's index and then sort every row.
+    arrived = func.coalesce(playthroughs.c.arriving_until, -1) < 0
+    rows = ROWS.where(arrived).order_by(started.desc(), key.desc()).limit(limit)
     for column, wanted in (("owner", owner), ("story_id", story_id)):
         if wanted is not None:
             rows = rows.where(playthroughs.c[column] == wanted)

@@ -155,6 +155,7 @@ playthroughs = Table(
     Column("created_at", Double, nullable=False, index=True),
     Column("stop", OftenRead(tuple[Mark, ...]), nullable=False, default=()),
     Column("counted", Boolean, nullable=False, default=False),
+    Column("arriving_until", Double, index=True),
     Index("ix_playthroughs_counted", "counted", "created_at"),
 )
 

@@ -16,6 +16,7 @@ from fablewire.memory.store.tables import (
 )
 
 KEPT_SECONDS: Final = {parcels: 900, receipts: 86_400}
+_EXPIRED_AT_ONCE: Final = {parcels: 16, receipts: 5_000}
 
 
 def end_leases(connection: Connection) -> None:
@@ -27,9 +28,13 @@ def end_leases(connection: Connection) -> None:
     connection.execute(delete(reservations))
 
 
-def remove_expired(connection: Connection, now: float) -> None:
-    for table, seconds in KEPT_SECONDS.items():
-        connection.execute(delete(table).where(table.c.created_at < now - seconds))
+def remove_expired(connection: Connection, now: float) -> bool:
+    """True if there may be more."""
+    removed = {
+        table: remove_older(connection, table.name, now - seconds, _EXPIRED_AT_ONCE[table])
+        for table, seconds in KEPT_SECONDS.items()
+    }
+    return any(count == _EXPIRED_AT_ONCE[table] for table, count in removed.items())
 
 
 def remove_older(connection: Connection, name: str, before: float, limit: int) -> int:
