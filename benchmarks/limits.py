@@ -99,9 +99,11 @@ async def inputs(game: Game) -> AsyncIterator[tuple[str, Work]]:
     assert len(long) > 65 << 20
 
     async def in_and_out() -> None:
-        await fetched(await imported(game, long), "/export")
+        play = await imported(game, long)
+        await fetched(play, "/export")
+        await fetched(play, "/tree")
 
-    yield "Importing and exporting a save of 65 MiB", in_and_out
+    yield "Importing a save of 65 MiB, exporting it and reading its tree", in_and_out
 
 
 async def timed_turn(play: Play) -> float:

@@ -9,6 +9,7 @@ from fablewire.memory import _marks
 from fablewire.memory._marks import Mark
 from fablewire.memory.handlers.reading import whole_tree
 from fablewire.memory.store import _tallies, tree
+from fablewire.memory.store._resting import resting
 from fablewire.memory.work import Work
 
 
@@ -17,7 +18,7 @@ def past_of(work: Work, playthrough_id: str) -> set[Mark]:
     playthrough = work.find_playthrough(playthrough_id)
     return {
         mark
-        for stored in (whole_tree(work, playthrough) if playthrough else ())
+        for stored in resting(whole_tree(work, playthrough) if playthrough else ())
         if stored.status == "complete"
         for mark in _marks.made_by(work.playbook(stored), stored.turn, stored.standing)
     }

@@ -1,7 +1,7 @@
-"""Exporting and importing a save without holding up the server.
+"""Exporting and importing a save, and sending a tree, without holding up the server.
 
-The file is made and checked in a worker process, unless it is small, and no write is of more than a
-megabyte or so of it.
+A save is made and checked in a worker process, unless it is small, and no write is of more than a
+megabyte or so.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from functools import partial
 from typing import Final, TypeVar
 
 from fablewire.memory._pacing import Pacer
-from fablewire.memory.handlers import _importing, saves
+from fablewire.memory.handlers import _importing, reading, saves
 from fablewire.memory.outbox import Outbox
 from fablewire.memory.rules import _save_pieces
 from fablewire.memory.store import parcels
@@ -17,7 +17,7 @@ from fablewire.memory.work import Work
 from fablewire.shared.bus.parcels import cut
 from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.parcels import Parcel, PutPart
-from fablewire.shared.messages.playing import ExportSave, ImportSave
+from fablewire.shared.messages.playing import ExportSave, GetTree, ImportSave
 from fablewire.shared.process._workers import Limits, Stopped, Workers
 
 _Result = TypeVar("_Result")
@@ -29,14 +29,16 @@ _WORKERS: Final = Workers(Limits(seconds=150, megabytes=6144, niceness=5), most=
 class Transfers:
     def __init__(self, outbox: Outbox, pacer: Pacer) -> None:
         self._outbox, self._pacer = outbox, pacer
+        self._read_slowly = partial(outbox.read, slow=True)
 
     async def export_save(self, query: ExportSave) -> Parcel:
         key = query.playthrough_id
-        pieces = await self._pacer.run(key, self._outbox.read, partial(saves._gather, query=query))
-        parcel, parts = cut(await _compute(_save_pieces.written, pieces, pieces.size))
-        for part in parts:
-            await self._outbox.write(partial(_keep_part, key, part))
-        return parcel
+        pieces = await self._pacer.run(key, self._read_slowly, partial(saves._gather, query=query))
+        return await self._pack(key, await _compute(_save_pieces.written, pieces, pieces.size))
+
+    async def get_tree(self, query: GetTree) -> Parcel:
+        key, job = query.playthrough_id, partial(reading._tree_json, query=query)
+        return await self._pack(key, await self._pacer.run(key, self._read_slowly, job))
 
     async def import_save(self, query: ImportSave) -> str:
         try:
@@ -52,7 +54,7 @@ class Transfers:
             """For a repeated request, whose upload may be gone, the first one's playthrough."""
             return work.receipt(query.once) or work.unpack(query.save)
 
-        if isinstance(data := await self._outbox.read(fetch), str):
+        if isinstance(data := await self._read_slowly(fetch), str):
             return data
         save, write = await _compute(_save_pieces.checked, data, len(data)), self._outbox.write
         key = await write(partial(_importing.begin, query=query, save=save))
@@ -61,6 +63,12 @@ class Transfers:
         return await write(
             lambda work: work.once(query.once, partial(_importing.finish, work, key, save))
         )
+
+    async def _pack(self, playthrough_id: str, data: bytes) -> Parcel:
+        parcel, parts = cut(data)
+        for part in parts:
+            await self._outbox.write(partial(_keep_part, playthrough_id, part))
+        return parcel
 
     async def _discard_upload(self, upload: Parcel) -> None:
         """Nothing says whose its parts are, so they would outlast their owner's deletion."""

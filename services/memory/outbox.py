@@ -45,8 +45,8 @@ class Outbox:
         self._published: set[int] = set()
         self._erased: set[str] = set()
 
-    async def read(self, job: Callable[[Work], Result]) -> Result:
-        return await self._database.read(lambda connection: job(self._work(connection, False)))
+    async def read(self, job: Callable[[Work], Result], *, slow: bool = False) -> Result:
+        return await self._database.read(lambda each: job(self._work(each, False)), slow=slow)
 
     async def write(self, job: Callable[[Work], Result]) -> Result:
         def transact(connection: Connection) -> tuple[Result, Work, list[_News]]:

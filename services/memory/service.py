@@ -125,7 +125,7 @@ WRITES: Final[tuple[Job, ...]] = (
 )
 # Their cost grows with a world or a playthrough, so they are paced.
 _BULK_READS: Final[tuple[Job, ...]] = (reading.get_history, reading.get_world)
-_BULK_WRITES: Final[tuple[Job, ...]] = (reading.get_tree, turns.edit_world)
+_BULK_WRITES: Final[tuple[Job, ...]] = (turns.edit_world,)
 _READY_SECONDS: Final = 4
 _SWEEPS_PER_TIDY: Final = 300
 _GAMES_PER_SWEEP: Final = 25
@@ -170,6 +170,7 @@ class MemoryService:
                 self._retry_turn,
                 self._resend_turn,
                 self._transfers.export_save,
+                self._transfers.get_tree,
                 self._transfers.import_save,
                 self._upgrade,
                 self._claim_turn,
@@ -315,7 +316,8 @@ class MemoryService:
         # In any order, so that one which cannot be read does not keep the rest waiting for good.
         for key in random.sample(waiting, len(waiting)):
             if not self._door.is_busy:
-                past = await self._outbox.read(partial(_counting.past_of, playthrough_id=key))
+                look = partial(_counting.past_of, playthrough_id=key)
+                past = await self._outbox.read(look, slow=True)
                 await self._outbox.write(
                     partial(_counting.count_past, playthrough_id=key, past=past)
                 )

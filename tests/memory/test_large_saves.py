@@ -1,13 +1,18 @@
 """Whatever is exported can be imported, and no save costs more than its size."""
 
+import asyncio
+import threading
+from functools import partial
+from types import SimpleNamespace
+
 import pytest
 
 from fablewire.memory import _transfers
 from fablewire.memory.rules import _save_pieces
-from fablewire.memory.store import attachments
+from fablewire.memory.store import _resting, _tallies, attachments, tree
 from tests.memory.test_saves import imported
 from tests.support import errands, stress
-from tests.support.game import body, refused
+from tests.support.game import body, eventually, refused
 
 
 @pytest.fixture
@@ -51,3 +56,37 @@ async def test_a_save_that_kills_its_workers_is_given_up(play, monkeypatch):
     monkeypatch.setattr(_save_pieces, "checked", errands.die)
     response = await play.game.http.post("/v1/playthroughs/import", content=save)
     assert "killed 2 worker processes" in refused(response, 413, "too_large")
+
+
+async def test_no_turn_waits_for_those_who_read_a_whole_playthrough(play, monkeypatch):
+    other, made_by = await play.fork(play.turn), tree.made_by
+    reading, may_end = [], threading.Event()
+
+    def slowly(connection, playthrough_id):
+        reading.append(playthrough_id)
+        may_end.wait(60)
+        return made_by(connection, playthrough_id)
+
+    async def counted():
+        return not await play.game.wires.database.read(partial(_tallies.uncounted, limit=1))
+
+    await eventually(counted)
+    monkeypatch.setattr(tree, "made_by", slowly)
+    both = asyncio.gather(play.get("/export"), other.get("/tree"))
+    try:
+        await eventually(lambda: asyncio.sleep(0, len(reading) == 2))
+        assert (await play.say("I wait."))["status"] == "complete"
+        assert not both.done()
+    finally:
+        may_end.set()
+    save, whole = await both
+    assert save["head_id"] == whole["head_id"] == other.turn["id"]
+
+
+def test_a_long_loop_rests_for_as_long_as_it_works(monkeypatch):
+    clock = SimpleNamespace(worked=0, rests=[])
+    clock.thread_time, clock.sleep = lambda: clock.worked / 1000, clock.rests.append
+    monkeypatch.setattr(_resting, "time", clock)
+    for milliseconds in _resting.resting([2, 2, 2, 30, 1]):
+        clock.worked += milliseconds
+    assert clock.rests == pytest.approx([0.006, 0.03])

@@ -9,6 +9,7 @@ from fablewire.memory.handlers import stories
 from fablewire.memory.handlers.turns import latest
 from fablewire.memory.rules import actions, history
 from fablewire.memory.store import attachments, ledger, playthroughs, receipts, tree
+from fablewire.memory.store._resting import resting
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
 from fablewire.memory.work import Work
@@ -125,10 +126,15 @@ def list_turns(work: Work, query: ListTurns) -> TurnPage:
 def whole_tree(work: Work, playthrough: Playthrough) -> list[StoredTurn]:
     """Parents come before their children."""
     shared = tree.descend(work.connection, tree.branch(work.connection, playthrough.base_id))
-    return [*shared, *tree.made_by(work.connection, playthrough.id)]
+    return [*resting(shared), *tree.made_by(work.connection, playthrough.id)]
 
 
 def get_tree(work: Work, query: GetTree) -> Parcel:
+    """In one transaction, which a large tree would hold for seconds."""
+    return work.pack(_tree_json(work, query), work.playthrough(query.playthrough_id))
+
+
+def _tree_json(work: Work, query: GetTree) -> bytes:
     playthrough = work.playthrough(query.playthrough_id)
     way = tree.branch(work.connection, playthrough.head_id)
     nodes = tuple(
@@ -141,10 +147,9 @@ def get_tree(work: Work, query: GetTree) -> Parcel:
             excerpt=stored.turn.prose[:EXCERPT_CHARS],
             on_branch=tree.is_on(way, stored),
         )
-        for stored in whole_tree(work, playthrough)
+        for stored in resting(whole_tree(work, playthrough))
     )
-    whole = Tree(head_id=playthrough.head_id, turns=nodes)
-    return work.pack(whole.model_dump_json().encode(), playthrough)
+    return Tree(head_id=playthrough.head_id, turns=nodes).model_dump_json().encode()
 
 
 def get_prompts(work: Work, query: GetPrompts) -> TurnPrompts:

@@ -5,6 +5,7 @@ from fablewire.memory.handlers.reading import whole_tree
 from fablewire.memory.rules._save_pieces import Checked, Pieces, checked, written
 from fablewire.memory.rules.saves import Save, SavedInjection, SavedTurn
 from fablewire.memory.store import injections, parcels
+from fablewire.memory.store._resting import resting
 from fablewire.memory.store.database import take_time
 from fablewire.memory.work import Work
 from fablewire.shared.errors import Refusal
@@ -38,7 +39,7 @@ def _gather(work: Work, query: ExportSave) -> Pieces:
             playbook=places.setdefault(stored.playbook_id, len(places)),
             summary=stored.summary,
         ).model_dump_json()
-        for stored in complete.values()
+        for stored in resting(complete.values())
     ]
     rest = Save(
         story_id=playthrough.story_id,

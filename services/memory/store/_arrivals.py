@@ -21,7 +21,7 @@ def give_one_up(connection: Connection, now: float) -> str | None:
     lapsed = select(playthroughs.c.id).where(playthroughs.c.arriving_until < now).limit(1)
     chosen = playthroughs.c.id.in_(lapsed.with_for_update(skip_locked=True))
     ending = update(playthroughs).where(chosen).values(arriving_until=_GIVEN_UP)
-    return connection.scalar(ending.returning(playthroughs.c.id))
+    return connection.execute(ending.returning(playthroughs.c.id)).scalar()
 
 
 def remove_newest_turns(connection: Connection, playthrough_id: str, count: int) -> set[str]:

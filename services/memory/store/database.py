@@ -74,7 +74,7 @@ class Database:
         if self.postgres:
             self._engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
-                pool_size=_POSTGRES_WRITERS + _READERS,
+                pool_size=_POSTGRES_WRITERS + 2 * _READERS,
                 # The connection used last is the one that has the statements prepared.
                 pool_use_lifo=True,
                 hide_parameters=True,
@@ -91,16 +91,19 @@ class Database:
         self._writers = ThreadPoolExecutor(writers, "database-writer")
         # Apart, so that a search never queues behind the writes.
         self._readers = ThreadPoolExecutor(_READERS, "database-reader")
+        self._slow_readers = ThreadPoolExecutor(_READERS, "database-slow-reader")
 
     @property
     def seconds_behind(self) -> float:
         """How long writes are queueing, if a crowd of them is."""
         return self._last_wait if self._writes_in_hand > _A_CROWD else 0
 
-    async def read(self, work: Callable[[Connection], Result]) -> Result:
+    async def read(self, work: Callable[[Connection], Result], *, slow: bool = False) -> Result:
+        """What may be `slow` has threads of its own, so that no turn waits for it."""
+        threads = self._slow_readers if slow else self._readers
         # PostgreSQL shows each statement the latest commits either way, so a transaction would
         # only add two round trips.
-        return await self._run(self._readers, work, None if self.postgres else "BEGIN")
+        return await self._run(threads, work, None if self.postgres else "BEGIN")
 
     async def write(self, work: Callable[[Connection], Result]) -> Result:
         """Commits if the work returns, and rolls back if it raises."""
@@ -127,7 +130,7 @@ class Database:
         return True
 
     async def close(self) -> None:
-        for pool in (self._readers, self._writers):
+        for pool in (self._readers, self._slow_readers, self._writers):
             await asyncio.to_thread(pool.shutdown)
         self._engine.dispose()
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
 
 from fablewire.memory.standing import Standing
+from fablewire.memory.store._resting import resting
 from fablewire.memory.store.tables import playthroughs, turns
 from fablewire.shared.api.turns import Turn, TurnStatus
 
@@ -68,7 +69,7 @@ def made_by(connection: Connection, playthrough_id: str) -> list[StoredTurn]:
     """Parents come before their children."""
     own = ROWS.where(turns.c.playthrough_id == playthrough_id)
     rows = connection.execute(own.order_by(turns.c.number, turns.c.opened_at))
-    return [StoredTurn(*row) for row in rows]
+    return [StoredTurn(*row) for row in resting(rows)]
 
 
 def last_made_by(connection: Connection, playthrough_id: str) -> StoredTurn:
