@@ -136,8 +136,8 @@ class Settings(BaseSettings):
     lease_seconds: PositiveFloat = 10
     """How long a worker may be silent before its work is given to another."""
     turn_deadline_seconds: PositiveFloat = 300
-    backlog_seconds: NonNegativeFloat = 3
-    """How long memory's writes may queue before it refuses new turns. 0: it never does."""
+    backlog_seconds: NonNegativeFloat = 1
+    """How long memory's queue of writes may stand before it refuses new turns. 0: it never does."""
 
     # Retention. 0 keeps for good.
     keep_prompts_days: _Days = 30

@@ -1,32 +1,46 @@
-"""Turning new work away while memory is behind, so that what it has accepted gets done.
+"""Turning new work away while memory is behind, so that what it has accepted is told promptly.
 
-A turn needs about nine transactions, one after another. Were the queue for them to outgrow a lease,
-live workers would be taken for dead, and telling their turns again would lengthen it further.
+A turn needs about nine transactions, one after another, so its wait is a multiple of their queue's.
+
+- A burst is taken whole. Only a queue that stands for `backlog_seconds` begins an overload.
+- During an overload a turn gets in only while the queue is short, so turns enter as fast as they
+  are done, whatever the machine.
+- It lasts until all who were turned away have had their time to come back.
 """
 
-import random
+import time
 from math import ceil
+from typing import Final
 
 from fablewire.memory.store.database import Database
 from fablewire.shared.errors import Refusal
 from fablewire.shared.process import metrics
+
+_RETURNS_A_SECOND: Final = 25
+"""A refusal has its cost too, and all who are refused together must not come back together."""
+_LONGEST_PAUSE: Final = 20
+"""Within the clients' usual patience."""
 
 
 class Door:
     def __init__(self, database: Database, backlog_seconds: float) -> None:
         self._database = database
         self._limit = backlog_seconds
+        self._last_return = self._overloaded_until = 0.0
         self._refused = metrics.counter("overload_refusals", "Turns refused by a busy memory.")
 
     @property
     def is_busy(self) -> bool:
         """Whether to give up work that nobody has asked for, which goes before any that has."""
-        return 0 < self._limit / 2 < self._database.seconds_behind
+        is_overloaded = time.monotonic() < self._overloaded_until
+        return is_overloaded or 0 < self._limit / 2 < self._database.seconds_behind
 
     def admit(self) -> None:
-        if 0 < self._limit < (behind := self._database.seconds_behind):
+        now = time.monotonic()
+        allowed = 0 if now < self._overloaded_until else self._limit
+        if self._limit and self._database.seconds_behind > allowed:
             self._refused.inc()
-            # Spread out, or all who were refused together would come back together.
-            pause = ceil(behind * random.uniform(1, 3))
+            ahead = min(max(0, self._last_return - now) + 1 / _RETURNS_A_SECOND, _LONGEST_PAUSE)
+            self._last_return, self._overloaded_until = now + ahead, now + ceil(ahead) + self._limit
             detail = "The server has more turns in hand than it can keep up with."
-            raise Refusal(503, "overloaded", detail, retry_after=pause)
+            raise Refusal(503, "overloaded", detail, retry_after=ceil(ahead))

@@ -1,13 +1,16 @@
 import asyncio
 import threading
+from collections import Counter
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import pytest
 
+from fablewire.memory.door import Door
 from fablewire.shared.api.turns import Action
+from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.narration import PreviewTurn, Wanted
 from tests.support.game import FERRY, body, refused
-from tests.support.model import until
 
 LIMIT = 0.05
 HUM = {"kind": "text", "text": "I hum."}
@@ -15,23 +18,52 @@ HUM = {"kind": "text", "text": "I hum."}
 
 @asynccontextmanager
 async def backlog(database, writes):
-    """So many writes are in hand, and the latest to begin had waited for longer than the limit."""
-    first, rest, begun = threading.Event(), threading.Event(), []
-
-    def hold(_connection):
-        begun.append(True)
-        rest.wait(30)
-
-    ahead = [database.write(lambda _: first.wait(30)) for _ in range(8)]
-    queue = asyncio.gather(*ahead, *(database.write(hold) for _ in range(writes)))
+    """So many writes are in hand, and have been for longer than the limit."""
+    freed = threading.Event()
+    queue = asyncio.gather(*(database.write(lambda _: freed.wait(30)) for _ in range(writes)))
     try:
         await asyncio.sleep(2 * LIMIT)
-        first.set()
-        await until(lambda: begun)
         yield
     finally:
-        rest.set()
+        freed.set()
         await queue
+
+
+def pause_asked(door):
+    try:
+        return door.admit()
+    except Refusal as refusal:
+        return refusal.problem.retry_after
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=1000, monotonic=lambda: clock.now)
+    monkeypatch.setattr("fablewire.memory.door.time", clock)
+    return clock
+
+
+def test_a_burst_is_taken_whole_but_not_during_an_overload(clock):
+    database = SimpleNamespace(seconds_behind=0.9)
+    door = Door(database, backlog_seconds=1)
+    assert pause_asked(door) is None
+    database.seconds_behind = 1.1
+    assert pause_asked(door) == 1
+
+    database.seconds_behind = 0
+    assert pause_asked(door) is None and door.is_busy
+    database.seconds_behind = 0.1
+    assert pause_asked(door) == 1
+
+    clock.now += 2
+    assert pause_asked(door) is None and not door.is_busy
+
+
+def test_those_refused_together_are_told_to_come_back_apart(clock):
+    door = Door(SimpleNamespace(seconds_behind=2), backlog_seconds=1)
+    pauses = Counter(pause_asked(door) for _ in range(1000))
+    assert sorted(pauses) == list(range(1, 21))
+    assert all(24 <= pauses[seconds] <= 26 for seconds in range(1, 20))
 
 
 async def test_new_turns_are_refused_while_memory_is_behind(launch, database_url):

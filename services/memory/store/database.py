@@ -42,8 +42,8 @@ Result = TypeVar("Result")
 # Each has a thread and a connection. More of them only crowd the event loop off the GIL.
 _POSTGRES_WRITERS: Final = 4
 _READERS: Final = 2
-_A_CROWD: Final = 32
-"""Fewer writes than this are soon done, however long a large one has held them up."""
+_A_CROWD: Final = 8
+"""So few writes are soon done, however long a large one has held them up."""
 _LIMITS: Final = ("idle_in_transaction_session_timeout = '15s'", "lock_timeout = '2s'")
 """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
 _NO_ROOM: Final = ("53100", "58030", "SQLITE_FULL", "SQLITE_IOERR")
@@ -70,7 +70,7 @@ class Database:
         self.ran_out_of_room = False
         """A write has failed for want of room, and no probe has found any since."""
         self._writes_in_hand = 0
-        self._last_wait = 0.0
+        self._crowded_since = 0.0
         if self.postgres:
             self._engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
@@ -95,8 +95,8 @@ class Database:
 
     @property
     def seconds_behind(self) -> float:
-        """How long writes are queueing, if a crowd of them is."""
-        return self._last_wait if self._writes_in_hand > _A_CROWD else 0
+        """For how long a crowd of writes has been in hand, without a break."""
+        return time.monotonic() - self._crowded_since if self._writes_in_hand > _A_CROWD else 0
 
     async def read(self, work: Callable[[Connection], Result], *, slow: bool = False) -> Result:
         """What may be `slow` has threads of its own, so that no turn waits for it."""
@@ -107,16 +107,12 @@ class Database:
 
     async def write(self, work: Callable[[Connection], Result]) -> Result:
         """Commits if the work returns, and rolls back if it raises."""
-        queued_at = time.monotonic()
-
-        def timed(connection: Connection) -> Result:
-            self._last_wait = time.monotonic() - queued_at
-            return work(connection)
-
+        if self._writes_in_hand == _A_CROWD:
+            self._crowded_since = time.monotonic()
         self._writes_in_hand += 1
         try:
             begin = "BEGIN" if self.postgres else "BEGIN IMMEDIATE"
-            result = await self._run(self._writers, timed, begin)
+            result = await self._run(self._writers, work, begin)
             self.committed_at = time.monotonic()
             return result
         finally:
