@@ -70,6 +70,7 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         so_far = so_far.but(audience=audience, last_prompt=last)
     clock = stored.standing.clock(taken.world)
     timed = lifecycle.timed_injections(work, stored)
+    prospect = work.prospect(stored, taken.standing)
     context = TurnContext(
         title=playbook.title,
         manner=playbook.manner,
@@ -81,7 +82,7 @@ def brief(work: Work, playthrough: Playthrough, stored: StoredTurn, wanted: Want
         clock_seconds=clock,
         present=present,
         met=frozenset(known.met & world.entities.keys()),
-        plot=plot_brief.of_turn(playbook, stored.standing, known.world, action, taken),
+        plot=plot_brief.of_turn(playbook, stored.standing, known.world, action, taken, prospect),
         thread=so_far,
         findings=_fresh_findings(lately, heard) if wanted.thread_chars else (),
         injections=schedule.due(timed, world, flags, clock + wanted.elapsed_seconds),

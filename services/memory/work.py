@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fablewire.memory import _marks
-from fablewire.memory.standing import Snapshot
+from fablewire.memory.rules import ahead
+from fablewire.memory.standing import Snapshot, Standing
 from fablewire.memory.store import _tallies, ledger, notices, parcels, playthroughs, receipts, tree
 from fablewire.memory.store.caches import Library
 from fablewire.memory.store.database import Connection
@@ -111,6 +112,14 @@ class Work:
 
     def playbook(self, stored: StoredTurn) -> Playbook:
         return self.library.told_in(self.connection, stored.playbook_id, stored.standing.language)
+
+    def prospect(self, stored: StoredTurn, standing: Standing) -> ahead.Prospect:
+        """It takes a walk of the rest of the plot, so all who stand in one place share it."""
+        key, known = (stored.playbook_id, ahead.vantage(standing)), self.worlds.prospects
+        if not (found := known.get(key)):
+            found = ahead.prospect(self.playbook(stored), standing)
+            known.put(key, found, weight=1 + len(found.used))
+        return found
 
     def canon(self, stored: StoredTurn) -> Snapshot:
         return self.worlds.at(self.connection, stored)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import Final
 
+from fablewire.memory.rules.ahead import Prospect
 from fablewire.memory.standing import Snapshot
 from fablewire.memory.store import attachments, tree
 from fablewire.memory.store.caches import Library, Recent
@@ -23,6 +24,8 @@ class Worlds:
 
     def __init__(self, library: Library) -> None:
         self.library = library
+        self.prospects: Recent[Prospect] = Recent(50_000)
+        """Each takes up a place for every entity in it."""
         self._recent: Recent[Snapshot] = Recent(1024)
 
     def at(self, connection: Connection, tip: StoredTurn) -> Snapshot:

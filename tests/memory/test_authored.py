@@ -1,7 +1,10 @@
 """What the author has said holds, whatever the model says."""
 
+from unittest.mock import Mock
+
 import pytest
 
+from fablewire.memory.rules import ahead
 from fablewire.shared.api.requests import Choose, NewInjection, NewScene, Say
 from fablewire.shared.api.turns import Finding, Metadata
 from fablewire.shared.domain.changes import Add, Move, RaiseLoop, Relate, Set, UseUp
@@ -109,6 +112,18 @@ async def test_the_narrator_is_told_who_must_survive_but_not_why(hand):
     assert "You land" not in context.model_dump_json()
     await choose(hand)
     assert set((await context_of(hand)).plot.must_survive) - {"wren"} == {"bram"}
+
+
+async def test_the_plot_ahead_is_searched_once_for_each_place_in_it(hand, monkeypatch):
+    search = Mock(wraps=ahead.yet_to_tell)
+    monkeypatch.setattr(ahead, "yet_to_tell", search)
+    for _ in range(3):
+        await context_of(hand)
+    assert search.call_count == 1
+    await choose(hand)
+    for _ in range(3):
+        await context_of(hand)
+    assert search.call_count == 2
 
 
 async def test_a_character_is_given_only_the_turns_they_witnessed(hand):

@@ -4,7 +4,6 @@ from typing import Final
 
 from fablewire.memory import lifecycle
 from fablewire.memory.briefing import Search
-from fablewire.memory.rules import ahead
 from fablewire.memory.store import playthroughs, tree
 from fablewire.memory.store.playthroughs import Playthrough
 from fablewire.memory.store.tree import StoredTurn
@@ -31,7 +30,7 @@ def claim_scene(work: Work, query: ClaimScene) -> Scene | None:
     told = work.stored(action.target_id) if action.kind == "reread" else stored
     playbook, playthrough = work.playbook(stored), maker or _heir_of(work, stored)
     world = work.canon(stored).world
-    seen, needed = world.visible(), ahead.needed(playbook, stored.standing)
+    seen, needed = world.visible(), work.prospect(stored, stored.standing).needed
     return Scene(
         action=told.turn.action,
         prose=told.turn.dialogue_chunks,

@@ -1,6 +1,7 @@
 """What lies ahead of a player in the plot."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple
 
 from fablewire.memory.standing import Standing
 from fablewire.shared.domain import play
@@ -49,7 +50,28 @@ def yet_to_tell(playbook: Playbook, standing: Standing) -> Iterator[Beat]:
                 yield playbook.hub(option.go)
 
 
+class Prospect(NamedTuple):
+    """What is named by all that the player may yet read."""
+
+    needed: Mapping[str, str]
+    """Its entities, each with the nearest beat that has it."""
+    used: frozenset[str]
+    """Those, its places and whatever its effects change."""
+
+
+def prospect(playbook: Playbook, standing: Standing) -> Prospect:
+    to_come = list(yet_to_tell(playbook, standing))
+    cast = {key: beat.id for beat in reversed(to_come) for key in beat.entities}
+    places = (beat.location for beat in to_come if beat.location)
+    changed = (effect.entity_id for beat in to_come for effect in beat.effects)
+    return Prospect(cast, frozenset((*cast, *places, *changed)))
+
+
+def vantage(standing: Standing) -> Hashable:
+    """All of a standing that its prospect depends on. Free play and dice leave it as it is."""
+    at = standing.position
+    return at.passage, at.flags, at.hub, at.closed, at.taken, at.ended_by, standing.unread
+
+
 def needed(playbook: Playbook, standing: Standing) -> dict[str, str]:
-    """The entities of all that the player may yet read, each with the nearest beat that has it."""
-    told = reversed(list(yet_to_tell(playbook, standing)))
-    return {key: beat.id for beat in told for key in beat.entities}
+    return dict(prospect(playbook, standing).needed)

@@ -14,16 +14,17 @@ from fablewire.shared.domain.world import Character, World
 
 
 def of_turn(
-    playbook: Playbook, before: Standing, world: World, action: Action, taken: Step
+    playbook: Playbook,
+    before: Standing,
+    world: World,
+    action: Action,
+    taken: Step,
+    prospect: ahead.Prospect | None = None,
 ) -> Plot:
-    """`before` and `world` are as the action found them."""
-    seen, to_come = taken.world.visible(), list(ahead.yet_to_tell(playbook, taken.standing))
-    cast = {key for beat in to_come for key in beat.entities}
+    """`before` and `world` are as the action found them, and `prospect` as it left them."""
+    seen, (cast, used) = taken.world.visible(), prospect or ahead.prospect(playbook, taken.standing)
     people = (seen.find(Character, key) for key in sorted(cast))
     told = brief(playbook, taken, tuple(each.id for each in people if each and each.alive))
-    used = cast | {
-        key for beat in to_come for key in (beat.location, *(e.entity_id for e in beat.effects))
-    }
     place, left = scene_at(playbook, before.position).place, world.player.location_id
     comes_back = taken.entering and left != place and place == _first_place(taken)
     return told.but(

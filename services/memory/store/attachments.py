@@ -1,10 +1,13 @@
 """What is kept beside a turn, for its size: a snapshot of the world, and the prompts sent."""
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, bindparam, insert, select
 
 from fablewire.memory.standing import Snapshot
 from fablewire.memory.store.tables import prompts, snapshots
 from fablewire.shared.api.turns import SentPrompt
+
+_ADD_PROMPTS = insert(prompts)
+_PROMPTS_OF = select(prompts.c.prompts).where(prompts.c.turn_id == bindparam("id"))
 
 
 def add_snapshot(connection: Connection, turn_id: str, snapshot: Snapshot) -> None:
@@ -17,9 +20,8 @@ def snapshot_of(connection: Connection, turn_id: str) -> Snapshot | None:
 
 
 def add_prompts(connection: Connection, turn_id: str, sent: tuple[SentPrompt, ...]) -> None:
-    connection.execute(insert(prompts), {"turn_id": turn_id, "prompts": sent})
+    connection.execute(_ADD_PROMPTS, {"turn_id": turn_id, "prompts": sent})
 
 
 def prompts_of(connection: Connection, turn_id: str) -> tuple[SentPrompt, ...]:
-    query = select(prompts.c.prompts).where(prompts.c.turn_id == turn_id)
-    return connection.execute(query).scalar() or ()
+    return connection.execute(_PROMPTS_OF, {"id": turn_id}).scalar() or ()
