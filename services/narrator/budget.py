@@ -66,10 +66,12 @@ def picked(ranked: Sequence[tuple[int, str]], room: int) -> dict[int, str]:
 
 def squeezed(messages: Sequence[ChatMessage], room: int) -> list[ChatMessage]:
     """The last resort, for a tiny window or a long template: the first message gives way first."""
-    fitted = list(messages)
+    fitted, excess = list(messages), cost(messages) - room
     for floor in (room // 4, 0):
         for place, message in enumerate(fitted):
-            if (excess := cost(fitted) - room) > 0:
-                tokens = max(floor, estimate_tokens(message.content) - excess)
-                fitted[place] = message.but(content=clip(message.content, tokens))
+            if excess > 0:
+                tokens = estimate_tokens(message.content)
+                shorter = clip(message.content, max(floor, tokens - excess))
+                fitted[place] = message.but(content=shorter)
+                excess -= tokens - estimate_tokens(shorter)
     return fitted
