@@ -18,6 +18,7 @@ from benchmarks.table import HEAD
 
 TIMED = (
     "latency",
+    "processor",
     "small_server",
     "overload",
     "limits",

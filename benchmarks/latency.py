@@ -18,7 +18,7 @@ import sys
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 import aiohttp
 import uvloop
@@ -30,7 +30,9 @@ from benchmarks.players import (
     direct_call,
     seat,
     seat_veterans,
+    slow_first_word,
     turn,
+    type_a_line,
     typed,
 )
 from benchmarks.stand_in import WIRINGS, example_story, playing_with, stand_in, wiring
@@ -38,7 +40,6 @@ from benchmarks.table import row
 from tests.support.game import Game, Play, eventually
 
 CROWDS = (100, 200, 300)
-TURNS_OLD = 30
 TARGETS = {
     "lead-in, median, against the direct first word": (0.05, 0.10),
     "first word, one player, median": (1.05, 1.10),
@@ -93,23 +94,19 @@ async def many_players(
     """Each crowd's 95th percentile beside the direct one, and what the largest cost the machine."""
     async with AsyncExitStack() as stack:
         story_id = await game.upload(example_story())
-        players = await seat_veterans(stack, game, story_id, max(CROWDS), TURNS_OLD)
-        acts = [partial(lambda player: turn(player, typed()), each) for each in players]
+        players = await seat_veterans(stack, game, story_id, max(CROWDS))
+        acts = [partial(type_a_line, each) for each in players]
         pairs = []
         for count in CROWDS:
             direct = await crowd([partial(direct_call, model)] * count, seconds)
             before = _processor_seconds()
             ours = await crowd(acts[:count], seconds)
-            pairs.append((_slow_first_word(ours), _slow_first_word(direct)))
+            pairs.append((slow_first_word(ours), slow_first_word(direct)))
         busy, stolen = (
             1000 * (now - then) / len(ours)
             for now, then in zip(_processor_seconds(), before, strict=True)
         )
         return pairs, f"{busy:.0f} ms, and {stolen:.0f} ms lost to the host" if busy else "unknown"
-
-
-def _slow_first_word(timings: list[Timing]) -> float:
-    return quantiles([timing.first_word for timing in timings], n=20)[-1]
 
 
 def _processor_seconds() -> tuple[float, float]:

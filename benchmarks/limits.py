@@ -22,7 +22,7 @@ import uvloop
 
 from benchmarks.players import typed
 from benchmarks.polish import saga
-from benchmarks.stand_in import embedded_game, playing_with, stand_in
+from benchmarks.stand_in import embedded_game, playing_with, processor_time, stand_in
 from benchmarks.table import row
 from tests.support import stress
 from tests.support.game import Game, Play, body
@@ -132,17 +132,6 @@ async def fairness(only: str) -> None:
             async for name, work in inputs(game):
                 if only in name:
                     await beside(bystander, name, work)
-
-
-async def processor_time(pid: int, work: Work) -> float:
-    # Linux's id for the clock of another process, as `clock_getcpuclockid` makes it.
-    spent = partial(time.clock_gettime, ~pid << 3 | 2)
-    began = 0.0
-    while (now := spent()) - began > 0.01:
-        began = now
-        await asyncio.sleep(0.2)
-    await work()
-    return spent() - now
 
 
 async def costs(entities: int) -> tuple[float, float]:

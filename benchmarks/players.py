@@ -8,15 +8,15 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from statistics import quantiles
+from typing import Self
 
 import aiohttp
 
 from tests.support.game import Game, Play, body
 
-Made = TypeVar("Made")
-
 EVERY_SECONDS = 20
+TURNS_OLD = 30
 ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
 
 
@@ -70,7 +70,7 @@ class Player:
     async def post(self, action: dict, timing: Timing) -> None:
         """Like any client, it asks again when an overloaded server tells it to."""
         once, began = {"Idempotency-Key": secrets.token_hex(16)}, time.perf_counter()
-        for _ in range(20):
+        for _ in range(100):
             async with self.http.post("turns", json=action, headers=once) as response:
                 said = await response.text()
             if response.status != 503:
@@ -106,6 +106,10 @@ def typed(text: str | None = None) -> dict:
     return {"kind": "text", "text": text or fresh}
 
 
+async def type_a_line(player: Player) -> Timing:
+    return await turn(player, typed())
+
+
 async def seat(stack: AsyncExitStack, game: Game, story_id: str) -> tuple[Play, Player]:
     """A playthrough as its author, and as its player, who is listening."""
     author = await game.start(story_id)
@@ -115,24 +119,13 @@ async def seat(stack: AsyncExitStack, game: Game, story_id: str) -> tuple[Play, 
     return author, await Player.listening(stack, game, author)
 
 
-async def _in_batches(make: Callable[[], Awaitable[Made]], count: int) -> list[Made]:
-    made: list[Made] = []
-    while wanted := min(25, count - len(made)):
-        made += await asyncio.gather(*(make() for _ in range(wanted)))
-    return made
-
-
-async def seat_many(stack: AsyncExitStack, game: Game, story_id: str, count: int) -> list[Player]:
-    return [player for _, player in await _in_batches(lambda: seat(stack, game, story_id), count)]
-
-
 async def seat_veterans(
-    stack: AsyncExitStack, game: Game, story_id: str, count: int, turns: int
+    stack: AsyncExitStack, game: Game, story_id: str, count: int
 ) -> list[Player]:
-    """Players of games so many turns old: each imports one game's save, and plays the last turn."""
+    """Players of games under way: each imports one game's save, and plays the last turn."""
     author, first = await seat(stack, game, story_id)
-    for _ in range(turns - 1):
-        await turn(first, typed())
+    for _ in range(TURNS_OLD - 1):
+        await type_a_line(first)
     await author.settled()
     save = (await author.request("GET", "/export")).content
 
@@ -142,17 +135,24 @@ async def seat_veterans(
         player = await Player.listening(stack, game, copy)
         # A save holds neither the index nor the last prompt, and a game under way has both.
         await copy.get("/recall", q="clock")
-        await turn(player, typed())
+        await type_a_line(player)
         await copy.settled()
         return player
 
-    return await _in_batches(resume, count)
+    players: list[Player] = []
+    while wanted := min(25, count - len(players)):
+        players += await asyncio.gather(*(resume() for _ in range(wanted)))
+    return players
 
 
 def client(address: str, **headers: str) -> aiohttp.ClientSession:
     connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=60)
     timeout = aiohttp.ClientTimeout(sock_read=300)
     return aiohttp.ClientSession(address, connector=connector, headers=headers, timeout=timeout)
+
+
+def slow_first_word(timings: list[Timing]) -> float:
+    return quantiles([timing.first_word for timing in timings], n=20)[-1]
 
 
 async def crowd(acts: list[Callable[[], Awaitable[Timing]]], seconds: float) -> list[Timing]:

@@ -1,10 +1,13 @@
 """The stand-in model in a process of its own, and the product wired to it either way."""
 
+import asyncio
 import os
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Iterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,11 +47,31 @@ def environment(settings: dict[str, object]) -> dict[str, str]:
 
 
 @asynccontextmanager
-async def embedded_game(settings: dict[str, object]) -> AsyncIterator[tuple[Game, int]]:
-    """`fablewire up`, and its process id."""
+async def embedded_game(
+    settings: dict[str, object], source: Path | None = None
+) -> AsyncIterator[tuple[Game, int]]:
+    """`fablewire up`, and its process id. `source` is a folder to import the package from."""
+    variables = environment(settings) | ({"PYTHONPATH": str(source)} if source else {})
     with TemporaryDirectory() as folder:
-        async with up(Path(folder), environment(settings)) as (process, url), Game(url) as game:
+        async with up(Path(folder), variables) as (process, url), Game(url) as game:
             yield game, process.pid
+
+
+async def processor_time(pid: int, work: Callable[[], Awaitable[object]]) -> float:
+    """The seconds that a server spends on some work, from being idle to being idle again."""
+    # Linux's id for the clock of another process, as `clock_getcpuclockid` makes it.
+    spent = partial(time.clock_gettime, ~pid << 3 | 2)
+
+    async def once_idle() -> float:
+        before = 0.0
+        while (now := spent()) - before > 0.01:
+            before = now
+            await asyncio.sleep(0.2)
+        return now
+
+    began = await once_idle()
+    await work()
+    return await once_idle() - began
 
 
 @contextmanager

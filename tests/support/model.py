@@ -390,7 +390,7 @@ def paced_script(first_token, tokens, rate):
     """Prose of so many one-word tokens at a steady rate. JSON comes at the same pace."""
     words = ["Mist", "{}", "over", "the", "water", "and", "settles", "on", "the", "reeds."]
     # No two sentences are alike, or the narrator would take them for a loop.
-    prose = " ".join(words[n % 10].format(n // 10) for n in range(tokens))
+    prose = " ".join(words[n % 10].format(n // 10 or "drifts") for n in range(tokens))
 
     def script(request):
         text = plain_script(request) if request.wants_json else prose
