@@ -137,7 +137,7 @@ class Settings(BaseSettings):
     """How long a worker may be silent before its work is given to another."""
     turn_deadline_seconds: PositiveFloat = 300
     backlog_seconds: NonNegativeFloat = 1
-    """How long memory's queue of writes may stand before it refuses new turns. 0: it never does."""
+    """How long memory's queue may stand before it refuses new turns. 0: it never does."""
 
     # Retention. 0 keeps for good.
     keep_prompts_days: _Days = 30

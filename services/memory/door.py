@@ -16,6 +16,8 @@ from fablewire.memory.store.database import Database
 from fablewire.shared.errors import Refusal
 from fablewire.shared.process import metrics
 
+_A_SHORT_QUEUE: Final = 4
+"""Enough to keep memory at work. More would add only to the wait."""
 _RETURNS_A_SECOND: Final = 25
 """A refusal has its cost too, and all who are refused together must not come back together."""
 _LONGEST_PAUSE: Final = 20
@@ -37,8 +39,9 @@ class Door:
 
     def admit(self) -> None:
         now = time.monotonic()
-        allowed = 0 if now < self._overloaded_until else self._limit
-        if self._limit and self._database.seconds_behind > allowed:
+        is_overloaded = now < self._overloaded_until
+        is_full = is_overloaded and self._database.in_hand > _A_SHORT_QUEUE
+        if is_full or 0 < self._limit < self._database.seconds_behind:
             self._refused.inc()
             ahead = min(max(0, self._last_return - now) + 1 / _RETURNS_A_SECOND, _LONGEST_PAUSE)
             self._last_return, self._overloaded_until = now + ahead, now + ceil(ahead) + self._limit

@@ -263,7 +263,9 @@ class MemoryService:
     async def _recalling(self, briefing: Briefing | None) -> TurnContext | None:
         if briefing is None:
             return None
-        recalled = await self._search(briefing.search, patient=False)
+        # In a burst it is here that turns queue, before they have made many writes.
+        with self._database.queueing():
+            recalled = await self._search(briefing.search, patient=False)
         heard = (each for each in recalled.results if briefing.may_recall(each))
         return briefing.context.but(recalled=tuple(heard))
 

@@ -7,10 +7,13 @@ from types import SimpleNamespace
 import pytest
 
 from fablewire.memory.door import Door
+from fablewire.memory.service import MemoryService
 from fablewire.shared.api.turns import Action
+from fablewire.shared.api.views import Recalled
 from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.narration import PreviewTurn, Wanted
 from tests.support.game import FERRY, body, refused
+from tests.support.model import until
 
 LIMIT = 0.05
 HUM = {"kind": "text", "text": "I hum."}
@@ -44,15 +47,15 @@ def clock(monkeypatch):
 
 
 def test_a_burst_is_taken_whole_but_not_during_an_overload(clock):
-    database = SimpleNamespace(seconds_behind=0.9)
+    database = SimpleNamespace(seconds_behind=0.9, in_hand=50)
     door = Door(database, backlog_seconds=1)
     assert pause_asked(door) is None
     database.seconds_behind = 1.1
     assert pause_asked(door) == 1
 
-    database.seconds_behind = 0
+    database.seconds_behind, database.in_hand = 0, 4
     assert pause_asked(door) is None and door.is_busy
-    database.seconds_behind = 0.1
+    database.in_hand = 5
     assert pause_asked(door) == 1
 
     clock.now += 2
@@ -60,7 +63,7 @@ def test_a_burst_is_taken_whole_but_not_during_an_overload(clock):
 
 
 def test_those_refused_together_are_told_to_come_back_apart(clock):
-    door = Door(SimpleNamespace(seconds_behind=2), backlog_seconds=1)
+    door = Door(SimpleNamespace(seconds_behind=2, in_hand=50), backlog_seconds=1)
     pauses = Counter(pause_asked(door) for _ in range(1000))
     assert sorted(pauses) == list(range(1, 21))
     assert all(24 <= pauses[seconds] <= 26 for seconds in range(1, 20))
@@ -91,6 +94,26 @@ async def test_a_turn_waits_if_the_backlog_is_allowed_or_small(launch, limit, wr
         acting = asyncio.create_task(play.act(**HUM))
         assert not (await asyncio.wait([acting], timeout=0.3))[0]
     assert (await acting)["status"] == "complete"
+
+
+async def test_turns_that_queue_for_recall_are_a_backlog_too(launch, monkeypatch):
+    game = await launch(backlog_seconds=600)
+    story_id = await game.upload(FERRY)
+    plays = [await game.start(story_id) for _ in range(13)]
+    freed, waiting = asyncio.Event(), []
+
+    async def search(*_, **__):
+        waiting.append(True)
+        await freed.wait()
+        return Recalled(results=())
+
+    monkeypatch.setattr(MemoryService, "_search", search)
+    acting = asyncio.gather(*(play.act(**HUM) for play in plays))
+    await until(lambda: len(waiting) == len(plays))
+    await asyncio.sleep(LIMIT)
+    assert game.wires.database.seconds_behind >= LIMIT / 2
+    freed.set()
+    assert {turn["status"] for turn in await acting} == {"complete"}
 
 
 async def test_no_reply_is_prepared_while_memory_is_behind(launch):

@@ -8,9 +8,9 @@ import asyncio
 import contextvars
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -42,8 +42,8 @@ Result = TypeVar("Result")
 # Each has a thread and a connection. More of them only crowd the event loop off the GIL.
 _POSTGRES_WRITERS: Final = 4
 _READERS: Final = 2
-_A_CROWD: Final = 8
-"""So few writes are soon done, however long a large one has held them up."""
+_A_CROWD: Final = 12
+"""So few writes and searches are soon done, however long a large one has held them up."""
 _LIMITS: Final = ("idle_in_transaction_session_timeout = '15s'", "lock_timeout = '2s'")
 """A replica that vanishes in mid-transaction would otherwise keep its locks for hours."""
 _NO_ROOM: Final = ("53100", "58030", "SQLITE_FULL", "SQLITE_IOERR")
@@ -69,7 +69,8 @@ class Database:
         """When a write last went through, by the monotonic clock."""
         self.ran_out_of_room = False
         """A write has failed for want of room, and no probe has found any since."""
-        self._writes_in_hand = 0
+        self.in_hand = 0
+        """How many writes, and whatever else is `queueing`, are waiting or under way."""
         self._crowded_since = 0.0
         if self.postgres:
             self._engine = create_engine(
@@ -95,8 +96,18 @@ class Database:
 
     @property
     def seconds_behind(self) -> float:
-        """For how long a crowd of writes has been in hand, without a break."""
-        return time.monotonic() - self._crowded_since if self._writes_in_hand > _A_CROWD else 0
+        """For how long a crowd has been queueing, without a break."""
+        return time.monotonic() - self._crowded_since if self.in_hand > _A_CROWD else 0
+
+    @contextmanager
+    def queueing(self) -> Iterator[None]:
+        if self.in_hand == _A_CROWD:
+            self._crowded_since = time.monotonic()
+        self.in_hand += 1
+        try:
+            yield
+        finally:
+            self.in_hand -= 1
 
     async def read(self, work: Callable[[Connection], Result], *, slow: bool = False) -> Result:
         """What may be `slow` has threads of its own, so that no turn waits for it."""
@@ -107,16 +118,11 @@ class Database:
 
     async def write(self, work: Callable[[Connection], Result]) -> Result:
         """Commits if the work returns, and rolls back if it raises."""
-        if self._writes_in_hand == _A_CROWD:
-            self._crowded_since = time.monotonic()
-        self._writes_in_hand += 1
-        try:
+        with self.queueing():
             begin = "BEGIN" if self.postgres else "BEGIN IMMEDIATE"
             result = await self._run(self._writers, work, begin)
-            self.committed_at = time.monotonic()
-            return result
-        finally:
-            self._writes_in_hand -= 1
+        self.committed_at = time.monotonic()
+        return result
 
     async def healthy(self) -> bool:
         try:
