@@ -28,7 +28,7 @@ coverage: install
 test-faults: install
 	FABLEWIRE_TEST_FAULTS=full $(BIN)/pytest tests/stack/test_five_services.py -k killed -s $(ARGS)
 
-bench: install
+bench: .venv/.model
 	@$(COMPILE)
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -50,8 +50,7 @@ secrets:
 	done
 
 # Plays with a small real model on llama.cpp. It needs micromamba, or llama-server on the PATH.
-test-model: install
-	@$(PIP) --editable '.[dev,test-model]'
+test-model: .venv/.model
 	$(BIN)/pytest -s tests/real_model/trial.py $(ARGS)
 
 lint: install
@@ -85,3 +84,7 @@ $(BIN)/python:
 	@$(PIP) --editable '.[dev]'
 	@$(COMPILE)
 	@touch $@ .venv/.runtime
+
+.venv/.model: .venv/.dev
+	@$(PIP) --editable '.[dev,test-model]'
+	@touch $@

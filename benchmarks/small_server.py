@@ -5,16 +5,15 @@
 The first example is played by typing, with a choice after every fifth line. Unseen tokens are
 counted at four characters each, over 30 typed turns, by a stand-in with a prefix cache and no
 reading ahead. First words are timed with extraction on and one slot, some seconds after the last
-turn, against a plain chat that has the same server to itself. `--real` times them on llama.cpp with
-SmolLM2-360M-Instruct, 15 s after the last turn, in place of the stand-in, and `--url` on a server
-of your own.
+turn, against a plain chat that has the same server to itself: on such a stand-in, and then on
+llama.cpp with SmolLM2-360M-Instruct.
 """
 
 import argparse
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack
 from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import mean, median
@@ -26,6 +25,7 @@ from benchmarks.players import Player, Timing, client, streamed, turn
 from benchmarks.stand_in import embedded_game, playing_with
 from benchmarks.table import row
 from fablewire.examples import bundled_stories
+from tests.real_model.llama import llama_server
 from tests.support.game import Game
 from tests.support.model import NAME, Reply, Request, plain_script
 from tests.support.small_server import SmallServer
@@ -119,27 +119,24 @@ async def first_words(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--real", action="store_true", help="time it on llama.cpp")
+    parser.add_argument("--real", action="store_true", help="time it only on llama.cpp")
     parser.add_argument("--url", help="time it on this OpenAI-compatible server")
     parser.add_argument("--model", default=NAME, help="the model's name at that server")
     parser.add_argument("--turns", type=int, default=9, help="typed turns to time")
     parser.add_argument("--pause", type=float, help="seconds between turns")
     options = parser.parse_args()
-    with ExitStack() as stack:
-        if options.url:
-            url, model = options.url.rstrip("/"), options.model
-            uvloop.run(first_words(model, url, options.turns, options.pause or 15, 3, model))
-        elif options.real:
-            from tests.real_model.llama import llama_server
-
-            folder = Path(stack.enter_context(TemporaryDirectory()))
-            url = stack.enter_context(llama_server(folder, window=8192))
-            uvloop.run(first_words("llama.cpp", url, options.turns, options.pause or 15, 3))
-        else:
-            uvloop.run(unseen_tokens())
-            url = stack.enter_context(SmallServer(script, slots=1, reads=130)).url
+    turns, pause = options.turns, options.pause
+    if options.url:
+        url = options.url.rstrip("/")
+        uvloop.run(first_words(options.model, url, turns, pause or 15, 3, options.model))
+        return
+    if not options.real:
+        uvloop.run(unseen_tokens())
+        with SmallServer(script, slots=1, reads=130) as server:
             name = "a stand-in that reads 130 tokens a second"
-            uvloop.run(first_words(name, url, options.turns, options.pause or 5, None))
+            uvloop.run(first_words(name, server.url, turns, pause or 5, None))
+    with TemporaryDirectory() as folder, llama_server(Path(folder), window=8192) as url:
+        uvloop.run(first_words("llama.cpp", url, turns, pause or 15, 3))
 
 
 if __name__ == "__main__":
