@@ -15,7 +15,7 @@ _ROUTES: Final = 9
 _ENOUGH_TURNS: Final = 500
 """Long routes differ little in cost, so fewer of them are played."""
 _NARRATOR_INSTRUCTIONS: Final = 650
-_EXTRACTOR_INSTRUCTIONS: Final = 550
+_EXTRACTOR_INSTRUCTIONS: Final = 400
 _ENTITY_LINE: Final = 20
 _FACTS: Final = 150
 
@@ -53,18 +53,19 @@ def _cost(playbook: Playbook, route: Sequence[Sequence[Told]], settings: Setting
     for turn, readings in enumerate(route):
         beats = [beat for reading in readings for beat in reading.beats]
         cues = [beat.summary for beat in beats if beat.summary and not beat.text]
-        if playbook.start and not cues:
-            continue
-        cast = {key for each in readings for key in each.passage.entities if key in entities}
-        scene = sum(_ENTITY_LINE + estimate_tokens(entities[key].description) for key in cast)
-        prompt = min(window, standing + scene + estimate_tokens(" ".join(cues)) + turn * prose)
-        calls, prompts, completions = calls + 1, prompts + prompt, completions + prose
-        prepared_calls += untaken
-        prepared_tokens += untaken * (prompt + prose)
+        told = estimate_tokens(" ".join(beat.text for beat in beats if beat.text))
+        if cues or not playbook.start:
+            cast = {key for each in readings for key in each.passage.entities if key in entities}
+            scene = sum(_ENTITY_LINE + estimate_tokens(entities[key].description) for key in cast)
+            prompt = min(window, standing + scene + estimate_tokens(" ".join(cues)) + turn * prose)
+            calls, prompts, completions = calls + 1, prompts + prompt, completions + prose
+            prepared_calls += untaken
+            prepared_tokens += untaken * (prompt + prose)
+            told += prose
         if settings.enable_fact_extraction:
             known = min(window // 2, _ENTITY_LINE * len(entities))
             calls += 1
-            prompts += _EXTRACTOR_INSTRUCTIONS + known + prose
+            prompts += _EXTRACTOR_INSTRUCTIONS + known + told
             completions += _FACTS
     return RouteCost(
         turns=len(route),

@@ -161,16 +161,27 @@ async def test_a_review_survives_a_restart_and_can_be_run_again(scripted_model, 
         refused(await game.http.get(gate), 409, "not_awaiting_review")
 
 
-async def test_the_estimate_is_near_what_a_route_costs(launch, scripted_model):
+ALL_FIXED = {
+    "title": "Fixed",
+    "player": "wren",
+    "characters": {"wren": {"name": "Wren", "at": "dock"}, "odo": {"name": "Odo", "at": "dock"}},
+    "locations": {"dock": {"name": "the Dock"}},
+    "objects": {"key": {"name": "key", "at": "dock"}},
+    "beats": [{"text": "Odo walks to the Dock."}, {"choice": "Go", "text": "Wren takes the key."}],
+}
+
+
+@pytest.mark.parametrize("story", [in_series(3, trunk=5), ALL_FIXED], ids=["narrated", "fixed"])
+async def test_the_estimate_is_near_what_a_route_costs(launch, scripted_model, story):
     prose = "".join(f"Light {n} shifts on the water, and its moment passes. " for n in range(22))
     scripted_model.script = lambda asked: plain_script(asked) if asked.wants_json else prose
     used = {"narrator_model": NAME, "extractor_model": NAME, "prefetch": 0}
     used |= {"model_url": scripted_model.url, "model_key": KEY}
     game = await launch(**used)
-    play = await game.start(await game.upload(in_series(3, trunk=5)))
+    play = await game.start(await game.upload(story))
     await play.to_an_ending()
     await play.settled()
-    cost = typical_cost(compiled(in_series(3, trunk=5)), Settings(**used))
+    cost = typical_cost(compiled(story), Settings(**used))
     assert len(scripted_model.requests) == cost.calls
     sent = sum(len(request.text) // 4 for request in scripted_model.requests)
     assert 0.7 < cost.prompt_tokens / sent < 1.4
