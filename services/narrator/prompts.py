@@ -142,7 +142,9 @@ class Prompter:
             so_far.withdraw(["bounds", "triggers"])
             direction = self._passage(cues, before, after, so_far)
         else:
-            parts = (self._free_play(cues, absent, so_far), self._judge(so_far))
+            told, judged = self._free_play(cues, absent, so_far), self._judge(so_far)
+            # A weak model answers whatever it reads last. An author's judge is written to follow.
+            parts = (told, judged) if "judge" in context.manner.prompts else (judged, told)
             direction = "\n".join(filter(None, parts))
         if note := context.action.note:
             direction += "\n\n" + _fill(context.manner, "note", note=as_data(note))

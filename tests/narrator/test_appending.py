@@ -41,6 +41,18 @@ def news(request):
     return request.messages[-1]["content"]
 
 
+async def test_the_last_line_asks_for_prose_unless_an_author_s_judge_follows(begin, scripted_model):
+    play = await begin()
+    for line in ("I hum.", "I whistle."):
+        await play.say(line)
+        judged, told = news(scripted_model.requests[-1]).split("<action>")
+        assert "<take>" in judged and told.splitlines()[-1].startswith("Tell what comes of it")
+
+    play = await begin(story(prompts={"judge": "But is it one of {{ triggers | length }}?"}))
+    await play.say("I hum.")
+    assert news(scripted_model.requests[-1]).splitlines()[-1].startswith("But is it one of")
+
+
 async def test_each_prompt_starts_with_the_last_and_its_reply_word_for_word(begin, scripted_model):
     play = await begin()
     reply = 'Fog hides [[the post|Look at the post.]].\nIlse: "Three coins."'
