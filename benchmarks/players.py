@@ -20,6 +20,10 @@ TURNS_OLD = 30
 ACTIONS = ("I hum a tune.", "I ask about the weather.", "I count my change.", "I stamp my feet.")
 
 
+class TurnFailed(Exception):
+    pass
+
+
 @dataclass
 class Timing:
     lead_in: float = 0
@@ -85,7 +89,9 @@ async def turn(play: Player, action: dict) -> Timing:
     posting = asyncio.create_task(play.post(action, timing))
     async for event in play.events:
         now = time.perf_counter() - began
-        assert event["type"] not in ("turn.failed", "resync"), event
+        assert event["type"] != "resync", event
+        if event["type"] == "turn.failed":
+            raise TurnFailed(event["data"]["error"])
         if event["type"] == "turn.restarted":
             # What was sent is taken back, so the player's wait goes on.
             timing.first_word, timing.restarts = 0, timing.restarts + 1

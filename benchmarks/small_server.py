@@ -6,7 +6,7 @@ The first example is played by typing, with a choice after every fifth line. Uns
 counted at four characters each, over 30 typed turns, by a stand-in with a prefix cache and no
 reading ahead. First words are timed with extraction on and one slot, some seconds after the last
 turn, against a plain chat that has the same server to itself: on such a stand-in, and then on
-llama.cpp with SmolLM2-360M-Instruct.
+llama.cpp with SmolLM2-360M-Instruct. A turn that fails counts as an endless wait.
 """
 
 import argparse
@@ -15,13 +15,14 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from itertools import count, cycle, islice
+from math import inf
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 import uvloop
 
-from benchmarks.players import Player, Timing, client, streamed, turn
+from benchmarks.players import Player, Timing, TurnFailed, client, streamed, turn
 from benchmarks.stand_in import embedded_game, playing_with
 from benchmarks.table import row
 from fablewire.examples import bundled_stories
@@ -62,7 +63,10 @@ async def typed_turns(game: Game, turns: int, pause: float) -> AsyncIterator[Tim
         player = await Player.listening(stack, game, author)
         for number, line in enumerate(islice(cycle(LINES), turns), 1):
             await (asyncio.sleep(pause) if pause else author.settled())
-            yield await turn(player, {"kind": "text", "text": line})
+            try:
+                yield await turn(player, {"kind": "text", "text": line})
+            except TurnFailed:
+                yield Timing(first_word=inf)
             if number % 5 == 0 and number < turns:
                 await (asyncio.sleep(pause) if pause else author.settled())
                 await turn(player, {"kind": "choice", "choice_id": player.turn["choices"][0]["id"]})
@@ -112,7 +116,7 @@ async def first_words(
         waits = [timing.first_word async for timing in typed_turns(game, turns, pause)]
     print("First words, in seconds:", *(f"{wait:.2f}" for wait in waits))
     ratio = median(waits) / plain
-    figure = f"{ratio:.1f} ({median(waits):.2f} s to {plain:.2f} s)"
+    figure = f"{ratio:.1f} ({median(waits):.2f} s to {plain:.2f} s; {waits.count(inf)} failed)"
     what = f"First word on {name}, {pause:g} s after the last turn, median"
     row(what, figure, str(target or ""), target and ratio <= target)
 

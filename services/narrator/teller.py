@@ -80,7 +80,11 @@ class Teller:
 
     def follow(self, context: TurnContext) -> None:
         """Goes on with the turn as it now stands, having judged its action once."""
-        self._context, self._invention = context.but(plot=context.plot.but(triggers=())), None
+        self._context, self._invention = context, None
+        self._stop_judging()
+
+    def _stop_judging(self) -> None:
+        self._context = self._context.but(plot=self._context.plot.but(triggers=()))
 
     async def tell(self, listener: Callable[[Chunks], None]) -> Telling:
         """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down, and `Meant`
@@ -111,7 +115,13 @@ class Teller:
                 templates,
                 partial(prompter.ask, cues, before=before, after=after, absent=invention.absent),
             )
-            prose, reply = await self._write(prompt, draft)
+            try:
+                prose, reply = await self._write(prompt, draft)
+            except ModelError as error:
+                # A weak model copies out the judge's mark and no more, whenever it is asked.
+                if error.fault == "empty":
+                    self._stop_judging()
+                raise
             sequel, replied = prompt.sequel and prompt.sequel.but(reply=reply), len(draft.chunks)
             for cue in cues:
                 if cue.injection and not _tells(prose, cue.text):

@@ -190,6 +190,18 @@ async def test_a_mark_that_names_nothing_open_does_nothing(with_a_model, scripte
     assert (prose(turn), turn["options"], turn["usage"]["calls"]) == ("You hum.", [], 1)
 
 
+async def test_a_reply_that_only_copies_the_mark_is_asked_for_again_without_the_list(
+    with_a_model, scripted_model
+):
+    play = await with_a_model()
+    scripted_model.say("<take>N</take>", "You hum.")
+    turn = await play.say("I hum")
+    assert (prose(turn), turn["options"]) == ("You hum.", [])
+    first, second = scripted_model.requests
+    assert "<take>" in first.text and "<take>" not in second.text
+    assert "Leave this choice open" in second.text
+
+
 def test_a_mark_that_is_never_quite_closed_is_no_prose():
     assert Judge([]).feed("Fog<take>N</take, and rain.") == "Fog, and rain."
 
