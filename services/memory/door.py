@@ -32,17 +32,19 @@ class Door:
         self._refused = metrics.counter("overload_refusals", "Turns refused by a busy memory.")
 
     @property
+    def _is_overloaded(self) -> bool:
+        return time.monotonic() < self._overloaded_until
+
+    @property
     def is_busy(self) -> bool:
         """Whether to give up work that nobody has asked for, which goes before any that has."""
-        is_overloaded = time.monotonic() < self._overloaded_until
-        return is_overloaded or 0 < self._limit / 2 < self._database.seconds_behind
+        return self._is_overloaded or 0 < self._limit / 2 < self._database.seconds_behind
 
     def admit(self) -> None:
-        now = time.monotonic()
-        is_overloaded = now < self._overloaded_until
-        is_full = is_overloaded and self._database.in_hand > _A_SHORT_QUEUE
+        is_full = self._is_overloaded and self._database.in_hand > _A_SHORT_QUEUE
         if is_full or 0 < self._limit < self._database.seconds_behind:
             self._refused.inc()
+            now = time.monotonic()
             ahead = min(max(0, self._last_return - now) + 1 / _RETURNS_A_SECOND, _LONGEST_PAUSE)
             self._last_return, self._overloaded_until = now + ahead, now + ceil(ahead) + self._limit
             detail = "The server has more turns in hand than it can keep up with."
