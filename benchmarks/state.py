@@ -81,19 +81,21 @@ def against_plain(plain: Path, cases: Sequence[Case], folder: str, runs: int) ->
 
 def against_commit(commit: str, plain: Path, folder: str, runs: int) -> None:
     # It loads a server, and a child's peak memory starts at its parent's, so this comes last.
-    from benchmarks.processor import unpacked
+    from benchmarks.stand_in import source_of
 
-    sources = ROOT / ".dev", compiled(unpacked(commit, tempfile.mkdtemp(dir=folder)))
-    for verb, story, refusal in (
-        (POLISH, plain, None),
-        (CHECK, plain, None),
-        (CHECK, written(folder, "40-chapters.json", voyage(40)), None),
-        (CHECK, written(folder, "20-chapters-trapped.json", voyage(20, trap=True)), DEAD_END),
-    ):
-        commands = [partial(run, story, folder, verb, refusal, source) for source in sources]
-        (ours, _), (theirs, _) = in_turn(commands, runs)
-        measure = f"{verb[0].title()}: {story.name}, against {commit}"
-        row(measure, f"{ours / theirs:.2f} ({ours:.2f} s to {theirs:.2f} s)", "1", ours <= theirs)
+    with source_of(commit) as earlier:
+        sources = ROOT / ".dev", compiled(earlier)
+        for verb, story, refusal in (
+            (POLISH, plain, None),
+            (CHECK, plain, None),
+            (CHECK, written(folder, "40-chapters.json", voyage(40)), None),
+            (CHECK, written(folder, "20-chapters-trapped.json", voyage(20, trap=True)), DEAD_END),
+        ):
+            commands = [partial(run, story, folder, verb, refusal, source) for source in sources]
+            (ours, _), (theirs, _) = in_turn(commands, runs)
+            measure = f"{verb[0].title()}: {story.name}, against {commit}"
+            figure = f"{ours / theirs:.2f} ({ours:.2f} s to {theirs:.2f} s)"
+            row(measure, figure, "1", ours <= theirs)
 
 
 def play_at_random(games: int) -> None:
