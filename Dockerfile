@@ -2,12 +2,16 @@ FROM python:3.11-slim AS build
 RUN python -m venv /opt/fablewire
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md ./
+COPY bundles bundles
 COPY cli cli
 COPY client client
 COPY docs docs
 COPY examples examples
 COPY services services
 COPY shared shared
+# Run apart from pip, which would go on without the studio's editor if this failed.
+COPY --from=node:22-slim /usr/local /opt/node
+RUN PATH=$PATH:/opt/node/bin python bundles/build.py
 RUN --mount=type=cache,target=/root/.cache/pip \
     /opt/fablewire/bin/pip install --constraint constraints.txt .
 

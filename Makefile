@@ -3,14 +3,22 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # As pip does for a wheel. Where PYTHONDONTWRITEBYTECODE is set, every start would do it again.
 COMPILE := $(BIN)/python -m compileall -q services shared client cli
+INSTALLED_FROM := pyproject.toml constraints.txt $(wildcard bundles/*.*)
 # More workers than cores, since a test with a server or a browser often waits.
 PYTEST := pytest -n 4 --dist loadgroup --no-loadscope-reorder
 # Or else each worker and each command would compile again whatever has been edited.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run play check test test-unit test-full coverage test-faults test-model bench lint format pins up down secrets
+.PHONY: install bundles dist run play check test test-unit test-full coverage test-faults test-model bench lint format pins up down secrets
 
 install: .venv/.dev
+
+# The studio's libraries. An install makes them too, but goes on without them if it cannot.
+bundles:
+	$(PYTHON) bundles/build.py
+
+dist: install
+	$(BIN)/python -m build
 
 run: .venv/.runtime
 	$(BIN)/fablewire up $(ARGS)
@@ -85,13 +93,13 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Fablewire needs Python 3.11 or later: run make PYTHON=/path/to/python")'
 	$(PYTHON) -m venv .venv
 
-.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.runtime: $(INSTALLED_FROM) | $(BIN)/python
 	@echo "Installing Fablewire into .venv"
 	@$(PIP) --editable .
 	@$(COMPILE)
 	@touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.dev: $(INSTALLED_FROM) | $(BIN)/python
 	@echo "Installing Fablewire and its development tools into .venv"
 	@$(PIP) --editable '.[dev]'
 	@$(COMPILE)

@@ -73,7 +73,8 @@ def test_the_docker_stack_publishes_its_replicas_on_loopback_alone(project):
 
 def test_the_image_is_given_all_that_the_wheel_is_built_from():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    needed = {*project["tool"]["hatch"]["build"]["only-include"], project["project"]["readme"]}
+    sdist = project["tool"]["hatch"]["build"]["targets"]["sdist"]
+    needed = {*sdist["only-include"], project["project"]["readme"]}
     copies = re.findall(r"^COPY ([^-].*) \S+$", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
     let_in = re.findall(r"^!(.*)$", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
     assert needed <= set(" ".join(copies).split()) == set(let_in)

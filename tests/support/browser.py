@@ -41,7 +41,7 @@ def _program():
 
 
 @pytest.fixture(scope="session")
-async def browser():
+async def browser(bundles):
     program = _program()
     expect.set_options(timeout=_PATIENCE_MS)
     async with async_playwright() as playwright:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from filelock import FileLock
 
 FOLDER = Path(__file__).parents[1] / "node"
+BUNDLES = Path(__file__).parents[2] / "bundles"
 
 
 def _installed():
@@ -74,3 +76,14 @@ def node():
     host = _Host(program)
     yield host.run
     host.stop()
+
+
+@pytest.fixture(scope="session")
+def bundles():
+    """The studio's libraries are bundled, and up to date."""
+    with FileLock(BUNDLES / "node_modules" / ".lock"):
+        done = subprocess.run(
+            [sys.executable, BUNDLES / "build.py"], capture_output=True, text=True
+        )
+    if done.returncode:
+        _do_without(done.stderr)

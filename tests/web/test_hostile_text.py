@@ -121,7 +121,8 @@ async def test_every_file_is_served_with_the_policy_and_nothing_else_is(game):
         assert policy.startswith("default-src 'none';"), address
         assert not re.search(r"unsafe|\*|https?:|data:", policy)
         assert response.headers["x-content-type-options"] == "nosniff"
-        assert not response.headers["content-type"].startswith("text/plain"), address
+        is_plain = response.headers["content-type"].startswith("text/plain")
+        assert is_plain == address.endswith((".txt", ".d.ts")), address
         again = await game.http.get(address, headers={"If-None-Match": response.headers["etag"]})
         assert again.status_code == 304
     for address in ("/web/%2e%2e/pages.py", "/web/player", "/web/", "/web/nothing.js"):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PRODUCT = ("services", "shared", "client", "cli", "examples")
+PRODUCT = ("services", "shared", "client", "cli", "examples", "bundles")
 WEB = "services/gateway/web"
 UNCHECKED = {
     line
@@ -22,9 +22,8 @@ def scripts(root, *folders):
         for path in (root / folder).rglob("*js")
         if path.suffix in (".js", ".mjs", ".cjs")
     )
-    return sorted(
-        {each.as_posix() for each in found if "node_modules" not in each.parts} - UNCHECKED
-    )
+    ours = {each.as_posix() for each in found if not {"node_modules", "bundled"} & {*each.parts}}
+    return sorted(ours - UNCHECKED)
 
 
 def problems(node, root):
@@ -32,7 +31,7 @@ def problems(node, root):
     return node("check.js", {"root": str(root), **files})
 
 
-def test_the_javascript_passes_its_checks(node):
+def test_the_javascript_passes_its_checks(node, bundles):
     found = problems(node, ROOT)
     assert not found, "\n".join(found)
 
