@@ -17,6 +17,7 @@ _LONGEST_REASON: Final = 300
 class TemplateFault(NamedTuple):
     kind: Literal["broken", "failed", "overran"]
     reason: str
+    line: int = 1
     """Completes a sentence that begins with "it"."""
 
 
@@ -35,7 +36,9 @@ def filled(
     try:
         template = compiled(source, strict=strict)
     except TemplateSyntaxError as error:
-        return TemplateFault("broken", f"is broken at its line {error.lineno}: {error.message}")
+        return TemplateFault(
+            "broken", f"is broken at its line {error.lineno}: {error.message}", error.lineno
+        )
     except (RecursionError, SyntaxError):
         return TemplateFault("broken", "is nested too deeply.")
     except ValueError:

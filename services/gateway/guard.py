@@ -27,6 +27,7 @@ _BODY: Final = ("A request", 2 << 20)
 _UPLOADS: Final = (
     (re.compile(r"/v1/stories(/[^/]+(/differences|/merge)?)?"), ("A story", STORY_BYTES)),
     (re.compile(r"/v1/drafts/check"), ("A story", STORY_BYTES)),
+    (re.compile(r"/v1/drafts/assist"), ("A story, as JSON,", 2 * STORY_BYTES)),
     (re.compile(r"/v1/drafts/route"), ("A playbook", PLAYBOOK_BYTES)),
     (re.compile(r"/v1/playthroughs/import"), ("A save", SAVE_BYTES)),
 )

@@ -1,5 +1,6 @@
 """Every diagnostic that polish can give. A code keeps its meaning in every later release."""
 
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from enum import Enum
@@ -15,6 +16,10 @@ class Line(int):
     column = 1
     file = ""
     """Its path from the story's folder, if it is not the main file."""
+    end: tuple[int, int] | None = None
+    """The line and the column just past that thing, if they are known."""
+    others: tuple["Line", ...] = ()
+    """More places, of which the same is said."""
 
     @classmethod
     def at(cls, line: int, column: int, file: str = "") -> "Line":
@@ -44,6 +49,7 @@ Where = int | str | None
 MOST_OF_A_CODE: Final = 50
 _LONGEST_MESSAGE: Final = 600
 _MOST_GUESSES: Final = 20
+_QUOTE: Final = re.compile(r'"[^"]+"|`[^`]+`')
 _OUR_FAULT = "This is a fault in Fablewire, not in the story. Please report it, with the story."
 
 
@@ -164,16 +170,16 @@ class Code(Enum):
     def at(
         self, where: Where, message: str, fix: str = "", route: Iterable[str] = ()
     ) -> Diagnostic:
+        """Its `line` is the `Line` itself, for an editor to mark. Only the number is stored."""
         return Diagnostic(
             code=self.number,
             severity=self.severity,
             message=_clipped(message),
             fix=_clipped(fix or self.fix),
             file=(where.file or None) if isinstance(where, Line) else None,
-            line=where if isinstance(where, int) else None,
             node=_clipped(where) if isinstance(where, str) else None,
             route=tuple(route),
-        )
+        ).but(line=where if isinstance(where, int) else None)
 
 
 class Fatal(Exception):
@@ -195,8 +201,11 @@ class Report:
     def add(
         self, code: Code, where: Where, message: str, fix: str = "", route: Iterable[str] = ()
     ) -> None:
-        if len(self._by_code.get(code.number, ())) < MOST_OF_A_CODE:
+        if not self.is_full(code):
             self.extend([code.at(where, message, fix, route)])
+
+    def is_full(self, code: Code) -> bool:
+        return len(self._by_code.get(code.number, ())) >= MOST_OF_A_CODE
 
     def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:
@@ -245,6 +254,14 @@ def in_file(diagnostics: Iterable[Diagnostic], name: str) -> tuple[Diagnostic, .
 def quoted(names: Iterable[str]) -> str:
     *others, last = (f'"{name}"' for name in names)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def blamed(message: str, text: str) -> tuple[int, int] | None:
+    """Where a text has the last thing that a message about it quotes."""
+    for quote in reversed(_QUOTE.findall(message)):
+        if found := re.search(rf"(?<!\w){re.escape(quote[1:-1])}(?!\w)", text):
+            return found.span()
+    return None
 
 
 def _clipped(text: str) -> str:

@@ -10,7 +10,7 @@ import structlog
 
 from fablewire.polish import tasks
 from fablewire.polish.codes import Code, in_file, refuse
-from fablewire.polish.drafts import DraftChecker
+from fablewire.polish.drafts import ASSISTS_AT_ONCE, DraftChecker
 from fablewire.polish.job import JobState, ask_due
 from fablewire.polish.llm.asking import Asker
 from fablewire.polish.passes.beats.shaping import Shaping
@@ -94,6 +94,7 @@ class PolishService:
             self.check_story,
             drafts.check_draft,
             drafts.find_route,
+            drafts.assist,
             self.check_position,
             self.polish_story,
             self.get_review,
@@ -104,7 +105,8 @@ class PolishService:
             self.recover_edits,
             self.merge_sources,
         )
-        await self._bus.serve(handlers, at_once={"background": _AT_ONCE, "queries": _AT_ONCE})
+        queries = _AT_ONCE + ASSISTS_AT_ONCE
+        await self._bus.serve(handlers, at_once={"background": _AT_ONCE, "queries": queries})
 
     async def close(self) -> None:
         if self._moderator:

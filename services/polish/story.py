@@ -124,6 +124,8 @@ class Story:
     read_translation: Callable[[str, str], Words | None] = lambda text, language: None
     """The same, where conditions may ask for a number's plural category."""
     rewrite_line: LineRewriter = no_script
+    place_of_words: Callable[[Where, Sequence[tuple[Expression, bool]]], Where] = lambda at, _: at
+    """Where a part has the words that it tells only if these conditions come out so."""
 
     def where(self, kind: str, key: str) -> Where:
         return self.places.get((kind, key))

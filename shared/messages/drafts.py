@@ -16,6 +16,14 @@ class CheckDraft(Query[Parcel]):
     options: PolishOptions
 
 
+class Assist(Query[Parcel]):
+    """An `Assistance`, as JSON. Refused with `busy` while the replica has its fill of these."""
+
+    to: ClassVar[Service] = "polish"
+    request: Parcel
+    """An `AssistRequest`."""
+
+
 class FindRoute(Query[Parcel]):
     """A `RouteFinding`, as JSON. It is refused as a check is, and takes the place of one."""
 

@@ -169,3 +169,20 @@ async def test_a_search_that_is_stopped_gives_its_best_route_or_says_that_it_gav
     monkeypatch.setattr(drafts_module._WORKERS, "run", stopped)
     for outcome in ("found", "gave_up"):
         assert body(await game.http.post("/v1/drafts/route", json=sent))["outcome"] == outcome
+
+
+async def test_an_editor_is_answered_about_names_in_broken_text(game):
+    files = {"a.ink": "INCLUDE b.ink\r\n😀 -> hall\r\n{", "b.ink": "== hall\n== inn\n"}
+
+    def assist(**asked):
+        request = {"files": files, "line": 2, "column": 8, **asked}
+        return game.http.post("/v1/drafts/assist", json=request)
+
+    found = body(await assist(ask="rename", name="porch"))
+    assert [(*each["span"].values(), each["text"]) for each in found["edits"]] == [
+        ("a.ink", 2, 7, 2, 11, "porch"),
+        ("b.ink", 1, 4, 1, 8, "porch"),
+    ]
+    assert "already" in refused(await assist(ask="rename", name="inn"), 422, "cannot_rename")
+    assert "c.ink" in refused(await assist(ask="outline", file="c.ink"), 422, "invalid_request")
+    refused(await assist(ask="outline", files={}), 422, "invalid_request")

@@ -51,6 +51,7 @@ routes:
   GET /v1/stories/{id}/review: []
   POST /v1/stories/{id}/review: [wait]
   POST /v1/drafts/check: [accept_splits, accept_unproved, accept_dead_ends]
+  POST /v1/drafts/assist: []
   POST /v1/drafts/route: []
   POST /v1/stories/{id}/route: [version]
   POST /v1/playthroughs/{id}/route: []

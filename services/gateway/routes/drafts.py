@@ -1,4 +1,4 @@
-"""An author's questions, which keep nothing: a draft is checked, or a route through it is found."""
+"""An author's questions, which keep nothing: of a draft's faults, its names and its routes."""
 
 import asyncio
 
@@ -9,11 +9,11 @@ from fablewire.gateway.routes.common import PLAYTHROUGH, json_in, upload
 from fablewire.gateway.routes.stories import Version
 from fablewire.gateway.routes.uploads import text_in
 from fablewire.gateway.services import SLOW_SECONDS, Services, WithServices
-from fablewire.shared.api.drafts import DraftCheck
+from fablewire.shared.api.drafts import Assistance, AssistRequest, DraftCheck
 from fablewire.shared.api.routes import RouteFinding, RouteRequest
 from fablewire.shared.api.stories import PolishOptions
 from fablewire.shared.bus.parcels import pack
-from fablewire.shared.messages.drafts import CheckDraft, FindRoute
+from fablewire.shared.messages.drafts import Assist, CheckDraft, FindRoute
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import GetOwnPlaybook, GetPlaybook
 
@@ -39,6 +39,13 @@ async def check_draft(
     source = await pack(services.bus, text_in(await request.body()).to_bytes())
     query = CheckDraft(source=source, options=options)
     return await _unless_hung_up(query, request, services)
+
+
+@router.post("/v1/drafts/assist", response_model=Assistance)
+async def assist_with_draft(_: AssistRequest, request: Request, services: WithServices) -> Response:
+    """An editor's outline, definition, references, rename or completion. The text may be broken."""
+    query = Assist(request=await pack(services.bus, await request.body()))
+    return await json_in(services, await services.bus.ask(query, seconds=SLOW_SECONDS))
 
 
 @router.post(

@@ -86,6 +86,14 @@ export class Client {
     return this.#wire.json("POST", "v1/drafts/check", { body, query, signal });
   }
 
+  /**
+   * What an editor asks of a draft: `{ask, files, main, file, line, column, name}`, where `ask` is
+   * "outline", "definition", "references", "rename" or "completion".
+   */
+  assist(json, { signal } = {}) {
+    return this.#wire.json("POST", "v1/drafts/assist", { json, signal });
+  }
+
   /** The story, once it is no longer being polished. */
   async polished(story, { onProgress = () => {}, signal } = {}) {
     while (story.status === "polishing") {

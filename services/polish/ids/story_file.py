@@ -78,8 +78,7 @@ def _telling(story: Story) -> set[str]:
 def _insertions(rows: Sequence[str], at: Line, key: str, lone: str) -> list[Insertion]:
     number, row = at - 1, rows[at - 1]
     dashes = next(iter(_DASHES.findall(row)))
-    # YAML was given spaces for the tabs, and so counts other columns.
-    column = len(dashes) if "\t" in dashes else at.column - 1
+    column = at.column - 1
     before, rest = row[:column], row[column:]
     indent, is_block = before.replace("-", " "), before == dashes
     quoted = json.dumps(key, ensure_ascii=False)

@@ -24,11 +24,13 @@ Read = Callable[[str], bytes | None]
 
 
 class Files:
-    def __init__(self, read: Read, unnamed: str | None, report: Report) -> None:
+    def __init__(
+        self, read: Read, unnamed: str | None, report: Report, *, reads_on: bool = False
+    ) -> None:
         self.paths: dict[str, None] = {}
         """Those that it has read, in order."""
         self._read, self._unnamed, self._report = read, unnamed, report
-        self._reading = Reading()
+        self._reading = Reading(reads_on=reads_on)
         self._open: list[str] = []
         self._earlier: set[str] = set()
         """Those that another main file brought in."""

@@ -36,7 +36,9 @@ class Budget:
 class Reading:
     """How much of a story has been read, and how deep the parser is, over all of its files."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, reads_on: bool = False) -> None:
+        self.reads_on = reads_on
+        """For an editor, it reads past a stray sign at which ink would stop."""
         self.pieces = Budget(MOST_PIECES, "pieces of text and logic")
         self.brackets = self.weave = 0
 

@@ -142,6 +142,11 @@ class Aside(Node):
 
 
 @dataclass(eq=False, slots=True)
+class Misread(Aside):
+    """What the parser passed over after a mistake, from the start of its line to `end`."""
+
+
+@dataclass(eq=False, slots=True)
 class Included(Node):
     """What another file has before its first knot."""
 

@@ -47,13 +47,13 @@ def read_story(sources: Sources, report: Report) -> Story:
 
         return read_graph(load_graph_db(source), report)
     text = decode(source)
-    if not _OUR_KEYS.search(text) and _reads_as_ink(text):
-        return _ink(sources, report)
-    return _from_text(text, report, sources)
+    return _ink(sources, report) if reads_as_ink(text) else _from_text(text, report, sources)
 
 
-def _reads_as_ink(text: str) -> bool:
-    """Refuses the other languages that it knows."""
+def reads_as_ink(text: str) -> bool:
+    """Of a file whose name does not say. Refuses the other languages that it knows."""
+    if _OUR_KEYS.search(text):
+        return False
     for sign, (language, fix) in _OTHER_LANGUAGES.items():
         if found := re.search(sign, text, re.MULTILINE):
             line = text.count("\n", 0, found.start()) + 1
@@ -62,7 +62,7 @@ def _reads_as_ink(text: str) -> bool:
 
 
 def _from_text(text: str, report: Report, sources: Sources) -> Story:
-    tree = _parsed(text, report)
+    tree = parsed(text, report)
     if not isinstance(tree, Table):
         return read_graph(tree, report)
     if is_graph(tree.entries):
@@ -73,13 +73,13 @@ def _from_text(text: str, report: Report, sources: Sources) -> Story:
 
 
 def _included(source: bytes, report: Report) -> Table:
-    tree = _parsed(decode(source), report)
+    tree = parsed(decode(source), report)
     if not isinstance(tree, Table) or is_graph(tree.entries):
         raise Fatal(Code.NOT_A_STORY, 1, "this is a graph, which no story file can include.")
     return tree
 
 
-def _parsed(text: str, report: Report) -> Table | object:
+def parsed(text: str, report: Report) -> Table | object:
     """Graphs are large and have no use for lines, so they skip the tree if they can."""
     if not text.lstrip().startswith(("{", "//")):
         return _table(_yaml(text, report))

@@ -47,6 +47,7 @@ LONGEST: Final = 2_000
 DEEPEST: Final = 20
 LARGEST: Final = 999_999_999
 MOST_SIDES: Final = 1_000
+PLAIN_SIGNS: Final = str.maketrans("“”‘’−", "\"\"''-")
 
 LEVELS: Final = (
     Level(infix=("or",)),
@@ -84,6 +85,8 @@ class Mistake(ValueError):
     def __init__(self, code: Code, message: str, fix: str = "") -> None:
         super().__init__(message)
         self.code, self.fix = code, fix or code.fix
+        self.at: tuple[int, int] | None = None
+        """The part of a text that is at fault, if it is not the whole."""
 
 
 class Typed(NamedTuple):
@@ -147,7 +150,7 @@ def _one_line(text: str) -> str:
     if len(text) > LONGEST:
         fix = "Keep part of it in a variable."
         raise Mistake(Code.LIMIT, f"it is over the limit of {LONGEST:,} characters", fix)
-    return " ".join(text.translate(str.maketrans("“”‘’−", "\"\"''-")).split())
+    return " ".join(text.translate(PLAIN_SIGNS).split())
 
 
 def _type_of(variable: Variable) -> Kind:

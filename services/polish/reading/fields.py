@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from fablewire.polish.codes import Code, Line, Report
+from fablewire.polish.codes import Code, Line, Report, blamed
 from fablewire.polish.reading.format.keys import PROSE
 from fablewire.polish.reading.slips import check_uncut, unknown_key_fix
 from fablewire.polish.reading.syntax.tree import Joined, Node, Series, Table, Word
@@ -90,7 +90,7 @@ class Fields:
         self.values: dict[str, Node] = {}
         if node is None or is_null(node):
             return
-        if isinstance(node, Table) and not (lone and _is_sentence(node, keys)):
+        if isinstance(node, Table) and not (lone and is_sentence(node, keys)):
             self._take(node, keys)
         elif lone and not isinstance(node, Series):
             self.put(lone, node)
@@ -240,8 +240,20 @@ class Fields:
             return distinct(names)
         if not all(map(among.find, names)):
             names = self.words(key)
-        found = (self.find(name, among, verb, self.line_of(key)) for name in names)
+        found = (
+            among.find(name) or self.find(name, among, verb, self._line_with(name, key))
+            for name in names
+        )
         return distinct(filter(None, found))
+
+    def _line_with(self, name: str, key: str) -> int:
+        """In a list, or a text of several lines, each name has a line of its own."""
+        if self.report.is_full(Code.UNKNOWN_ID):
+            return self.line_of(key)
+        for item in listed(self.values[key]):
+            if isinstance(item, Word) and (span := blamed(f'"{name}"', item.text)):
+                return item.place(*span)
+        return self.line_of(key)
 
     def members(
         self, key: str, kind: str, keys: Sequence[str], lone: str
@@ -252,7 +264,7 @@ class Fields:
             yield from (x for own in self.pieces(key) for x in own.members(key, kind, keys, lone))
             return
         named: list[tuple[str, Node, Node]]
-        if isinstance(node, Table) and not _is_one_member(node, lone):
+        if isinstance(node, Table) and not is_one_member(node, lone):
             named = [(name, node.keys[name], value) for name, value in node.entries.items()]
         elif isinstance(node, Word) and node.bare and lone == "name":
             check_uncut(node, self.report)
@@ -277,7 +289,7 @@ def _stated_id(node: Node) -> str:
     return ""
 
 
-def _is_one_member(table: Table, lone: str) -> bool:
+def is_one_member(table: Table, lone: str) -> bool:
     """Whether this is a list of one whose dash was left off, rather than things by id."""
     return any(
         canonical(key) in ("id", lone) and isinstance(value, Word) and not value.null
@@ -285,6 +297,6 @@ def _is_one_member(table: Table, lone: str) -> bool:
     )
 
 
-def _is_sentence(table: Table, keys: Sequence[str]) -> bool:
+def is_sentence(table: Table, keys: Sequence[str]) -> bool:
     first = next(iter(table.entries), "")
     return " " in first and canonical(first) not in keys and as_text(table) is not None

@@ -3,6 +3,7 @@
 from fablewire.polish.codes import Code
 from fablewire.polish.reading.fields import Fields, canonical
 from fablewire.polish.reading.format.keys import CONTENT
+from fablewire.polish.reading.syntax.tree import Word
 from fablewire.polish.story import within_limit
 from fablewire.shared.language.tags import as_tag
 from fablewire.shared.plot.playbook import Content, Manner
@@ -50,7 +51,8 @@ def _prompts(top: Fields) -> dict[str, str]:
 
     prompts = {}
     for typed, source in top.pairs("prompts").items():
-        name, line = canonical(typed), top.table("prompts")[typed].line
+        name, node = canonical(typed), top.table("prompts")[typed]
+        line = node.line
         if name not in TEMPLATE_NAMES:
             known = f"The templates are: {', '.join(TEMPLATE_NAMES)}."
             fix = top.report.guess(name, TEMPLATE_NAMES) or known
@@ -58,6 +60,10 @@ def _prompts(top: Fields) -> dict[str, str]:
             continue
         within_limit(len(source), _LONGEST_TEMPLATE, f'characters in the template "{name}"', line)
         if (fault := fault_in(source)) and fault.kind == "broken":
+            if isinstance(node, Word):
+                rows = source.splitlines(keepends=True)[: fault.line]
+                end = node.text.find(source) + sum(map(len, rows))
+                line = node.place(end - len(rows[-1]), end)
             top.report.add(Code.TEMPLATE, line, f'the template "{name}" {fault.reason}')
         elif fault:
             message = f'the template "{name}" {fault.reason}, so the built-in one will be used.'

@@ -1,11 +1,13 @@
 """A story file's `state`, and the keys that use it: `if`, `until`, `do` and braces."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import TypeVar, get_args
 
-from fablewire.polish.codes import Code, Report, Where
+from fablewire.polish.codes import Code, Line, Report, Where, blamed, file_of
 from fablewire.polish.ink import Script
 from fablewire.polish.reading.cast import claim
 from fablewire.polish.reading.expressions import LARGEST, Mistake, Vocabulary, split_statements
@@ -27,7 +29,7 @@ from fablewire.shared.plot.expressions import (
 from fablewire.shared.text.naming import spoken
 
 _WHOLE = re.compile(r"[-+]?[0-9][0-9_,]{0,14}")
-_JSON = re.compile(r'\{\s*"[^"]*"\s*:')
+JSON_TAG = re.compile(r'\{\s*"[^"]*"\s*:')
 _Read = TypeVar("_Read")
 
 
@@ -144,6 +146,8 @@ class Rules:
     ) -> None:
         self._kindless = kindless
         self.words: dict[str, Words] = {}
+        self._worded: dict[tuple[str, Where], list[Word]] = defaultdict(list)
+        """The texts that have braces, by the file and line of the part that tells them."""
         self._known, self._report, self._fills_braces = known, report, fills_braces
 
     def condition(self, fields: Fields, key: str) -> Expression | None:
@@ -158,42 +162,60 @@ class Rules:
     ) -> Iterator[tuple[str, int, Expression]]:
         """Of a list's conditions, those that are sound, each with its text and its line."""
         for text, node in self._texts(fields, key):
-            if test := self._try(read, text, node.line, f"the `{key}` of {fields.what}"):
+            if test := self._try(read, text, node, 0, f"the `{key}` of {fields.what}"):
                 yield text, node.line, test
 
     def statements(self, fields: Fields) -> tuple[Statement, ...]:
         if "do" not in fields.values:
             return ()
-        typed = [
-            (part, node.line)
-            for text, node in self._texts(fields, "do")
-            for part in split_statements(text)
-        ]
+        typed = []
+        for text, node in self._texts(fields, "do"):
+            parts = split_statements(text)
+            starts = accumulate((len(part) + 1 for part in parts), initial=0)
+            typed += [(part, node, start) for part, start in zip(parts, starts, strict=False)]
         within_limit(len(typed), MOST_STATEMENTS, f"statements in {fields.what}", fields.line)
         what = f"the `do` of {fields.what}"
-        read = (self._try(self._known.statement, text, line, what) for text, line in typed)
+        read = (self._try(self._known.statement, *each, what) for each in typed)
         return tuple(filter(None, read))
 
     def text(self, fields: Fields, key: str, default: str = "") -> str:
         """The text as it was typed. If it has braces, their meaning is kept in `words`."""
         if (text := fields.text(key)) and self._fills_braces:
-            self._keep_words(text, fields.line_of(key), f"the `{key}` of {fields.what}")
+            self._keep_words(text, fields, key, fields.values[key])
         return text or default
 
     def tags(self, fields: Fields, tags: Sequence[str]) -> None:
         """Their braces are a text's, except that JSON is for the game to read."""
-        lines = {as_text(node): node.line for node in listed(fields.values.get("tags"))}
-        for tag in (each for each in tags if not _JSON.search(each)):
-            line = lines.get(tag) or fields.line_of("tags")
-            self._keep_words(tag, line, f"the `tags` of {fields.what}")
+        nodes = {as_text(node): node for node in listed(fields.values.get("tags"))}
+        for tag in (each for each in tags if not JSON_TAG.search(each)):
+            self._keep_words(tag, fields, "tags", nodes.get(tag) or fields.values["tags"])
 
-    def _keep_words(self, text: str, line: int, what: str) -> None:
+    def _keep_words(self, text: str, fields: Fields, key: str, node: Node) -> None:
         try:
             if words := self.read_words(text):
                 self.words[text] = words
+                if isinstance(node, Word):
+                    self._worded[file_of(fields.line), fields.line].append(node)
                 self._check_printed(words)
         except Mistake as mistake:
-            self._report.add(mistake.code, line, f"in {what}, {mistake}.", mistake.fix)
+            message = f"in the `{key}` of {fields.what}, {mistake}."
+            self._report.add(mistake.code, _line_of(mistake, text, node, 0), message, mistake.fix)
+
+    def place_of_words(self, part: Where, given: Sequence[tuple[Expression, bool]]) -> Where:
+        """Of the words in braces that a part tells only if these conditions come out so."""
+        from fablewire.polish.reading.words import sides_in
+
+        places = (
+            word.place(start, end)
+            for word in self._worded[file_of(part), part]
+            for own, start, end in sides_in(word.text)
+            if [(self._known.condition(text), side) for text, side in own] == list(given)
+        )
+        if found := [each for each in places if isinstance(each, Line) and each.end]:
+            found[0].others = tuple(found[1:])
+            return found[0]
+        # With no column, it stands for no text.
+        return Line.at(part, 0) if isinstance(part, int) else part
 
     def read_words(self, text: str, language: str = "") -> Words | None:
         if not (self._fills_braces and ("{" in text or "}" in text)):
@@ -221,10 +243,24 @@ class Rules:
                 found.append((as_text(node) or "", node))
         return found
 
-    def _try(self, read: Callable[[str], _Read], text: str, line: int, what: str) -> _Read | None:
+    def _try(
+        self, read: Callable[[str], _Read], text: str, node: Node, start: int, what: str
+    ) -> _Read | None:
         try:
             return read(text)
         except Mistake as mistake:
             typed = text.strip() if len(text) <= 80 else f"{text[:80]}…"
+            line = _line_of(mistake, text, node, start)
             self._report.add(mistake.code, line, f"in {what}, `{typed}`: {mistake}.", mistake.fix)
             return None
+
+
+def _line_of(mistake: Mistake, text: str, node: Node, start: int) -> int:
+    """Its own, in a value of several lines. That holds `text`, at `start` or further on."""
+    if not isinstance(node, Word):
+        return node.line
+    first, last = mistake.at or (0, len(text))
+    if named := blamed(str(mistake), text[first:last]):
+        first, last = first + named[0], first + named[1]
+    start = node.text.find(text, start)
+    return node.place(start + first, start + last)

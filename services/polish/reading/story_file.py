@@ -221,6 +221,7 @@ def read_story_file(tree: Table, report: Report, sources: Sources, parse: Parse)
         path_conditions=path_conditions,
         read_words=rules.read_words,
         read_translation=rules.read_words,
+        place_of_words=rules.place_of_words,
         rewrite_line=script.rewrite_line if script else no_script,
     )
 

@@ -1,6 +1,7 @@
 """Braces in a text: `{gold}`, `{CONDITION: these words}` and `{CONDITION: these | those}`."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fablewire.polish.codes import Code
@@ -10,6 +11,7 @@ from fablewire.shared.plot.expressions import Slot, Words
 
 _MARK = re.compile(r"\{\{|[{}|]")
 _HEAD = re.compile(r"""((?:"[^"{}]*"|[^{}:])*+)([:}])""")
+_OPENING = re.compile(r"""\{\{|\{((?:"[^"{}]*"|[^{}:])*+)""")
 _LITERAL = "For a brace that is part of the text, write it twice."
 
 
@@ -27,6 +29,30 @@ class _Branch(NamedTuple):
 def read_words(text: str, known: Vocabulary) -> Words:
     # A quotation mark after a space opens a quotation, and so does one at the start.
     return spaced(_read(f" {text}", 0, 0, known)[0])
+
+
+def heads_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where each of its values and conditions stands, even if its brace is never closed."""
+    return (found.span(1) for found in _OPENING.finditer(text) if found[1])
+
+
+def sides_in(text: str) -> Iterator[tuple[tuple[tuple[str, bool], ...], int, int]]:
+    """Where the words of each side of a condition stand, after what must hold for them to be read:
+    the conditions round them, from the outermost in."""
+    given, starts, at = list[tuple[str, bool]](), list[int](), 0
+    while mark := _MARK.search(text, at):
+        at = mark.end()
+        if mark[0] == "{" and (head := _HEAD.match(text, at)):
+            at = head.end()
+            if head[2] == ":":
+                given.append((head[1], True))
+                starts.append(at)
+        elif given and mark[0] != "{{":
+            yield tuple(given), starts.pop(), mark.start()
+            condition, _ = given.pop()
+            if mark[0] == "|":
+                given.append((condition, False))
+                starts.append(at)
 
 
 def _read(text: str, at: int, depth: int, known: Vocabulary) -> tuple[list[Piece], int]:
@@ -48,13 +74,17 @@ def _read(text: str, at: int, depth: int, known: Vocabulary) -> tuple[list[Piece
         at = mark.end()
         if mark[0] == "{":
             add_plain(before_slot=True)
-            slot, at = _slot(text, at, depth, known)
+            try:
+                slot, at = _slot(text, at, depth, known)
+            except Mistake as mistake:
+                head = _HEAD.match(text, at)
+                raise _placed(mistake, mark.start(), head.end() if head else at) from None
             pieces.append(slot)
         elif depth and mark[0] != "{{":
             add_plain()
             return pieces, at
         elif mark[0] == "}" and not text.startswith("}", at):
-            raise Mistake(Code.EXPRESSION, "a } closes nothing", _LITERAL)
+            raise _placed(Mistake(Code.EXPRESSION, "a } closes nothing", _LITERAL), *mark.span())
         else:
             plain.append(mark[0][0])
             at += mark[0] == "}"
@@ -63,6 +93,12 @@ def _read(text: str, at: int, depth: int, known: Vocabulary) -> tuple[list[Piece
     plain.append(text[at:])
     add_plain()
     return pieces, len(text)
+
+
+def _placed(mistake: Mistake, start: int, end: int) -> Mistake:
+    """At the innermost braces. The text that is read has a space before the author's."""
+    mistake.at = mistake.at or (start - 1, end - 1)
+    return mistake
 
 
 def _slot(text: str, at: int, depth: int, known: Vocabulary) -> tuple[Piece, int]:

@@ -22,6 +22,7 @@ from fablewire.polish.ink.syntax import (
     Global,
     Included,
     ListDeclaration,
+    Misread,
     Name,
     Node,
     Parameter,
@@ -120,12 +121,12 @@ class Parser(ContentParser):
     def _stray_sign(self) -> Node:
         """After a mistake, it may close the brace that was misread."""
         at = self.here()
-        if self._mistakes:
+        if self._mistakes or self.reading.reads_on:
             self.match(_REST)
         else:
             self._ignored("ink reads no more of a file after a line that starts with a stray `{}`.")
             self.position = len(self.text)
-        return Aside(at)
+        return Misread(at, end=self.position)
 
     def _ignored(self, message: str) -> None:
         """ink gives no error for these."""
@@ -146,7 +147,7 @@ class Parser(ContentParser):
         elif self.position <= start or not _HEADING.match(self.text, self.position):
             self.position = max(self.position, start)
             self.match(_REST)
-        return [Aside(at)]
+        return [Misread(self.source(start), end=self.position)]
 
     def _end_line(self, fix: str = "Move it to a line of its own.") -> None:
         if not self.match(_LINE_END):

@@ -39,6 +39,10 @@ class _Branch(NamedTuple):
     side: bool
     within: "_Branch | None"
 
+    @property
+    def given(self) -> list[tuple[Expression, bool]]:
+        return [*(self.within.given if self.within else ()), (self.slot.value, self.side)]
+
 
 class _Twins(NamedTuple):
     one: Part
@@ -121,9 +125,8 @@ class Coverage:
                 (kind, key), slot, side, within = question
                 if self._answers.get(within or question.part):
                     message = f'in {kind} "{key}", `{slot.value}` is never {str(side).lower()}, so '
-                    found = Code.NEVER_REACHED.at(
-                        where(kind, key), f"{message}some words are never read."
-                    )
+                    place = self._story.place_of_words(where(kind, key), question.given)
+                    found = Code.NEVER_REACHED.at(place, f"{message}some words are never read.")
                     yield found.but(node=key)
 
     def undecided(self) -> Iterator[Diagnostic]:

@@ -63,8 +63,9 @@ def warnings(
         words = first.words[:_QUOTED] + "…" * (len(first.words) > _QUOTED)
         what = (f"“{words}”" if words else "this choice") + " or what follows" * bool(rest)
         message = f"no player can read {what}: {_why(reach, first, seen[first])}."
-        found = Code.UNREAD.at(Line.at(first.line, first.column, first.file), message)
-        yield found.but(end_line=(first, *rest)[-1].line)
+        place, *others = (Line.at(x.line, x.column, x.file) for x in (first, *rest))
+        place.others = tuple(others)
+        yield Code.UNREAD.at(place, message).but(end_line=(first, *rest)[-1].line)
 
 
 def _piece(step: Instruction) -> Piece | None:

@@ -33,6 +33,7 @@ KEYS: Final = ("always_possible", "never")
 _MOST_GOALS: Final = 100
 _PATH: Final = rf"{NAME}(?:\.{NAME})*+"
 _HAS: Final = Level(infix=("has", "?", "hasnt", "!?"))
+WITH_SCRIPT: Final = Grammar(*LEVELS[:4], _HAS, *LEVELS[4:], name=_PATH)
 
 
 def names_in_goals(top: Fields) -> set[str]:
@@ -62,7 +63,7 @@ def _goal(known: Vocabulary, script: Script | None, text: str) -> Expression:
 
 
 class _ScriptReader(Reader):
-    grammar = Grammar(*LEVELS[:4], _HAS, *LEVELS[4:], name=_PATH)
+    grammar = WITH_SCRIPT
 
     def __init__(self, known: Vocabulary, text: str, script: Script) -> None:
         super().__init__(known, text)

@@ -24,7 +24,7 @@ from fablewire.shared.plot.program import (
 from fablewire.shared.text.naming import slug
 from fablewire.shared.world.changes import Change
 
-_EXAMPLES: Final = {
+EXAMPLES: Final = {
     "at": "office",
     "with": "oda, brann",
     "effect": "NAME",
@@ -33,7 +33,7 @@ _EXAMPLES: Final = {
     "when_player": "threatens her",
 }
 """The tags that take a value."""
-_SWITCHES: Final = ("stay", "retell", "hidden")
+SWITCHES: Final = ("stay", "retell", "hidden")
 _OF_A_CHOICE: Final = ("says", "when_player", "hidden")
 
 
@@ -52,7 +52,7 @@ def tag_in(words: Words, at: Source | None) -> Tag | None:
     typed, colon, value = (part.strip() for part in text.partition(":"))
     key, is_computed = canonical(typed), len(words) > 1
     is_on = not is_computed and value.lower() in ("", "true", "yes")
-    is_ours = (colon and key in _EXAMPLES) or (is_on and key in _SWITCHES)
+    is_ours = (colon and key in EXAMPLES) or (is_on and key in SWITCHES)
     return Tag(key, value, text, at, is_computed) if is_ours else None
 
 
@@ -160,13 +160,11 @@ class Tagging:
         )
 
     def _is_sound(self, tag: Tag) -> bool:
-        example = (
-            f"`# {tag.key}: {_EXAMPLES[tag.key]}`" if tag.key in _EXAMPLES else f"`# {tag.key}`"
-        )
+        example = f"`# {tag.key}: {EXAMPLES[tag.key]}`" if tag.key in EXAMPLES else f"`# {tag.key}`"
         if tag.is_computed:
             message = f"this `{tag.key}` tag is worked out in play, and must be known before."
             fix = f"Write it out, as in {example}, on a line or a choice that has the condition."
-        elif tag.key in _EXAMPLES and not names_in(tag.value):
+        elif tag.key in EXAMPLES and not names_in(tag.value):
             message, fix = f"this `{tag.key}` tag is empty.", f"Write it as in {example}."
         else:
             return True

@@ -89,9 +89,9 @@ class Grammar:
 
     def parse(self, text: str) -> Tree:
         """Raises `Unreadable` or `TooDeep`."""
-        return _Parser(self, self._tokens(text)).whole()
+        return _Parser(self, self.tokens(text)).whole()
 
-    def _tokens(self, text: str) -> Iterator[Token]:
+    def tokens(self, text: str) -> Iterator[Token]:
         for found in self._token.finditer(text):
             if found["quoted"]:
                 yield Token("quoted", found["inside"], found.start())

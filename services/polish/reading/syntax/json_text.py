@@ -59,9 +59,9 @@ def json_tree(text: str, report: Report) -> Node | None:
         elif token in "]}":
             builder.end()
         elif token[0] == '"':
-            builder.word(Word(line, json.loads(token), column=column))
+            builder.word(Word(line, json.loads(token), column=column, typed=token))
         else:
-            builder.word(Word(line, token, bare=True, column=column))
+            builder.word(Word(line, token, bare=True, column=column, typed=token))
     return builder.root
 
 

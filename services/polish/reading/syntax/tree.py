@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from fablewire.polish.codes import Code, Fatal, Report
+from fablewire.polish.codes import Code, Fatal, Line, Report, file_of
 from fablewire.polish.decoding import UNSAFE, unsafe
 from fablewire.shared.api.stories import STORY_BYTES
 from fablewire.shared.process.workers import checkpoint
@@ -15,6 +15,8 @@ DEEPEST: Final = 50
 MOST_VALUES: Final = 500_000
 _LISTS: Final = ("beats", "options", "schedule", "secrets", "effects")
 """Where one item may stand with no dash, so that two with none read as one."""
+_TOKEN: Final = re.compile(r"\w+|\S")
+_ESCAPE: Final = re.compile(r"\\[\\a-zA-Z]")
 
 
 @dataclass(slots=True)
@@ -30,10 +32,42 @@ class Word:
     """It follows a comma, with no space between."""
     has_colon: bool = field(default=True, compare=False)
     """In braces, YAML takes a word with no colon after it for a key too."""
+    typed: str = field(default="", compare=False)
+    """As the file has it from its line and column on, with its quotes, escapes and indents."""
 
     @property
     def null(self) -> bool:
         return self.bare and self.text in ("", "~", "null", "Null", "NULL")
+
+    def typed_span(self, start: int, end: int) -> tuple[int, int] | None:
+        """Where `typed` has this part of `text`, less its spaces. None if an escape hides it."""
+        if not (tokens := list(_TOKEN.finditer(self.text, start, end))):
+            return None
+        first, last = self._typed_token(tokens[0]), self._typed_token(tokens[-1])
+        return (first[0], last[1]) if first and last else None
+
+    def place(self, start: int, end: int) -> int:
+        """The line of this part of its text, or failing that its own."""
+        if not (span := self.typed_span(start, end)):
+            return self.line
+        place = Line.at(*self._line_and_column(span[0]), file_of(self.line))
+        place.end = self._line_and_column(span[1])
+        return place
+
+    def _typed_token(self, token: re.Match[str]) -> tuple[int, int] | None:
+        """Its repeats are counted from the end, since an anchor or a comment may come first."""
+        typed = _ESCAPE.sub("  ", self.typed) if self.typed.endswith('"') else self.typed
+        spelt = token[0] if token[0] in typed else unicodedata.normalize("NFD", token[0])
+        here, there = len(self.text), len(typed)
+        while here > token.start() and there >= 0:
+            here = self.text.rfind(token[0], 0, here + len(token[0]) - 1)
+            there = typed.rfind(spelt, 0, there + len(spelt) - 1)
+        return (there, there + len(spelt)) if there >= 0 else None
+
+    def _line_and_column(self, offset: int) -> tuple[int, int]:
+        breaks = self.typed.count("\n", 0, offset)
+        column = offset - self.typed.rfind("\n", 0, offset) if breaks else self.column + offset
+        return self.line + breaks, column
 
 
 @dataclass(slots=True)
@@ -199,7 +233,11 @@ class TreeBuilder:
             before = table.entries[last]
             if isinstance(before, Word) and before.bare and before.text and _is_prose(name):
                 text = f"{before.text}{',' if key.tight else ', '}{name}"
-                table.entries[last] = replace(before, text=text, comment=key.comment)
+                breaks = key.line - before.line - before.typed.count("\n")
+                head = before.typed + "\n" * breaks
+                width = len(head) - head.rfind("\n") - 1 + ("\n" not in head) * (before.column - 1)
+                typed = head + " " * (key.column - 1 - width) + key.typed
+                table.entries[last] = replace(before, text=text, comment=key.comment, typed=typed)
                 self._count(key.line, 0, len(before.text))
                 return
             if not key.has_colon:

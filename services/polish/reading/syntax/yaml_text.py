@@ -44,7 +44,7 @@ def yaml_tree(text: str, report: Report) -> Node | None:
         text = _INDENT.sub(lambda indent: indent.group().replace("\xa0", " "), text)
         text = _KEY_GAP.sub(r"\1 ", text)
     try:
-        readings = [_parse(text, text)]
+        readings = [_parse(text, text, text)]
     except yaml.MarkedYAMLError as error:
         readings = _mended_readings(text, error.with_traceback(None))
     tree, faults = readings[0]
@@ -61,7 +61,7 @@ def _mended_readings(text: str, error: yaml.MarkedYAMLError) -> list[tuple[Node 
     for untabbed in dict.fromkeys(_untab(text, width) for width in _TAB_WIDTHS):
         try:
             if (mended := _quote_prose(untabbed)) != text:
-                readings.append(_parse(mended, untabbed))
+                readings.append(_parse(mended, untabbed, text))
         except yaml.MarkedYAMLError as later:
             errors.append(later.with_traceback(None))
     if not readings:
@@ -69,24 +69,34 @@ def _mended_readings(text: str, error: yaml.MarkedYAMLError) -> list[tuple[Node 
     return readings
 
 
-def _parse(text: str, as_typed: str) -> tuple[Node | None, Report]:
+def _parse(text: str, as_typed: str, with_tabs: str) -> tuple[Node | None, Report]:
     report = Report()
     builder = TreeBuilder(report, has_dashes=True)
     lines, typed_lines = _LINE_END.split(text), _LINE_END.split(as_typed)
+    own_lines = typed_lines if with_tabs == as_typed else _LINE_END.split(with_tabs)
     brackets = 0
+
+    def place(row: int, column: int) -> tuple[int, int]:
+        if row >= len(lines):
+            return len(lines) - 1, len(own_lines[-1])
+        is_own = lines[row] == own_lines[row]
+        return row, column if is_own else _unmended(column, lines[row], own_lines[row])
+
     parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text)
     while event := parser.get_event():
         if isinstance(event, yaml.CollectionEndEvent):
             builder.end()
             brackets -= bool(brackets)
             continue
-        start = event.start_mark
-        line, column = (start.line + 1, start.column + 1) if start else (1, 1)
+        start, end = event.start_mark, event.end_mark
+        first = place(start.line, start.column) if start else (0, 0)
+        line, column = first[0] + 1, first[1] + 1
         if isinstance(event, yaml.ScalarEvent):
             if event.tag and not event.tag.startswith("tag:yaml.org"):
                 fix = "Put text that starts with ! in quotes."
                 raise Fatal(Code.SYNTAX, line, f'"{event.tag}" is read as a YAML tag.', fix)
             word = Word(line, event.value, not event.style, column)
+            word.typed = _between(own_lines, first, place(end.line, end.column) if end else first)
             _note_surroundings(word, event, lines, typed_lines, brackets)
             builder.word(word, event.anchor)
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -99,6 +109,21 @@ def _parse(text: str, as_typed: str) -> tuple[Node | None, Report]:
         elif isinstance(event, yaml.AliasEvent):
             builder.alias(line, str(event.anchor))
     return builder.root, report
+
+
+def _unmended(column: int, mended: str, own: str) -> int:
+    """Mending changes a line's indent, and puts quotes, backslashes and spaces into the rest."""
+    indent, own_indent = (len(_INDENT.findall(line)[0]) for line in (mended, own))
+    at = own_indent if column >= indent else min(column, own_indent)
+    for sign in mended[indent:column]:
+        at += own.startswith(sign, at)
+    return at
+
+
+def _between(lines: list[str], start: tuple[int, int], end: tuple[int, int]) -> str:
+    if start[0] == end[0]:
+        return lines[start[0]][start[1] : end[1]]
+    return "\n".join((*lines[start[0] : end[0]], lines[end[0]][: end[1]]))[start[1] :]
 
 
 def _note_surroundings(
