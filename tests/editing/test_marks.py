@@ -53,7 +53,7 @@ def test_a_comment_does_not_move_a_mark_in_ink():
     "files",
     [
         {
-            "a.ink": "INCLUDE b.ink\nVAR v = false\n/* 😀 */ {v: «No {v}.»|Yes.} Read. {v: «Nor.»}\n"
+            "a.ink": "INCLUDE b.ink\nVAR v = false\n/* 😀 */ {v: «No {v}.»|Yes.} A {v: «Nor.»}\n"
             "«* {v} [Shut] Never.» // A note\n  «Nor this.»\n* Open\n- -> END\n",
             "b.ink": "== attic\n«Dust.»\n~ v = true\n«More dust. -> END»\n",
         },

@@ -32,8 +32,10 @@ def story(text, **others):
 
 MENTIONS = {
     "a knot in two files, and not in prose, comments, tags or strings": {
-        "main.ink": "INCLUDE acts/one.ink\nThe cellar. # cellar\n/* 😀 */ -> «cel‸lar» // -> cellar\n",
-        "acts/one.ink": 'VAR to = -> «cellar»\n=== «cellar» ===\n= door\n{«cellar» > 1: cellar|"cellar"}\n'
+        "main.ink": "INCLUDE acts/one.ink\nThe cellar. # cellar\n"
+        "/* 😀 */ -> «cel‸lar» // -> cellar\n",
+        "acts/one.ink": "VAR to = -> «cellar»\n=== «cellar» ===\n= door\n"
+        '{«cellar» > 1: cellar|"cellar"}\n'
         "* {«cellar».door} [cellar] -> «cellar».door\n{cellar|hall} \\-> cellar\n<- «cellar»\n"
         '~ temp x = "cellar {TURNS_SINCE(-> «cellar»)}"\n',
     },
@@ -44,7 +46,8 @@ MENTIONS = {
         "{a.«ask»} {a.s.«ask»}\n== a\n= s\n* («as‸k») ask\n- {«ask»} -> «ask»\n"
     ),
     "a parameter, and not another's": ink(
-        "== function f(ref «n», m)\n~ «n» += m\n~ return «‸n» + g(«n»)\n== function g(n)\n~ return n"
+        "== function f(ref «n», m)\n~ «n» += m\n~ return «‸n» + g(«n»)\n"
+        "== function g(n)\n~ return n"
     ),
     "a temporary": ink("== a\n~ temp «t» = 1\n~ «t‸»++\n{«t»}\n== b\n~ temp t = 2\n{t}\n"),
     "an item of one of two lists": ink(
@@ -60,7 +63,8 @@ MENTIONS = {
         "title: hall\nscript: s.ink\nentries: [«hall», «hall».door]\nnever: «hall».door > 3\n"
         "beats:\n  - {text: hall, run: -> «hall»}\n  - run: «ha‸ll».door\n",
         s_ink="== «hall»\n= door\n* (ask) Ask\n->->\n",
-        story_test_yaml="- play: [hall, «hall».ask, {enter: «hall»}]\n  ending: «hall»\n  reads: hall",
+        story_test_yaml="- play: [hall, «hall».ask, {enter: «hall»}]\n"
+        "  ending: «hall»\n  reads: hall",
     ),
     "a shared variable": story(
         "title: T\nscript: s.ink\nstate:\n  «coins»: {max: 3, show: coins}\n"
@@ -82,7 +86,8 @@ MENTIONS = {
         "beats: [{text: A, if: mood == calm and «calm», do: [mood = calm, «calm» = true]}]\n"
     ),
     "a beat in an included file": story(
-        "title: T\ninclude: two.yaml\nsplits: {«a-1»: accept}\nbeats:\n  - id: «a-1»\n    text: a-1\n",
+        "title: T\ninclude: two.yaml\nsplits: {«a-1»: accept}\n"
+        "beats:\n  - id: «a-1»\n    text: a-1\n",
         two_yaml="beats:\n  b: {text: B, after: '«a-‸1», c'}\n  c:\n    after:\n      - «a-1»\n",
     ),
     "a path": story(

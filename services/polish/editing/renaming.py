@@ -109,7 +109,7 @@ def _check_speaker(index: Index, symbol: Symbol, name: str) -> None:
                 if (file, found.start()) not in known:
                     _refuse(
                         f'"{found[0]}" speaks on {_where(index, Place(file, *found.span()))}. '
-                        f'Add "{found[0]}" to their `aliases` first, or that line loses its speaker.'
+                        f'Add "{found[0]}" to their `aliases` first, to keep that so.'
                     )
 
 
