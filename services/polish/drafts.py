@@ -13,14 +13,12 @@ from typing import Final
 
 from fablewire.polish.codes import Report, file_of, in_file
 from fablewire.polish.compiler import enter, finished, refusing
-from fablewire.polish.editing import assist
-from fablewire.polish.editing.marking import marked
 from fablewire.polish.llm.questions import Answers
 from fablewire.polish.passes.passages.plan import Options
 from fablewire.polish.phases import PHASES, Draft
 from fablewire.polish.route_finding import GAVE_UP, find_route
 from fablewire.polish.tasks import name_of
-from fablewire.shared.api.drafts import Declaration, DraftCheck
+from fablewire.shared.api.drafts import AssistRequest, Declaration, DraftCheck
 from fablewire.shared.api.sources import Sources
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.parcels import pack, unpack
@@ -106,9 +104,18 @@ def check(source: bytes, options: Options, on_playable: Callable[[bytes], None])
         return _findings(draft, source, refusal.problem.diagnostics)
 
 
+def assist(request: bytes) -> bytes:
+    """From JSON to JSON. A server that has no author never imports the editing core."""
+    from fablewire.polish.editing import answer
+
+    return answer(AssistRequest.model_validate_json(request)).model_dump_json().encode()
+
+
 def _findings(
     draft: Draft | None, source: bytes, diagnostics: Iterable[Diagnostic], *, complete: bool = True
 ) -> bytes:
+    from fablewire.polish.editing.marking import marked
+
     found = marked(diagnostics, Sources.from_bytes(source)).but(complete=complete)
     if draft and draft.playbook:
         found = found.but(playbook=draft.playbook, declarations=_declarations(draft))

@@ -16,11 +16,6 @@ from fablewire.shared.api.drafts import Assistance, AssistRequest, Named, Outlin
 from fablewire.shared.errors import Refusal
 
 
-def assist(request: bytes) -> bytes:
-    """`answer`, from JSON to JSON."""
-    return answer(AssistRequest.model_validate_json(request)).model_dump_json().encode()
-
-
 def answer(request: AssistRequest, nearby: Iterable[str] = ()) -> Assistance:
     """`nearby` are the paths of more files that the story could name."""
     main = request.main or next(iter(request.files))
