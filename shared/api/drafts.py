@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from fablewire.shared.api.sources import MOST_FILES
 from fablewire.shared.diagnostics import Diagnostic
@@ -55,6 +55,8 @@ class DraftCheck(Record):
 
 class AssistRequest(Record):
     """What an editor asks about the place of its cursor, which is counted as in a `Span`."""
+
+    model_config = ConfigDict(defer_build=False)
 
     ask: Literal["outline", "definition", "references", "rename", "completion"]
     files: dict[str, str] = Field(min_length=1, max_length=MOST_FILES + 2)
