@@ -25,6 +25,9 @@ characters:
     at: station
     carries: [chronometer, complaint, certificate]
     goals: [Find out what is wrong with the Marlwich clock]
+    # `knows` and `finds` are what free play can turn up.
+    knows:
+      - Under the Act, an inspector may not touch the hands of a clock until she has certified the cause.
   lisle:
     name: Mr Lisle
     aliases: [the man from the Provident]
@@ -33,6 +36,10 @@ characters:
       has never been known to raise his voice or a payment.
     at: station
     goals: [Close the Marlwich file]
+    knows:
+      - “Twelve shillings a week, to nineteen houses,” says Mr Lisle. “I post the pensions myself.”
+      - text: “I come every October,” says Mr Lisle. “You might ask me what I expect.”
+        if: at(station) and not expects and not town_time and not true_time
   oddie:
     name: Mrs Oddie
     aliases: [the landlady]
@@ -41,10 +48,14 @@ characters:
       talking.
     at: inn
     carries: [watch]
+    knows:
+      - “It's Dorcas Rudge that winds the clock,” says Mrs Oddie. “She sees nobody before nine.”
+      - text: “They got Sam up the second winter,” says Mrs Oddie. “He had everything still in his pockets.”
+        if: town_time
     secrets:
       - id: packed
         text: Her husband took a bottle down to the pumps that night, and she packed it for him.
-        cover: She says that Sam was found at his post, and that the chapel has a window to him.
+        cover: Her Sam was found at his post, and the chapel has a window to him.
   tib:
     name: Tib Rudge
     aliases: [the girl]
@@ -53,6 +64,10 @@ characters:
       you as if checking your working.
     at: square
     goals: [Be believed]
+    knows:
+      - “They all use the same words about the clock,” the girl says. “You listen. It's like the Creed.”
+      - text: “There's one key to the tower, and it's eighty-one steps,” Tib says. “I've counted.”
+        if: town_time or true_time
   dorcas:
     name: Dorcas Rudge
     aliases: [Mrs Rudge, the winder]
@@ -60,18 +75,24 @@ characters:
       She winds the parish clock, as her father did: two hundred turns a day. People step off the
       pavement for her, and none of them meets her eye.
     at: tower
+    knows:
+      - “It's not lost a second in nine years,” says Dorcas. “You'll not find a better-kept clock.”
     secrets:
       - id: put-back
         text: >-
           On the night of the flood she turned the clock back eleven minutes, so that the men would
           die insured. It made her own husband a deserter.
-        cover: She says that the clock has always been slow, and was slow in her father's day.
+        cover: She remembers the clock as always slow. It was slow in her father's day.
   amos:
     name: Amos Rudge
     hidden: true
     about: The pit's deputy, and Tib's father. He is in Knutsford gaol, and writes a very short letter.
   # The porter and the pike have no `about`: look at one, and a model invents it for good.
-  porter: {name: the porter, at: station}
+  porter:
+    name: the porter
+    at: station
+    knows:
+      - “It's the church clock we go by, up in the square,” says the porter. “The trains are a law to themselves.”
 
 locations:
   station:
@@ -81,28 +102,39 @@ locations:
       One platform and a bed of salt-burnt asters. The railway's clock keeps London time, and
       somebody has hung a fern in front of it.
     exits: [square]
+    finds:
+      - Every train in the timetable has been altered in ink, by eleven minutes. The ink is not very old.
   square:
     name: the market square
     about: >-
       The ground has been sinking since the pit flooded, and the shops lean together like people
       at a graveside. Only the church tower stands straight.
     exits: [inn, tower, mere]
+    finds:
+      - In the pawnshop window is an alarm clock pledged in 1901. Even that has been taken out and put back.
   inn:
     name: the Packhorse
     aliases: [the inn]
     about: Six beds, one guest. The floor slopes so much that the plates have a rail.
+    finds:
+      - There is a candle on the front windowsill, with wax under it in nine years of layers.
   tower:
     name: the clock room
     aliases: [the tower]
     about: >-
       Eighty-one steps up, and cleaner than most dairies. A slot beside the dial looks straight
       down on where the pit yard was.
+    finds:
+      - The winder's log is on a nail by the clock. It is perfect, but for one leaf cut out of September 1902.
+      - The hands of the clock are set by a key, and the square that takes it has been wrenched, once, hard.
   mere:
     name: the mere
     aliases: [the pit]
     about: >-
       Four acres of flat green brine where the salt pit used to be. The top of the winding wheel
       stands out of it, furred white.
+    finds:
+      - A bell rope runs down into the water from the winding wheel. It is still neatly hitched.
   court:
     name: Chester Assizes
     about: Oak, damp overcoats, and a clock that you could have done something with.

@@ -128,6 +128,34 @@
   ending: Counted Out
   state: {minutes: 0, dollars: 8}
 
+- name: With the box and the lie, it is enough to say who did it
+  play:
+    - Put your shoes on
+    - Go over to Pruitt at the rail
+    - Ask how the box got to the bandstand
+    - Leave him to his knees
+    - Go out on the fishing deck
+    - Hire Tolliver's net, and fish for the knocking ($2)
+    - {type: Pruitt took the money and put it in the shoes, reads: That box floats}
+    - Let the deputy have him
+  ending: Counted Out
+
+- name: The date on the coins solves it too, at the last moment
+  play:
+    - Put your shoes on
+    - Take a good look at your money
+    - Call on the Colonel
+    - Ask if there ever was a thousand dollars
+    - Go back to the dance floor
+    - Go over to Pruitt at the rail
+    - Ask who leaves the money in the shoes
+    - Leave him to his knees
+    - Quit asking, and wait for the deputy
+    - Name Pruitt
+    - {type: The shoe money was the prize, reads: who's going to drop}
+    - Let the deputy have him
+  ending: Counted Out
+
 - name: Pruitt is caught out, and so is the Colonel
   play:
     - Put your shoes on

@@ -32,6 +32,14 @@ characters:
       in my head, and there was no call that year for either.
     at: floor
     goals: [Get Augie off the pier without handcuffs]
+    # `knows` and `finds` are what free play can turn up. Each points to a question worth its quarter hour.
+    knows:
+      - text: Three keys, and I had yet to ask who actually lifted that box.
+        if: not weight and minutes > 0
+      - text: A key is no use without the box, and if it went in the ocean it went off the fishing deck.
+        if: not found_box and minutes > 0
+      - text: The box had floated, locked, and Pruitt had told me sixty pounds. It wanted saying out loud.
+        if: weight and found_box and not proved and not solved
   augie:
     name: Augie Lindqvist
     aliases: [Augie, my partner]
@@ -40,6 +48,11 @@ characters:
       I woke.
     at: deck
     goals: [Get something to eat]
+    knows:
+      - text: “I can't think when I'm hungry, Opal,” Augie said. “Is there any food over at the hospital?”
+        if: not fed and minutes > 0
+      - text: “That knocking started right after the lights,” Augie said. “It's keeping me awake.”
+        if: not found_box
   colonel:
     name: Colonel Fay
     aliases: [the Colonel, the promoter]
@@ -47,13 +60,17 @@ characters:
       Promoter and master of ceremonies, in an ice-cream suit. He was a colonel the way the pier was
       a palace. He called every woman Madam and never used one word where he could sell you five.
     at: office
-    goals: [Have somebody arrested, and quickly]
+    goals: ["Have somebody arrested, and quickly"]
+    knows:
+      - text: “I have the bank's receipt for the prize, Madam, framed. You have only to ask.”
+        if: not receipt and minutes > 0
+      - “My key has not left my watch chain, Madam, and I leave all lifting to the help.”
     secrets:
       - id: skipping
         text: >-
           He means to leave on the 6:40 with the gate money, and meant to take the prize as well. In
           the dark he was telephoning the depot.
-        cover: He says that he never left the bandstand, and that the show has not made a cent.
+        cover: He was on the bandstand when the lights failed. The show has not made him a cent.
   nurse:
     name: Nurse Ketchum
     aliases: [the nurse]
@@ -62,12 +79,16 @@ characters:
       there wasn't a dancer who wouldn't have died for her, or hadn't come close.
     at: hospital
     goals: [Go on being loved]
+    knows:
+      - “My key, lamb? I've never once used it. I couldn't tell you if it turns.”
+      - text: “Iggy hears everything, through the pipes,” said the nurse, “but I wouldn't go believing him.”
+        if: not gossip and minutes > 0
     secrets:
       - id: no-angel
         text: >-
           She never put a cent in anyone's shoe. She loses her wages at dice, and was at it when the
           lights failed.
-        cover: She says that she was rolling bandages, and lets people think the shoe money is hers.
+        cover: She was rolling bandages when the lights failed. Everybody thanks her for the shoe money.
   pruitt:
     name: Pruitt
     aliases: [the floor judge, the judge, the Undertaker]
@@ -76,22 +97,33 @@ characters:
       out and rubbed you off the board. He called dancers by their numbers, and never by name.
     at: floor
     goals: [See the contest finished by the rules]
+    knows:
+      - text: “The box is in my charge from midnight until dawn, Forty-One. You may ask about it, once.”
+        if: not weight and minutes > 0
+      - “Rule Four. Both knees, and a count of ten. I can generally tell an hour ahead who it will be.”
     secrets:
       - id: ten-apiece
         text: >-
           He took the prize ten dollars at a time, and put it in the shoes of the dancers he counted
           out. He pulled the switch and threw the empty box in the sea, because it was about to be opened.
-        cover: He says that he never left the rail, and that the box was as heavy as ever at midnight.
+        cover: He was at the rail when the lights failed. He found the box as heavy as ever at midnight.
   iggy:
     name: Iggy
     aliases: [the stoker]
     about: The stoker. He ran the boiler as a sideline to the dice, and had no eyebrows.
     at: boiler
+    knows:
+      - text: “Two of them three keys wasn't where they say, in the dark,” said Iggy. “That much is free.”
+        if: not gossip
   tolliver:
     name: Tolliver
     aliases: [the watchman]
     about: The night watchman, seventy years old, with a price for everything and a crab line out.
     at: deck
+    knows:
+      - text: “Sixty pounds of silver goes straight down,” said Tolliver. “It don't hang around knocking.”
+        if: not found_box
+      - “I heard a splash, in the dark,” said Tolliver. “I've had bigger from a crab.”
   haas:
     name: Deputy Haas
     aliases: [the deputy]
@@ -106,19 +138,38 @@ locations:
       An acre of maple with a groove worn around it, four hundred people in the bleachers who had
       nowhere else to be warm, and a band asleep from the wrists up.
     exits: [office, hospital, boiler, deck]
+    finds:
+      - text: The wires from the lights all ran one way, behind the bandstand. They'd be worth following.
+        if: not handle and minutes > 0
+      - text: The smear on the switch had no smell. But a nose is only one of five senses.
+        if: handle and not tasted
+      - The bandstand was clean where the prize had stood, and the boards under it hadn't sagged a hair.
   office:
     name: the office
     about: A desk, a telephone, a safe with the door off, and eleven photographs of the Colonel.
+    finds:
+      - text: The Colonel kept one foot under the desk, like a man holding a dog.
+        if: not peeked and not suitcase
+      - The telephone was still warm, and the number on the pad beside it was the depot's.
   hospital:
     name: the hospital
     about: Six cots behind a plate-glass window, so that the public could watch us be sick.
+    finds:
+      - The bandages lay in a basket, and not one had been rolled since Tuesday.
   boiler:
     name: the boiler room
     about: Down an iron stair. One bulb, one furnace and an army blanket, spread very flat.
+    finds:
+      - There were two dents in the blanket, a foot apart, with a little foot powder in each.
   deck:
     name: the fishing deck
     aliases: [the deck]
     about: The last sixty yards of the pier. Wet planks, a bait shed, a ladder, and then Portugal.
+    finds:
+      - text: Between the planks I could see something square in the water, bumping a piling by the ladder.
+        if: not found_box
+      - text: I tried the padlock every way there was. It had been locked with a key, by somebody in no hurry.
+        if: found_box
 
 objects:
   box:
@@ -165,8 +216,35 @@ dilemmas:
 options:
   - id: out_of_time
     auto: true
-    if: minutes == 0 and not wait
+    if: minutes == 0 and not wait and not solved
     text: I had plenty more to ask. But a car door slammed at the land end of the pier, and that was six o'clock.
+    go: onward
+  # Whoever has the clues can simply say what happened, at any time. The two options after it do the rest.
+  - id: solved
+    if:
+      - (weight and found_box) or (coins and receipt and (pruitt_shoes or confessed))
+      - not proved
+    says: [Pruitt did it, it was Pruitt, Pruitt is the thief, Pruitt took the money, Pruitt took the prize,
+           Pruitt stole, Pruitt emptied the box, Pruitt put the money, Pruitt gave the money away,
+           the box was already empty, the shoe money is the prize, the shoe money was the prize]
+    when_player: says that Pruitt took the prize, or explains where it had gone before the lights failed
+    tags: ["achievement:no-help-from-the-house"]
+    text: I went through it out loud, start to finish, leaning on it a little at each step, and it held.
+  - id: sat_on_it
+    auto: true
+    if: solved and minutes > 0
+    do: minutes = 0
+    text: After that there was nothing to ask anybody. I sat in the bleachers until a car door slammed.
+    go: onward
+  - id: laid_out
+    auto: true
+    if: solved
+    with: [pruitt, haas]
+    text: >-
+      “Pruitt,” I told Haas, “and nobody ran anywhere with sixty pounds. {weight and found_box: That box
+      floats. It was empty at midnight, and just one man picked it up, and made a face, and told me it was
+      full. | The prize was all 1928, and so is every dollar that ever turned up in a shoe. Who's got a
+      key, and knows who's going to drop?}” The house started to laugh, and then looked at Pruitt, and quit.
     go: onward
 
 beats:

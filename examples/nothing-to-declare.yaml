@@ -8,7 +8,7 @@ voice: >-
   Second person, present tense. A small country in the mountains, some time ago. Deadpan and fond;
   nobody says what they feel if a regulation will do instead.
 content:
-  guidance: Suitable for all ages. Nobody hints at what was smuggled, and nothing is ever found.
+  guidance: Suitable for all ages. Nobody says what was smuggled, and no contraband is ever found.
 
 state:
   guesses: {max: 3, show: Guesses left}
@@ -21,6 +21,10 @@ characters:
     at: bridge
     carries: [stamp]
     goals: [Find out what Mrs Zelenka has been smuggling]
+    # `knows` and `finds` are what free play can turn up. An `if` may name the script's lists and labels.
+    knows:
+      - text: Whatever it is, you have weighed it and written it down. The ledgers are in the hut.
+        if: clues hasnt shapes and not caught
   zelenka:
     name: Mrs Zelenka
     aliases: [Zelenka, the widow]
@@ -28,24 +32,38 @@ characters:
       A mason's widow in a black hat, with the forearms of a much larger woman. She answers every
       question truthfully, and it has never helped.
     at: bridge
+    knows:
+      - text: “You have never once asked me about home, Sergeant,” she says. “Only about straw.”
+        if: not talk.home and not caught
+      - “The stone weighs eleven kilos,” she says. “It is about what a person can carry.”
     secrets:
       - id: house
         text: She has carried her old house over the border, one stone every Thursday, and rebuilt it.
-        cover: She says that she has nothing to declare.
+        cover: She has nothing to declare.
   pim:
     name: Pim
     aliases: [the cadet]
     about: The last cadet that the Customs will ever have. The cap was ordered for him to grow into.
     at: bridge
+    knows:
+      - text: “I had the bicycle out on Sunday, Sergeant,” says Pim. “You'll never guess where I went.”
+        if: not cadet.ride and not caught
 
 locations:
   bridge:
     name: Sarn Bridge
     about: One arch, one lamp, and a white line across the middle.
     exits: [hut]
+    finds:
+      - The barrow has worn a groove across the bridge, and it is just as deep going as coming.
+      - text: There are marks on the underside of the stone. You would need the lantern from the hut.
+        if: barrow.stone and not carrying(lantern) and clues hasnt nine_years
   hut:
     name: the customs hut
     about: A stove, a hatch, a chair, and a pale square on the wall where the President was.
+    finds:
+      - text: The ledgers have a column for the stone. You have filled it in 3,000 times, and never read it.
+        if: clues hasnt shapes
 
 objects:
   pole:

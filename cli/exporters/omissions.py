@@ -25,6 +25,7 @@ def omissions(playbook: Playbook, language: str) -> Iterator[str]:
     guidance = playbook.manner.but(language="", phrases={})
     left_out = {
         "The world, and free play in it": others,
+        "What characters know, and what can be found": [x.entity_id for x in playbook.leads],
         effects: [each.id for each in told if each.effects],
         "Overlays": [overlay.entity_id for overlay in playbook.overlays],
         "The schedule": [injection.id for injection in playbook.schedule if not is_web],

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, takewhile
@@ -180,7 +180,10 @@ class SceneReading:
     def by_rule(self) -> None:
         for sentence in self.sentences:
             clauses = self._clauses(sentence)
-            self._check(sentence, clauses)
+            for said in self._check(sentence, clauses):
+                if said.is_claim and self.ledger.lives(said.speaker_id):
+                    claim = Add(entity_id=said.speaker_id, field="claims", value=said.words)
+                    self.ledger.enter(sentence, claim)
             if self._is_foreign:
                 continue  # The rules are English ones, and "die" is German for "the".
             self.ledger.pass_time(sentence, sum(map(seconds_passing, clauses)))
@@ -192,11 +195,8 @@ class SceneReading:
         self, part: Sequence[Sentence], changes: Sequence[JsonValue], event: JsonValue
     ) -> None:
         cited = self._by_sentence(part, changes)
-        entries = [entry for own in cited.values() for entry in own]
         reader = EntryReader(self.ledger, doubts=self._doubts)
-        names = self.ledger.names
-        quoted = {names.resolve(each.character) for each in entries if each.kind == "claim"}
-        timed = any(each.kind == "time" for each in entries)
+        timed = any(each.kind == "time" for own in cited.values() for each in own)
         for sentence in part:
             clauses = self._clauses(sentence)
             plain = list(self._rules.read(clauses))
@@ -205,7 +205,7 @@ class SceneReading:
                 if isinstance(proposal, Deed) and proposal.verb == "act":
                     self.ledger.enter(sentence, proposal)
             self.ledger.pass_time(sentence, 0 if timed else sum(map(seconds_passing, clauses)))
-            self._check(sentence, clauses, quoted)
+            self._check(sentence, clauses)
             self._recent.append({each.speaker_id or "" for each in sentence.speeches})
             self._enter_all(reader, cited[sentence.number], sentence, plain)
             self._recent[-1].update(m.entity_id for m in self._names().mentions(sentence.text))
@@ -245,7 +245,7 @@ class SceneReading:
                 if isinstance(entry, reply.Newcomer) and place >= len(newcomers):
                     reader.place(entry, citation)
                 elif isinstance(entry, reply.Saying):
-                    self._hear(reader.utterance(entry, citation), claim=entry.kind == "claim")
+                    self._hear(reader.utterance(entry, citation))
                 else:
                     doubted = crowded and entry.kind == "resolve_loop"
                     reader.enter(entry, citation, "no_bearing" if doubted else None)
@@ -284,10 +284,8 @@ class SceneReading:
     def _clauses(self, sentence: Sentence) -> list[Clause]:
         return clauses_of(sentence.told, self.ledger.world, self._names())
 
-    def _check(
-        self, sentence: Sentence, clauses: Sequence[Clause], quoted: Collection[str | None] = ()
-    ) -> None:
-        """What code can tell for itself. For those `quoted`, the model has put their claims."""
+    def _check(self, sentence: Sentence, clauses: Sequence[Clause]) -> list[Utterance]:
+        """What code can tell for itself. Gives what it has heard said."""
         for contrary in contrary_traits(sentence.told, clauses, self.ledger.world):
             self.ledger.enter(sentence, contrary)
         for first in (each for each in clauses[:1] if not re.match(r"s?he\b", each.shape)):
@@ -296,13 +294,11 @@ class SceneReading:
                 self._subject = first.ids(subject[0])[0] if subject else None
         # The dead may be quoted, and anyone may be imagined to speak.
         tags = (clause for clause in clauses if verbs_in(clause.shape) & SAYING)
-        if all(tag.mood in ("told", "reported") for tag in tags):
-            for utterance in utterances(sentence, self.ledger.names, self.ledger.world):
-                self._hear(
-                    utterance, claim=utterance.is_claim and utterance.speaker_id not in quoted
-                )
+        if not all(tag.mood in ("told", "reported") for tag in tags):
+            return []
+        return [*map(self._hear, utterances(sentence, self.ledger.names, self.ledger.world))]
 
-    def _hear(self, utterance: Utterance, *, claim: bool) -> None:
+    def _hear(self, utterance: Utterance) -> Utterance:
         speaker, sentence = utterance.speaker_id, utterance.sentence
         if all(
             (each.sentence, each.speaker_id) != (sentence, speaker) for each in self.spoken[-4:]
@@ -310,7 +306,4 @@ class SceneReading:
             self.spoken.append(utterance)
         if utterance.aloud:
             self.ledger.enter(sentence, Deed("act", speaker))
-        if claim and self.ledger.lives(speaker):
-            self.ledger.enter(
-                sentence, Add(entity_id=speaker, field="claims", value=utterance.words)
-            )
+        return utterance

@@ -93,6 +93,11 @@ class Code(Enum):
     COSTLY_TEMPLATE = "FW121", "warning", "Make it do less, or remove it."
     LONG_PHRASE = "FW122", "warning", "Put a comma or a new line between the entries."
     GIVEN_AWAY = "FW123", "warning", "Reword it, and let the beat that shows the thing tell of it."
+    CUT_IN_TWO = (
+        "FW127",
+        "warning",
+        "Put quotes round each item, so that it is clear where it ends.",
+    )
 
     # Its routes
     CYCLE = "FW201", "error", "Remove one of these links from `after`."

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer, SentPrompt, Shown
 from fablewire.shared.api.usage import Account
-from fablewire.shared.plot.playbook import Beat, Ending, Injection, Manner, Passage
+from fablewire.shared.plot.playbook import Beat, Ending, Injection, Lead, Manner, Passage
 from fablewire.shared.schema import Record, optional
 from fablewire.shared.world.changes import Change
 from fablewire.shared.world.entities import World
@@ -68,6 +68,8 @@ class Plot(Record):
     triggers: tuple[Trigger, ...] = ()
     reserved: tuple[str, ...] = ()
     """The entities that the plot has yet to use, which free play should leave unexplored."""
+    leads: tuple[Lead, ...] = optional(())
+    """What may be learnt here and now: from the company, or the listener, and from the place."""
     stay: bool = False
     returns_to: str | None = None
     """The scene's place, if the player had wandered from it and this turn brings them back."""

@@ -22,6 +22,7 @@ from fablewire.shared.plot.playbook import (
     Choice,
     Dilemma,
     Injection,
+    Lead,
     Manner,
     Option,
     Passage,
@@ -67,6 +68,7 @@ class _Walk(ScriptWalk):
         book, world = self._book, self._book.world
         title = self._line("title", book.title, "The story's title.")
         entities = {key: self._entity(each) for key, each in world.entities.items()}
+        leads = tuple(map(self._lead, book.leads))
         state = {name: self._variable(name, each) for name, each in book.state.items()}
         opening = self._prose(book.opening, "The opening.", OPENING)
         dilemmas = tuple(each.but(paths=tuple(self._paths(each))) for each in book.dilemmas)
@@ -74,6 +76,7 @@ class _Walk(ScriptWalk):
         return book.but(
             title=title,
             world=world.but(entities=entities),
+            leads=leads,
             state=state,
             opening=opening,
             dilemmas=dilemmas,
@@ -247,6 +250,10 @@ class _Walk(ScriptWalk):
         """Polish joins the lines of several paths into one, which needs no translating itself."""
         pieces = _pieces(text, between, known) if text else None
         return joined(between, [known[each] for each in pieces], self._words) if pieces else None
+
+    def _lead(self, lead: Lead) -> Lead:
+        note = f"What free play may learn from, or find at, {self._name_of(lead.entity_id)}."
+        return lead.but(text=self._prose(lead.text, note, lead.entity_id))
 
     def _injection(self, injection: Injection) -> Injection:
         note = "Something that happens, whatever the player does."

@@ -1,14 +1,15 @@
 """A game between turns: what is on offer, and the turn that may follow."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from fablewire.shared.plot.decks.steps import DECK
 from fablewire.shared.plot.interpreter import Canon, Dice, Outcome, Outlook, StoryFault
 from fablewire.shared.plot.lines import Argument, as_argument
-from fablewire.shared.plot.playbook import Ending, Option, Playbook
+from fablewire.shared.plot.playbook import Ending, Lead, Option, Playbook
 from fablewire.shared.plot.position import Offered, Position
 from fablewire.shared.plot.program import INK
 from fablewire.shared.world.entities import World
@@ -56,6 +57,14 @@ class Game:
 
     def hidden_options(self) -> list[Option]:
         return [option for option in self.open_options() if not option.label]
+
+    def leads(self, entity_ids: Iterable[str]) -> Iterator[Lead]:
+        """Those of these characters and places that hold now, filled in. Nothing has proved their
+        conditions, so one that has no value, as with a division by zero, does not hold."""
+        for lead in (each for key in entity_ids for each in self.playbook.leads_of.get(key, ())):
+            with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+                if (not lead.if_ or self.turn().holds(lead.if_)) and (text := self.fill(lead.text)):
+                    yield Lead(entity_id=lead.entity_id, text=text)
 
     def fill(self, text: str) -> str:
         """For words that the program does not tell here, and so nothing has proved. If they have

@@ -214,6 +214,17 @@ class Claim(Record):
     at: Source | None = optional(None)
 
 
+class Lead(Record):
+    """Something that a character may volunteer, or that may be found in a place.
+
+    It is only words: learning it changes nothing, so neither the program nor the proof has it.
+    """
+
+    entity_id: str
+    text: str
+    if_: Expression | None = optional(None, alias="if")
+
+
 class Content(Record):
     guidance: str = ""
     avoid: tuple[str, ...] = ()
@@ -319,6 +330,7 @@ class Playbook(Record):
     decks: tuple[Deck, ...] = optional(())
     was: dict[str, dict[str, tuple[str, ...]]] = optional({})
     """By kind and id, what a part was called in earlier versions. With no names, it is new."""
+    leads: tuple[Lead, ...] = optional(())
 
     @field_validator("version")
     @classmethod
@@ -456,6 +468,11 @@ class Playbook(Record):
     def options_by_place(self) -> dict[tuple[str | None, str | None], list[Option]]:
         """By their beat and their hub."""
         return _grouped(self.options, lambda option: (option.beat, option.hub))
+
+    @cached_property
+    def leads_of(self) -> dict[str, list[Lead]]:
+        """By the id of their character or place."""
+        return _grouped(self.leads, lambda lead: lead.entity_id)
 
     @cached_property
     def _passages(self) -> dict[str, Passage]:

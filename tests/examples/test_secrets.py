@@ -19,7 +19,7 @@ from fablewire.examples import bundled_stories
 from fablewire.polish.compiler import compile_story
 from fablewire.shared.world.canon import HIDDEN
 from fablewire.shared.world.entities import Character
-from tests.examples.test_last_couple_standing import MYSTERY, ROUTES
+from tests.examples.test_last_couple_standing import BOX, MYSTERY, ROUTES, WEIGHT
 from tests.support.model import plain_script
 from tests.support.product import EXAMPLE
 from tests.support.rounds import rounds
@@ -220,7 +220,7 @@ async def test_a_route_to_each_ending_of_the_mystery_keeps_what_is_hidden(pry):
     prier, kept = await pry(MYSTERY)
     kept = await prier.follow(kept, "shoes on")
     night, endings = prier.play.turn, set()
-    for route in (*ROUTES.values(), BY_TRYING):
+    for route in (*ROUTES.values(), BY_TRYING, f"{WEIGHT}, {BOX}, >It was Pruitt"):
         await prier.play.rewind(night)
         await prier.follow(kept, route)
         endings.add((prier.play.turn["ending"] or {}).get("title"))
@@ -233,4 +233,4 @@ async def test_a_route_to_each_ending_of_the_mystery_keeps_what_is_hidden(pry):
     endings.add(prier.play.turn["ending"]["title"])
     told = (*prier.playbook.beats, *prier.playbook.options)
     assert endings - {None} == {each.ending.title for each in told if each.ending}
-    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 9
+    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 10

@@ -203,13 +203,18 @@ async def test_the_models_reading_raises_findings(ask, scripted_model, prose, pr
     scripted_model.say(reply(proposed))
     ledger = await ask(prose)
     assert codes(ledger) == [code]
-    assert ledger.world == WORLD or code == "unreachable_location"
+    assert ledger.world == WORLD or code in ("unreachable_location", "unwitnessed_knowledge")
 
 
-def test_the_dead_act_and_speech_is_claimed_though_the_model_says_nothing():
+def test_the_dead_act_though_the_model_says_nothing_but_only_it_reads_a_claim():
     ledger = weigh('Odo walks to the dock. Bram says: "My uncle Wren keeps the mill."')
     assert codes(ledger) == ["contradiction"]
-    assert told(ledger) == ["bram.claims+My uncle Wren keeps the mill."]
+    assert told(ledger) == []
+
+
+def test_what_someone_is_read_to_know_is_kept_as_their_belief():
+    ledger = weigh("Bram knows that the ferry is late.", "1 knows bram The ferry is late")
+    assert told(ledger) == ["bram.beliefs+The ferry is late"]
 
 
 @pytest.mark.parametrize("name", ["Ilse", "Ilse the ferrywoman", "Varn", "Mistress Ilse"])

@@ -179,7 +179,7 @@ async def test_time_that_the_action_took_does_not_pass_twice():
         (
             'The hooded stranger stands. "I am Corvina," she says. Corvina takes the lamp.',
             "2 add stranger aliases Corvina|3 take stranger lamp",
-            "stranger.claims+I am Corvina.|stranger.aliases+Corvina|lamp>stranger",
+            "stranger.aliases+Corvina|lamp>stranger",
         ),
         ("Anna Pike looks up. Anna takes the lamp.", "2 take pike lamp", "lamp>pike"),
         (

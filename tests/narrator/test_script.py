@@ -44,6 +44,7 @@ def test_what_is_quoted_after_a_label_is_the_speakers():
         ("**ILSE:**", "ilse"),
         ("**Varn**:", "ilse"),
         ("Ferrywoman (softly):", "ilse"),
+        ("The ferrywoman:", "ilse"),
         ("Ilse :", "ilse"),
         ("Ilse:\n", "ilse"),
         ("李梅：", "li"),
@@ -113,7 +114,7 @@ def test_marks_leave_their_phrase_in_the_prose():
     assert marks == [MarkedPhrase("frayed rope", "Who cut this?"), MarkedPhrase("bell")]
 
 
-@pytest.mark.parametrize("word", ["Mist", "The", "Fog", "[[Mist"])
+@pytest.mark.parametrize("word", ["Mist", "Then", "Fog", "[[Mist"])
 def test_a_first_word_that_can_be_no_label_is_not_held_back(word):
     assert text_of(ScriptParser(WORLD).feed(word)) == word.strip("[")
 

@@ -88,6 +88,7 @@ class EntryReader:
             self.ledger.enter(citation.sentence, proposal)
 
     def utterance(self, entry: reply.Saying, citation: Citation) -> Utterance:
+        """Enters it as a claim, or as a belief if it only shows what they know."""
         speaker = self._entity(entry.character, _KINDS["character"])
         sentence = citation.sentence
         spoken = [each for each in sentence.speeches if each.speaker_id in (None, speaker)]
@@ -98,10 +99,10 @@ class EntryReader:
             doubt = "no_bearing"
         elif not spoken and any(c.mood in ("supposed", "denied") for c in citation.clauses[:1]):
             doubt = "not_told"
-        said = Add(entity_id=speaker, field="claims", value=entry.value)
-        self._weigh(
-            entry, said if entry.kind == "claim" else said.but(field="beliefs"), citation, doubt
-        )
+        kept = Add(entity_id=speaker, field="claims", value=entry.value)
+        kept = kept if entry.kind == "claim" else kept.but(field="beliefs")
+        self._weigh(entry, kept, citation, doubt)
+        self.ledger.enter(sentence, kept)
         return Utterance(sentence, speaker, entry.value, bool(spoken) or entry.kind == "claim")
 
     def _weigh(

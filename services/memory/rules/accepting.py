@@ -1,12 +1,13 @@
 """Accepting proposed changes into canon: final ids, merging, and the limits of one turn."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from typing import Final
 
+from fablewire.memory.rules.kept_back import doubles
 from fablewire.memory.rules.lateness import Subject, is_overtaken, subject
 from fablewire.shared.api.turns import DropReason, UpdateStats
 from fablewire.shared.plot.playbook import Playbook
@@ -92,14 +93,21 @@ def accept(
     earlier: Iterable[Change] = (),
     said_since: set[Subject] | None = None,
     own_words: OwnWords | None = None,
+    barred: Mapping[Change, str] | None = None,
 ) -> Accepted:
     """Keeps the changes that canon allows. `earlier` are those that the turn has already made.
 
-    `said_since` is what later turns have spoken of, if these changes come late.
+    `said_since` is what later turns have spoken of, if these changes come late. `barred` are
+    those that the caller has ruled out, each with the reason.
     """
     accepted, draft = Accepted(world), WorkingCopy(world)
     firm = {subject(change) for change in earlier if change.firm}
+    proposed = list(proposed)
+    barred = {**(barred or {}), **doubles(world, proposed)}
     for proposal in proposed:
+        if barred and proposal in barred:
+            accepted.drop(proposal, "breaks_canon", barred[proposal])
+            continue
         change = _renamed(proposal, accepted.ids)
         try:
             final = _with_final_id(change, accepted, draft)

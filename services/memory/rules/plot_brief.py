@@ -6,7 +6,7 @@ from fablewire.memory.rules.plot import PlotMove
 from fablewire.shared.api.context import ArcSoFar, Decision, Plot
 from fablewire.shared.api.turns import Action
 from fablewire.shared.plot.game import Game, texts_at
-from fablewire.shared.plot.playbook import Playbook
+from fablewire.shared.plot.playbook import Lead, Playbook
 from fablewire.shared.plot.staging import must_stay, scene_at
 from fablewire.shared.plot.telling import of_the_outline
 from fablewire.shared.world.canon import is_kept_back
@@ -33,9 +33,19 @@ def of_turn(
         texts=texts_at(playbook, before.position, taken.standing.position),
         triggers=typed.triggers(playbook, before, world, action),
         reserved=tuple(key for key in seen.entities if key in used and key != seen.player_id),
+        leads=_leads(playbook, taken, seen, action) if playbook.leads else (),
         stay=must_stay(playbook, taken.standing.position),
         returns_to=place if comes_back and action.kind != "opening" else None,
     )
+
+
+def _leads(playbook: Playbook, taken: PlotMove, seen: World, action: Action) -> tuple[Lead, ...]:
+    if action.to:
+        listener = seen.find(Character, action.to)
+        owners = [listener.id] if listener and listener.alive else []
+    else:
+        owners = [*plot.present(taken, seen), seen.player.location_id or ""]
+    return tuple(Game(playbook, taken.standing.position, taken.world).leads(owners))
 
 
 def _first_place(taken: PlotMove) -> str | None:

@@ -69,8 +69,11 @@ def complete(
         return change.but(witnesses=() if unseen or is_kept_back(world, change) else witnesses)
 
     def renamed(clickables: tuple[Clickable, ...]) -> tuple[Clickable, ...]:
+        """One that stood for an invention which canon refused is only a phrase."""
+        keys = (own.ids.get(c.entity_id or "", c.entity_id) for c in clickables)
         return tuple(
-            c.but(entity_id=own.ids.get(c.entity_id or "", c.entity_id)) for c in clickables
+            c.but(entity_id=key if key in seen.entities else None)
+            for c, key in zip(clickables, keys, strict=True)
         )
 
     in_view |= {c.value for c in own.changes if isinstance(c, Recast) and c.entity_id in before.met}

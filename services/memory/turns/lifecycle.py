@@ -313,10 +313,11 @@ def _settle(work: UnitOfWork, stored: StoredTurn, facts: ApplyFacts) -> list[Sto
     parent = tree.get(work.connection, stored.parent_id)
     before = work.worlds.after(work.connection, parent, stored)
     stamp = {"source": "extracted", "firm": False, "witnesses": stored.standing.witnesses}
-    proposed = (fact.but(**stamp) for fact in facts.facts)
+    proposed = [fact.but(**stamp) for fact in facts.facts]
     newer = scenes.said_since(work, stored) if facts.facts else None
     held = [*stored.turn.changes, *telling.pinned(work.playbook(stored), stored.standing)]
-    accepted = accept(before.world, proposed, stored.id, held, newer, _own_words(work, stored))
+    own, barred = _own_words(work, stored), scenes.obstacles(work, stored, before.world, proposed)
+    accepted = accept(before.world, proposed, stored.id, held, newer, own, barred)
     refused = (
         Drop(
             change=statement(change, accepted.world) or str(change.value),
@@ -334,7 +335,7 @@ def _settle(work: UnitOfWork, stored: StoredTurn, facts: ApplyFacts) -> list[Sto
         findings=tuple(f for f in facts.findings if f.entity_id not in accepted.left_to_effects),
         reason=facts.skipped,
         drops=(*facts.drops, *refused),
-        event=facts.event,
+        event="" if barred else facts.event,
     )
     turn = stored.turn.but(extraction=extraction)
     standing = stored.standing.but(restated=tuple(sorted(lateness.spoken_of(facts.restated))))

@@ -1,9 +1,9 @@
 """Gathering a turn's prose, and the canon to read it against, for the extractor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
-from fablewire.memory.rules import lateness
+from fablewire.memory.rules import kept_back, lateness
 from fablewire.memory.rules.masking import masked
 from fablewire.memory.store.play import playthroughs, tree
 from fablewire.memory.store.play.playthroughs import StoredPlaythrough
@@ -11,6 +11,7 @@ from fablewire.memory.store.play.tree import StoredTurn
 from fablewire.memory.transaction.unit_of_work import UnitOfWork
 from fablewire.shared.messages.extraction import SceneToRead
 from fablewire.shared.world.canon import is_kept_back
+from fablewire.shared.world.changes import Change
 from fablewire.shared.world.entities import World
 
 _OF_THE_AUTHOR: Final = ("opening", "choice", "enter", "set")
@@ -41,6 +42,19 @@ def to_read(
         elapsed_seconds=told.turn.metadata.time_elapsed or 0,
         overtaken=tuple(sorted({key for key, *_ in said_since(work, stored)})),
     )
+
+
+def obstacles(
+    work: UnitOfWork, stored: StoredTurn, world: World, facts: Sequence[Change]
+) -> dict[Change, str]:
+    """Those of a reading's facts that a model made up to stand in the way of free play."""
+    action = stored.turn.action
+    told = work.stored(action.target_id) if action.kind == "reread" else stored
+    action, is_a_models = told.turn.action, bool(told.turn.usage.calls)
+    if not (facts and is_a_models) or action.kind not in ("text", "click") or action.choice_id:
+        return {}
+    ahead = work.entities_ahead(stored, stored.standing).used
+    return kept_back.obstacles(world, facts, action, ahead)
 
 
 def said_since(work: UnitOfWork, stored: StoredTurn) -> set[lateness.Subject]:

@@ -96,7 +96,8 @@ class Prompter:
         return None if self._context.action.to else due_for_summary(self._thread, room)
 
     def ask(self, cues: Sequence[Cue], *, before: str, after: str, absent: bool) -> Prompt:
-        context, window, secrets = self._context, self._window, guarded(self._context.world)
+        context, window = self._context, self._window
+        secrets = guarded(context.world, context.plot.leads)
         before, after = (self._told(text, window.share(_SCENE)) for text in (before, after))
         direct = partial(self._directions, cues, before, after, absent)
         subject = " ".join([context.action.text, *(cue.text for cue in cues)])
@@ -110,12 +111,14 @@ class Prompter:
             so_far = Conversation()
             messages = self._afresh(direct(so_far), subject, so_far)
         fitted = squeezed(messages, window.prompt)
+        # A passage is given no leads, so the prompt can go on from it to another place.
+        secrets = guarded(context.world) if context.plot.entering else secrets
         sequel = Sequel(
             reply="",
             since=so_far.since,
             number=context.number,
             audience=context.thread.audience,
-            secrets=secrets,
+            secrets=tuple(sorted(secrets.union(so_far.secrets))),
             notes=so_far.notes,
         )
         # A note is for this telling alone, and a prompt that was cut may lack what its notes say.

@@ -144,8 +144,11 @@ def _bounds(context: TurnContext, in_play: set[str]) -> Iterator[_Fact]:
     # Apart, so that what is near need not be said again whenever something else is named.
     for topic, among in (("reserved", near), (_NAMED, in_play - near)):
         if kept := [world.entities[key] for key in plot.reserved if key in among]:
-            order = "Leave unexplored, with nothing new found and nothing ruled out"
-            yield _Fact(CLOSE, f"{order}: {_listed(kept, context)}.", topic)
+            yield _Fact(CLOSE, f"Leave unexplored: {_listed(kept, context)}.", topic)
+    for lead in plot.leads:
+        owner = world.entities[lead.entity_id]
+        source = f"{owner.name} knows" if isinstance(owner, Character) else "to be found here"
+        yield _Fact(CLOSE, f"A lead ({source}): {lead.text}")
 
 
 def _the(entity: Entity, context: TurnContext) -> str:
@@ -195,23 +198,21 @@ def _record(entity: Entity, rank: int, context: TurnContext, *, away: bool) -> I
     # The player's own description is in the system prompt, where it is cached.
     if entity.description and entity.id != world.player_id:
         yield _Fact(rank, f"About {name}: {entity.description}", f"{entity.id}: about")
-    if isinstance(entity, Character) and entity.alive and (entity.id == listener or not away):
-        yield from _mind(entity, rank)
-    elif isinstance(entity, Character):
-        learnt = (secret.text for secret in entity.secrets if secret.disclosed)
-        for text in learnt:
+    if isinstance(entity, Character):
+        for text in (secret.text for secret in entity.secrets if secret.disclosed):
             yield _Fact(rank, f"{name}'s secret, which the player has learnt: {text}")
+        if entity.alive and (entity.id == listener or not away):
+            yield from _mind(entity, rank)
 
 
 def _mind(character: Character, rank: int) -> Iterator[_Fact]:
     name = character.name
-    for secret in character.secrets:
-        if secret.disclosed:
-            yield _Fact(rank, f"{name}'s secret, which the player has learnt: {secret.text}")
-        elif secret.text:
+    for secret in (each for each in character.secrets if not each.disclosed):
+        if secret.cover:
+            # A narrator that can tell a cover from a fact has its keeper blink and sweat.
+            yield _Fact(rank, f"About {name}: {secret.cover}")
+        if secret.text:
             yield _Fact(rank, f"Known only to {name}, who guards it: {secret.text}")
-        if secret.cover and not secret.disclosed:
-            yield _Fact(rank, f"What {name} lets people think: {secret.cover}")
     for verb, members in (
         ("wants", character.goals),
         ("believes", character.beliefs),

@@ -22,6 +22,7 @@ class Conversation:
     """The number of its first turn."""
     notes: dict[str, str] = field(default_factory=dict)
     """The last that it was told on each topic."""
+    secrets: Sequence[str] = ()
 
     @classmethod
     def going_on_from(
@@ -38,7 +39,9 @@ class Conversation:
             return None
         reply = ChatMessage(role="assistant", content=sequel.reply)
         later = (m for each in thread if each.turn.number > sequel.number for m in each.messages)
-        return cls([*sent.messages, reply, *later], sequel.since, dict(sequel.notes))
+        return cls(
+            [*sent.messages, reply, *later], sequel.since, dict(sequel.notes), sequel.secrets
+        )
 
     @cached_property
     def text(self) -> str:

@@ -1,15 +1,17 @@
 """What a prompt may hold. Memory leaves out the turns that were not heard; this hides the rest.
 
-- A secret that a beat has yet to disclose is known only by its cover.
+- A secret that a beat has yet to disclose is known only by its cover, which passes for a fact.
 - Any other that the player has yet to learn is known only while its keeper is in the scene.
 - A turn addressed to a character knows no one else's mind, and nothing of the plot.
 """
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 from fablewire.narrator.action.surroundings import company
 from fablewire.shared.api.context import Plot, TurnContext
 from fablewire.shared.api.turns import Finding
+from fablewire.shared.plot.playbook import Lead
 from fablewire.shared.world.entities import Character, Relationship, Secret, World
 
 
@@ -22,7 +24,10 @@ def knowable(context: TurnContext) -> TurnContext:
         return not any(secret in text.casefold() for secret in hidden for text in texts)
 
     plot = context.plot
-    plot = plot.but(triggers=tuple(each for each in plot.triggers if is_safe(each.words)))
+    plot = plot.but(
+        triggers=tuple(each for each in plot.triggers if is_safe(each.words)),
+        leads=tuple(each for each in plot.leads if is_safe(each.text)),
+    )
     choices = tuple(offer for offer in plot.choices if is_safe(offer.label))
     arcs = tuple(arc for arc in plot.arcs if is_safe(arc.start, *arc.pivots, arc.end))
     return context.but(
@@ -47,9 +52,10 @@ def _among(context: TurnContext) -> World:
     return world.but(entities=world.entities | away)
 
 
-def guarded(world: World) -> tuple[str, ...]:
-    """Digests of the secrets in a knowable world, to tell later if a prompt may still be shown."""
-    return tuple(sorted(sha256(text.encode()).hexdigest()[:12] for text in _secrets(world)))
+def guarded(world: World, leads: Iterable[Lead] = ()) -> set[str]:
+    """Digests of what a prompt may hold only here, to tell later if it may still be shown."""
+    texts = (*_secrets(world), *(lead.text for lead in leads))
+    return {sha256(text.encode()).hexdigest()[:12] for text in texts}
 
 
 def _secrets(world: World) -> set[str]:

@@ -91,7 +91,9 @@ class _Labels:
         for character in world.every(Character):
             whole = [name.casefold() for name in (character.name, *character.aliases)]
             short = [_ARTICLE.sub("", name) for name in whole] + whole[0].split()
-            for label in (whole[0], character.id.casefold(), *short):
+            # A reply that opens with "The" waits a word, so only a common noun is given one.
+            whole += [f"the {x}" for x in (character.name, *character.aliases) if x.islower()]
+            for label in (*whole, character.id.casefold(), *short):
                 if names.resolve(label) == character.id:
                     self.speakers[label] = character.id
         player = world.player

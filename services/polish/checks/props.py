@@ -152,7 +152,11 @@ def _open_words(story: Story) -> Iterator[tuple[str, Where, str]]:
     """What a player or the narrator can read of the world before the plot has shown anything."""
     frame = story.frame
     yield from (("the lore", story.lore_at, text) for text in frame.lore)
-    for key, entity in frame.world.visible().entities.items():
+    seen = frame.world.visible().entities
+    for number, lead in enumerate(frame.leads):
+        if lead.entity_id in seen and not lead.if_ and lead.text not in frame.words:
+            yield f'a lead of "{lead.entity_id}"', story.where("lead", str(number)), lead.text
+    for key, entity in seen.items():
         texts = {"description": [entity.description], "facts": list(entity.facts.values())}
         if isinstance(entity, Location):
             texts |= {"atmosphere": [entity.atmosphere], "features": list(entity.features)}

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Final
 
 from fablewire.polish.codes import Code, Where, line_in_words
-from fablewire.polish.reading.fields import Directory, Fields, as_text, canonical, listed
+from fablewire.polish.reading.fields import Directory, Fields, as_text
 from fablewire.polish.reading.format.keys import CHARACTER, FACTION, LOCATION, OBJECT, SECRET
-from fablewire.polish.reading.syntax.tree import Table
 from fablewire.polish.story import digest, distinct
 from fablewire.shared.text.naming import slug, spoken
 from fablewire.shared.world.entities import (
@@ -47,7 +46,8 @@ def claim(places: dict[tuple[str, str], Where], kind: str, key: str, fields: Fie
 
 def read_cast(
     top: Fields, places: dict[tuple[str, str], Where], made: set[tuple[str, str]]
-) -> dict[str, Entity]:
+) -> tuple[dict[str, Entity], dict[str, Fields]]:
+    """The entities, and each as it is written."""
     entities: dict[str, Entity] = {}
     declared: dict[str, Fields] = {}
     for section, (kind, keys) in SECTIONS.items():
@@ -58,7 +58,7 @@ def read_cast(
             if claim(places, "entity", key, fields):
                 entities[key], declared[key] = _entity(kind, key, fields, places), fields
     _put_in_place(entities, declared)
-    return entities
+    return entities, declared
 
 
 def _entity(
@@ -67,11 +67,11 @@ def _entity(
     name = fields.text("name", spoken(key) if kind != "object" else spoken(key).lower())
     entity: Entity
     if kind == "character":
-        goals, beliefs = fields.texts("goals"), fields.texts("beliefs")
+        goals, beliefs = fields.sentences("goals"), fields.sentences("beliefs")
         secrets = _secrets(key, fields, places)
         entity = Character(id=key, name=name, goals=goals, beliefs=beliefs, secrets=secrets)
     elif kind == "location":
-        atmosphere, features = fields.text("atmosphere"), fields.texts("features")
+        atmosphere, features = fields.text("atmosphere"), fields.sentences("features")
         entity = Location(id=key, name=name, atmosphere=atmosphere, features=features)
     elif kind == "object":
         entity = Item(
@@ -93,14 +93,8 @@ def _entity(
 def _secrets(
     keeper: str, fields: Fields, places: dict[tuple[str, str], Where]
 ) -> tuple[Secret, ...]:
-    secrets, keys = [], SECRET.keys
-    for item in listed(fields.values.get("secrets")):
-        if isinstance(item, Table) and not {*map(canonical, item.entries)} & {*keys}:
-            secret = Fields(None, f'a secret of "{keeper}"', keys, fields.report)
-            secret.line = item.line
-            secret.put("text", item)
-        else:
-            secret = Fields(item, f'a secret of "{keeper}"', keys, fields.report, SECRET.lone)
+    secrets = []
+    for secret in fields.sayings("secrets", f'a secret of "{keeper}"', SECRET):
         text = secret.required("text")
         key = secret.text("id", f"{keeper}-{digest(text)}")
         if claim(places, "secret", key, secret):

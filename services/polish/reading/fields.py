@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from fablewire.polish.codes import Code, Line, Report, blamed
 from fablewire.polish.reading.format.keys import PROSE
-from fablewire.polish.reading.slips import check_uncut, unknown_key_fix
+from fablewire.polish.reading.format.shapes import Thing
+from fablewire.polish.reading.slips import check_uncut, check_unsplit, unknown_key_fix
 from fablewire.polish.reading.syntax.tree import Joined, Node, Series, Table, Word
 from fablewire.polish.story import LONGEST_ID, distinct
 
@@ -169,6 +170,24 @@ class Fields:
             elif text:
                 texts.append(text)
         return tuple(texts)
+
+    def sentences(self, key: str) -> tuple[str, ...]:
+        """A list of texts that may well have commas in them."""
+        check_unsplit(listed(self.values.get(key)), self.report)
+        return self.texts(key)
+
+    def sayings(self, key: str, what: str, thing: Thing) -> Iterator["Fields"]:
+        """A list of things that are each a sentence, or keys with that sentence as the lone one."""
+        items = listed(self.values.get(key))
+        check_unsplit(items, self.report)
+        for item in items:
+            if isinstance(item, Table) and not {*map(canonical, item.entries)} & {*thing.keys}:
+                saying = Fields(None, what, thing.keys, self.report)
+                saying.line = item.line
+                saying.put(thing.lone, item)
+                yield saying
+            else:
+                yield Fields(item, what, thing.keys, self.report, thing.lone)
 
     def words(self, key: str) -> tuple[str, ...]:
         """A list of short things, whose brackets may have been left off."""

@@ -1,6 +1,7 @@
-"""Two slips that YAML lets pass: a key that means nothing, and prose that a `#` cuts short."""
+"""Slips that YAML lets pass: a key that means nothing, and prose that a `#` or a comma cuts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from fablewire.polish.codes import Code, Report
 from fablewire.polish.reading.format.keys import ALSO_CALLED, STORY, THINGS
@@ -33,6 +34,17 @@ def check_uncut(value: Node, report: Report, *, may_be_id: bool = False) -> None
         if is_prose:
             message = f'"{comment.text}" would be read as a comment, and left out.'
             report.add(Code.CUT_SHORT, comment.line, message)
+
+
+def check_unsplit(items: Sequence[Node], report: Report) -> None:
+    """Only in brackets do two items share a line. One sentence does not start as another ends."""
+    for one, other in pairwise(items):
+        if not (isinstance(one, Word) and isinstance(other, Word) and one.bare and other.bare):
+            continue
+        opens_sentence = one.text.lstrip("“‘«„")[:1].isupper()
+        if one.line == other.line and opens_sentence and other.text[:1].islower():
+            message = f'a comma makes "{one.text}" and "{other.text}" two items.'
+            report.add(Code.CUT_IN_TWO, one.line, message)
 
 
 def _words(node: Node) -> Iterator[Word]:

@@ -1,13 +1,15 @@
 """Fablewire's own story file, from its tree."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import get_args
 
 from fablewire.polish.codes import Code, Fatal, Report, Where, line_in_words
 from fablewire.polish.reading.cast import SECTIONS, claim, directory, read_cast
 from fablewire.polish.reading.driving.decks import check_cards, claim_as_hubs, read_deck
 from fablewire.polish.reading.driving.entries import check_onwards, met_in, read_entries
-from fablewire.polish.reading.driving.goals import names_in_goals, read_goals
+from fablewire.polish.reading.driving.goals import names_in_tests, read_goals, read_test
+from fablewire.polish.reading.driving.leads import declared_leads, read_leads
 from fablewire.polish.reading.driving.renames import read_renames
 from fablewire.polish.reading.effects import Effects
 from fablewire.polish.reading.expressions import Vocabulary
@@ -98,8 +100,10 @@ def read_story_file(tree: Table, report: Report, sources: Sources, parse: Parse)
     top = with_includes(Fields(tree, "the story", STORY.keys, report), sources, parse)
     places: _Places = {}
     made: _Made = set()
+    lead_lines: _Places = {}
     _check_counts(top)
-    entities = read_cast(top, places, made)
+    entities, cast = read_cast(top, places, made)
+    leads = declared_leads(cast)
     dilemmas = _declared(top, "dilemmas", DILEMMA, places, made)
     for fields in dilemmas.values():
         within_limit(fields.count("paths"), MOST_PATHS, f"paths in {fields.what}", fields.line)
@@ -123,7 +127,8 @@ def read_story_file(tree: Table, report: Report, sources: Sources, parse: Parse)
     asides = [*stops.values(), *(fields for fields, _ in options.values())]
     effects = Effects(entities, [*beats.values(), *asides, *schedule.values(), *named.values()])
     canon, mains = _canon(effects.world), script_files(top, sources)
-    script = read_script(mains, sources, canon, report, names_in_goals(top)) if mains else None
+    asked = names_in_tests(top, (fields for _, fields in leads))
+    script = read_script(mains, sources, canon, report, asked) if mains else None
     if top.has("script") and not script:
         # Its variables and knots are not known, and all that names one would be reported too.
         report.stop()
@@ -179,7 +184,8 @@ def read_story_file(tree: Table, report: Report, sources: Sources, parse: Parse)
         input=_input(top, has_plot=bool(beats or script)),
         public=top.switch("public"),
         opening=rules.text(top, "opening"),
-        lore=top.texts("lore"),
+        lore=top.sentences("lore"),
+        leads=tuple(read_leads(leads, rules, partial(read_test, vocabulary, script), lead_lines)),
         world=starting_world(effects.withholding(), player, read.values(), others).but(
             starts_at=_starts_at(top)
         ),
@@ -213,7 +219,7 @@ def read_story_file(tree: Table, report: Report, sources: Sources, parse: Parse)
         accepted_splits=_accepted_splits(top, known),
         own_labels=frozenset(key for key, fields in every_path.items() if fields.has("choice")),
         unstated_roles=frozenset(key for key, d in dilemmas.items() if not d.has("role")),
-        places=places,
+        places=places | lead_lines,
         lore_at=top.line_of("lore"),
         made_ids=frozenset(key for _, key in made) - written,
         made_parts=frozenset(made),

@@ -1,1 +1,1 @@
-"""What a game that drives a story needs of its file: entries, and goals for the proof."""
+"""What a game that drives a story needs of its file: entries, decks, leads, and goals."""

@@ -3,7 +3,7 @@
 They keep the story file's grammar, so that a goal means the same whatever it names.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Final
 
@@ -36,9 +36,10 @@ _HAS: Final = Level(infix=("has", "?", "hasnt", "!?"))
 WITH_SCRIPT: Final = Grammar(*LEVELS[:4], _HAS, *LEVELS[4:], name=_PATH)
 
 
-def names_in_goals(top: Fields) -> set[str]:
+def names_in_tests(top: Fields, leads: Iterable[Fields]) -> set[str]:
     """Before the script is compiled, since it counts only the visits that something reads."""
-    texts = (as_text(node) or "" for key in KEYS for node in listed(top.values.get(key)))
+    tests = (*map(top.values.get, KEYS), *(lead.values.get("if") for lead in leads))
+    texts = (as_text(node) or "" for test in tests for node in listed(test))
     return {name for text in texts for name in regex.findall(_PATH, text)}
 
 
@@ -53,9 +54,14 @@ def read_goals(
     )
 
 
-def _goal(known: Vocabulary, script: Script | None, text: str) -> Expression:
+def read_test(known: Vocabulary, script: Script | None, text: str) -> Expression:
+    """A condition that no step of the program holds: a goal, or the `if` of a lead."""
     reader = _ScriptReader(known, text, script) if script else Reader(known, text)
-    test = reader.read("truth").tree
+    return reader.read("truth").tree
+
+
+def _goal(known: Vocabulary, script: Script | None, text: str) -> Expression:
+    test = read_test(known, script, text)
     if canon := next((part for part in test.parts() if part.op in CANON_TESTS), None):
         fix = "Set a variable where the story changes it, and test that."
         raise Mistake(Code.TYPE, f"free play can change `{canon}`, so it cannot be proved", fix)

@@ -47,6 +47,15 @@ SECRET: Final = Thing(
     lone="text",
     rules=needs_any("text"),
 )
+LEAD: Final = Thing(
+    "lead",
+    {
+        "text": key(TEXT, "What the player may learn. With no model, it is told as written."),
+        "if": key(TEXTS, "It can be learnt only while this holds."),
+    },
+    lone="text",
+    rules=needs_any("text"),
+)
 _ENTITY: Final = {
     "name": key(TEXT, "What it is called. By default, its id."),
     "about": key(TEXT, "Its description."),
@@ -64,6 +73,7 @@ CHARACTER: Final = Thing(
         "goals": key(TEXTS, "What they want."),
         "beliefs": key(TEXTS, "What they take to be so."),
         "secrets": key(some(SECRET.shape), "Each is a text, or {id, text, cover}."),
+        "knows": key(some(LEAD.shape), "What they may volunteer. Each is a text, or {text, if}."),
     },
     lone="name",
 )
@@ -74,6 +84,7 @@ LOCATION: Final = Thing(
         "exits": key(TEXTS, "The locations next to it. Exits run both ways."),
         "atmosphere": key(TEXT, "How it feels to be there."),
         "features": key(TEXTS, "What there is to notice."),
+        "finds": key(some(LEAD.shape), "What a search may turn up. Each is a text, or {text, if}."),
     },
     lone="name",
 )
@@ -286,7 +297,7 @@ STORY: Final = Thing(
     rules={"required": ["title"], **needs_any("beats", "opening", "script", "entries", "include")},
 )
 THINGS: Final = (
-    *(CHARACTER, LOCATION, OBJECT, FACTION, SECRET, VARIABLE, DILEMMA, PATH),
+    *(CHARACTER, LOCATION, OBJECT, FACTION, SECRET, LEAD, VARIABLE, DILEMMA, PATH),
     *(BEAT, HUB, DECK, CARD, OPTION, ENDING, INJECTION, CONTENT),
 )
 """All that a story is made of."""
@@ -313,6 +324,8 @@ ALSO_CALLED: Final = {
     "at": ("location", "place", "where"),
     "with": ("cast", "who"),
     "carries": ("inventory", "items"),
+    "knows": ("knowledge", "rumours", "rumors", "topics"),
+    "finds": ("clues", "search"),
     "objects": ("items", "things"),
     "state": ("variables", "vars"),
     "start": ("default", "initial", "value"),
