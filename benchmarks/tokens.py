@@ -27,6 +27,7 @@ from benchmarks.players import CHOICE_EVERY, typed
 from benchmarks.stand_in import BASELINE, embedded_game, example_story, playing_with, source_of
 from benchmarks.table import row
 from fablewire.extractor.model.second_look import TEST
+from fablewire.narrator.exam import LINES
 from tests.support.game import Play
 from tests.support.model import Reply, Request, ScriptedModel, paced_script, plain_script
 
@@ -103,6 +104,8 @@ class Cost:
         purpose = {"SceneChanges": "extraction", "SecondLook": "second looks"}.get(request.shape)
         if "running summary" in request.messages[0]["content"]:
             purpose = "summaries"
+        if any(line in request.text for line in LINES):
+            purpose = "the test for a judge"
         self.tokens[purpose or UNTAKEN] += len(request.text) // 4 + 1
         self.tokens["schemas"] += schema
         self.calls += 1

@@ -1,38 +1,29 @@
 """Scores the matching of typed lines to choices, with no model and with the one that is set.
 
-    python -m benchmarks.typed [--misses] CASES.json
+    python -m benchmarks.typed [--misses] CASES
 
-The file is a list of `{situation, offered, typed, means}`, where `means` is the index of the
-offered choice that the line takes, or null. Each case is played through the gateway as a story of
-one scene, so a line meets the word rules, the narrator's prompt and memory's check as in a game.
+The file is a JSON list of `{situation, offered, typed, means, kind}`, where `means` is the index of
+the offered choice that the line takes, or null. It may also be `tests/cases/suggestions.yaml`. Each
+case is played through the gateway as a story of one scene, so a line meets the word rules, the
+narrator's prompt, the embedding model and memory's check as in a game.
 """
 
 import argparse
 import asyncio
-from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import ValidationError
 
 from benchmarks.table import row
+from fablewire.narrator.exam import JUDGE
+from fablewire.shared.model import Bill
+from fablewire.shared.model.client import open_model
 from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.support.game import Play, running_game
-
-
-class Case(BaseModel):
-    situation: str
-    offered: tuple[str, ...] = Field(min_length=1)
-    typed: str
-    means: int | None
-
-    @model_validator(mode="after")
-    def _means_what_is_offered(self) -> Self:
-        if self.means not in (None, *range(len(self.offered))):
-            raise ValueError("`means` is not an index of `offered`")
-        return self
+from tests.support.scoring.typed import Case, Score, read_cases
 
 
 def story_of(case: Case, title: str) -> dict[str, object]:
@@ -62,19 +53,13 @@ async def answer_to(line: str, play: Play) -> Any:
     return turn
 
 
-def verdict(means: int | None, taken: int | None) -> str:
-    if means is None:
-        return "null left" if taken is None else "null matched"
-    return "missed" if taken is None else "right" if taken == means else "wrong"
-
-
-async def score(cases: list[Case], settings: Settings, *, misses: bool = False) -> Counter[str]:
-    """A turn that fails takes no choice. It is scored so, and also counted as `failed`."""
-    counts: Counter[str] = Counter()
+async def score(cases: list[Case], settings: Settings, *, misses: bool) -> tuple[Score, int]:
+    """Beside the score is the number of turns that failed, which are scored like any other."""
+    scored, failed = Score(), 0
     with TemporaryDirectory() as folder:
-        # Only the model is the user's: no deployment of theirs is touched.
+        # Only the models are the user's: no deployment of theirs is touched.
         own: dict[str, object] = dict.fromkeys(("amqp_url", "redis_url", "database_url", "api_key"))
-        own |= {"data_dir": Path(folder), "embedding_model": "none", "starts_per_minute": 0}
+        own |= {"data_dir": Path(folder), "starts_per_minute": 0, "judge": await judging(settings)}
         own |= {"prefetch": 0, "polish_model": "none", "enable_fact_extraction": False}
         async with running_game(settings.model_copy(update=own)) as game:
             story_id = None
@@ -87,21 +72,23 @@ async def score(cases: list[Case], settings: Settings, *, misses: bool = False) 
                 turn = await answer_to(case.typed, play)
                 numbers = {each["id"]: number for number, each in enumerate(offered)}
                 taken = numbers.get(turn["action"].get("choice_id"))
-                counts[verdict(case.means, taken)] += 1
-                counts["failed"] += turn["status"] != "complete"
-                if misses and taken != case.means:
-                    label = "nothing" if taken is None else repr(case.offered[taken])
-                    print(f"{verdict(case.means, taken)}: {case.typed!r} took {label}", flush=True)
-    return counts
+                suggested = numbers.get((turn.get("suggested") or {}).get("id"))
+                outcome = scored.add(case, taken, suggested)
+                failed += turn["status"] != "complete"
+                if misses and case.means != (place := suggested if taken is None else taken):
+                    label = "" if place is None else case.offered[place]
+                    print(f"{case.kind}, {outcome}: {case.typed!r} {label}", flush=True)
+    return scored, failed
 
 
-def figures(counts: Counter[str]) -> str:
-    meant = counts["right"] + counts["wrong"] + counts["missed"]
-    nulls = counts["null matched"] + counts["null left"]
-    return (
-        f"{counts['right']} right, {counts['wrong']} wrong, {counts['missed']} missed of {meant}; "
-        f"{counts['null matched']} of {nulls} nulls matched; {counts['failed']} turns failed"
-    )
+async def judging(settings: Settings) -> str:
+    """The model sits its test first. A slow one would still be at it during the first cases."""
+    if settings.judge != "auto" or not (model := open_model(settings, "narrator")):
+        return settings.judge
+    fault = await JUDGE.fault(model, settings, Bill())
+    await model.close()
+    row(f"{model.name} as a judge", f"failed. {fault}" if fault else "passed")
+    return "never" if fault else "always"
 
 
 def main() -> None:
@@ -110,7 +97,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list each line that was misjudged")
     options = parser.parse_args()
     try:
-        cases = TypeAdapter(list[Case]).validate_json(options.cases.read_bytes())
+        cases = read_cases(options.cases)
     except (OSError, ValidationError) as error:
         parser.error(f"{options.cases}: {error}")
     configure_logs("error", "benchmark")
@@ -119,8 +106,11 @@ def main() -> None:
     if model := settings.model_for("narrator"):
         judges[model] = settings
     for name, each in judges.items():
-        counts = asyncio.run(score(cases, each, misses=options.misses))
-        row(f"Typed choices, with {name}", figures(counts))
+        scored, failed = asyncio.run(score(cases, each, misses=options.misses))
+        for kind, counts in scored.items():
+            outcomes = ", ".join(f"{count} {outcome}" for outcome, count in sorted(counts.items()))
+            row(f"With {name}: {kind}", f"of {counts.total()}, {outcomes}")
+        row(f"With {name}: failed turns", str(failed))
 
 
 if __name__ == "__main__":

@@ -116,6 +116,8 @@ class Settings(BaseSettings):
     prefetch: NonNegativeInt = 2
     read_ahead: bool | None = None
     """Whether the next prompt is sent while the player reads. By default, if slots are set."""
+    judge: Literal["auto", "always", "never"] = "auto"
+    """Whether the narrator's model says what a typed line does. `auto`: if it passes a test."""
     extractor_max_tokens: PositiveInt = 2000
     second_look: Literal["auto", "always", "never"] = "auto"
     """Whether the reader is asked again about doubtful changes. `auto`: if it passes a test."""
@@ -198,7 +200,7 @@ class Settings(BaseSettings):
             raise ValueError("it has a character that no key has, such as a curly quote")
         return SecretStr(text) if text else None
 
-    @field_validator("log_level", "second_look", mode="before")
+    @field_validator("log_level", "second_look", "judge", mode="before")
     @classmethod
     def _any_case(cls, level: object) -> object:
         return level.lower() if isinstance(level, str) else level

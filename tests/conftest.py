@@ -48,6 +48,8 @@ def pytest_configure(config):
         if ours or name.startswith("OPENAI_"):
             del os.environ[name]
     os.environ["FABLEWIRE_EMBEDDING_MODEL"] = "none"
+    # Its test's calls would take the replies that were scripted for turns.
+    os.environ["FABLEWIRE_JUDGE"] = "always"
 
 
 def pytest_asyncio_loop_factories():

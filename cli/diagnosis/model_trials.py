@@ -10,8 +10,9 @@ from functools import cache
 from typing import Final, Literal
 
 from fablewire.examples import bundled_stories
-from fablewire.extractor.model.second_look import examine
+from fablewire.extractor.model.second_look import READER
 from fablewire.extractor.reading import read_scene
+from fablewire.narrator.exam import JUDGE
 from fablewire.narrator.prompt.budget import Window
 from fablewire.narrator.teller import Teller
 from fablewire.polish.compiler import compile_story, enter
@@ -23,6 +24,7 @@ from fablewire.shared.api.context import Recollection, TurnContext
 from fablewire.shared.api.turns import Action, DialogueChunk
 from fablewire.shared.messages.extraction import SceneToRead
 from fablewire.shared.model import Bill, Model, ModelError
+from fablewire.shared.model.exams import Exam
 from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.settings import Settings
 
@@ -57,7 +59,17 @@ async def _narrate(model: Model, settings: Settings) -> str:
     if not telling.changes:
         raise ModelError("invalid", "It wrote prose, but no description in JSON.")
     counts = " It reports no token counts." if teller.bill.usage.estimated else ""
-    return f"It invented a thing, and began its prose after {heard[0] - began:.2f} s.{counts}"
+    wrote = f"It invented a thing, and began its prose after {heard[0] - began:.2f} s.{counts}"
+    otherwise = "Typed choices will be suggested as with no model, and no `when_player` set off."
+    return f"{wrote} {await _tested(JUDGE, 'a judge', otherwise, model, settings)}"
+
+
+async def _tested(exam: Exam, job: str, otherwise: str, model: Model, settings: Settings) -> str:
+    if (mode := getattr(settings, exam.setting)) != "auto":
+        return f"FABLEWIRE_{exam.setting.upper()} is {mode}, so it was not tested."
+    if fault := await exam.fault(model, settings, Bill()):
+        return f"It failed the test for {job}. {fault} {otherwise}"
+    return f"It passed the test for {job}."
 
 
 async def _extract(model: Model, settings: Settings) -> str:
@@ -69,15 +81,8 @@ async def _extract(model: Model, settings: Settings) -> str:
     scene = SceneToRead(action=Action(kind="text", text="I search."), prose=(prose,), world=world)
     ledger = await read_scene(scene, model, settings, recall)
     read = f"It read a scene, and proposed changes of which {len(ledger.facts)} were kept."
-    if settings.second_look != "auto":
-        return f"{read} FABLEWIRE_SECOND_LOOK is {settings.second_look}, so it was not tested."
-    right, asked = await examine(model, settings, Bill())
-    if right == asked:
-        return f"{read} It passed the test for a second look."
-    return (
-        f"{read} It failed the test for a second look, with {right} of {asked} right, "
-        "so doubtful changes will be dropped."
-    )
+    otherwise = "Doubtful changes will be dropped."
+    return f"{read} {await _tested(READER, 'a second look', otherwise, model, settings)}"
 
 
 class _NoCache:

@@ -22,7 +22,7 @@ from fablewire.extractor.model.entries import EntryReader, Unfounded
 from fablewire.extractor.model.grounding import Citation
 from fablewire.extractor.model.prompt import next_prompt
 from fablewire.extractor.model.schema import reply_schema
-from fablewire.extractor.model.second_look import has_earned_it, is_ruled_out, look_again
+from fablewire.extractor.model.second_look import READER, look_again
 from fablewire.extractor.model.sharing import Asker
 from fablewire.extractor.prose.clauses import Clause, clauses_of
 from fablewire.extractor.prose.lexicon import SAYING, is_english, stems, verbs_in
@@ -117,7 +117,7 @@ async def _check_knowledge(scene: SceneToRead, reading: "SceneReading", recall: 
 
 
 async def _read_with(model: Model, scene: SceneToRead, settings: Settings) -> "SceneReading":
-    doubts = Doubts() if is_ruled_out(model, settings) else Doubts("noting")
+    doubts = Doubts() if READER.verdict(model, settings) is False else Doubts("noting")
     reading = await _aside(scene, SceneReading, scene, doubts)
     asker, done, replies = Asker(model, Bill(scene.account), shares=scene.is_fixed), 0, []
     while done < len(reading.sentences):
@@ -141,7 +141,7 @@ async def _read_with(model: Model, scene: SceneToRead, settings: Settings) -> "S
         return reading
 
     try:
-        if await has_earned_it(model, settings, asker.bill):
+        if await READER.passed(model, settings, asker.bill):
             asked = (asker, scene, reading.sentences, doubts.questions, settings)
             doubts = Doubts("answered", await look_again(*asked))
         else:

@@ -27,6 +27,7 @@ from fablewire.memory.jobs.proofs import Proofs
 from fablewire.memory.jobs.transfers import Transfers
 from fablewire.memory.recall.asking import Gathered
 from fablewire.memory.recall.index import RecallIndex
+from fablewire.memory.recall.suggesting import nearest
 from fablewire.memory.rules.upgrades import upgrading
 from fablewire.memory.scheduling.admission import AdmissionControl
 from fablewire.memory.scheduling.pacing import Pacer, Transact
@@ -46,7 +47,13 @@ from fablewire.shared.api.views import Recalled
 from fablewire.shared.bus import Bus, Handler
 from fablewire.shared.errors import Unavailable
 from fablewire.shared.messages.extraction import RecallBefore
-from fablewire.shared.messages.narration import ClaimTurn, ForeseeTurn, PreviewTurn, TakeMeaning
+from fablewire.shared.messages.narration import (
+    ClaimTurn,
+    FindNearest,
+    ForeseeTurn,
+    PreviewTurn,
+    TakeMeaning,
+)
 from fablewire.shared.messages.operating import CheckReady, Outcome
 from fablewire.shared.messages.playing import (
     Begun,
@@ -188,6 +195,7 @@ class MemoryService:
                 self._upgrade,
                 self._claim_turn,
                 self._take_meaning,
+                self._find_nearest,
                 self._preview_turn,
                 self._foresee_turn,
                 self._recall,
@@ -248,6 +256,9 @@ class MemoryService:
         return await self._recalling(
             await self._write_casually(partial(narration.take_meaning, query=query))
         )
+
+    async def _find_nearest(self, query: FindNearest) -> int | None:
+        return await nearest(self._index.embedder, query.line, query.labels)
 
     async def _preview_turn(self, query: PreviewTurn) -> TurnContext | None:
         if self._admission.is_busy:

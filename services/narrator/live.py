@@ -20,7 +20,7 @@ from fablewire.narrator.action.lead_in import lead_in
 from fablewire.narrator.action.outline import outline
 from fablewire.narrator.chunk_sender import ChunkSender
 from fablewire.narrator.circuit_breaker import CircuitBreaker
-from fablewire.narrator.offline.plain import needs_a_model, tell_plainly
+from fablewire.narrator.offline.plain import is_carried_out, needs_a_model, tell_plainly
 from fablewire.narrator.reply.judging import Meant
 from fablewire.narrator.reply.screening import Blocked, Chunks
 from fablewire.narrator.reply.take import Narration, merged, take_of, text_of
@@ -30,11 +30,13 @@ from fablewire.shared.api.turns import Failure
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.leases import while_held
 from fablewire.shared.errors import Unavailable
+from fablewire.shared.language.tags import is_english
 from fablewire.shared.messages.narration import (
     Attempt,
     ClaimTurn,
     CommitTurn,
     FailTurn,
+    FindNearest,
     NarrateTurn,
     RenewClaim,
     RestartTurn,
@@ -110,6 +112,15 @@ class LiveTurn:
             await self._sender.flush()
             raise TurnOver
         return context
+
+    async def without_a_judge(self, context: TurnContext) -> TurnContext:
+        """A line that has no answer of its own may be near a choice, which is then suggested."""
+        offers = [each for each in context.plot.triggers if not each.is_deed]
+        if offers and is_english(context.manner.language) and not is_carried_out(context):
+            query = FindNearest(line=context.action.text, labels=tuple(x.words for x in offers))
+            if (place := await self._through_outage(partial(self._bus.ask, query))) is not None:
+                context = await self._take(offers[place].but(is_guess=True))
+        return context.unjudged()
 
     async def tell_plainly(self, context: TurnContext) -> None:
         await self._commit(tell_plainly(context), context, Bill())

@@ -11,6 +11,7 @@ import structlog
 from fablewire.narrator.action.classify import WANTED_PLAINLY, elapsed_seconds
 from fablewire.narrator.action.outline import outline
 from fablewire.narrator.circuit_breaker import CircuitBreaker
+from fablewire.narrator.exam import JUDGE
 from fablewire.narrator.live import LiveTurn, TurnOver
 from fablewire.narrator.prompt.budget import Window
 from fablewire.narrator.prompt.builder import Prompter, wanted
@@ -35,6 +36,7 @@ from fablewire.shared.messages.narration import (
     Wanted,
 )
 from fablewire.shared.model import Bill, Model, ModelError
+from fablewire.shared.model.exams import Candidate
 from fablewire.shared.model.moderation import open_moderator
 from fablewire.shared.model.spending import HeldSpends, holding_spends
 from fablewire.shared.process import metrics
@@ -57,6 +59,7 @@ class NarratorService:
         self._stream = stream
         self._settings = settings
         self._model = CircuitBreaker(model, settings.first_token_seconds) if model else None
+        self._judge = Candidate(JUDGE, self._model, settings) if self._model else None
         self._cancellations = Cancellations(stream)
         self._grants = Grants()
         self._watchers: list[asyncio.Task[None]] = []
@@ -90,6 +93,8 @@ class NarratorService:
         for watcher in self._watchers:
             watcher.cancel()
             await asyncio.wait([watcher])
+        if self._judge:
+            await self._judge.close()
         if self._moderator:
             await self._moderator.close()
 
@@ -107,12 +112,20 @@ class NarratorService:
             # The player has moved on, and a local model may have room for only one call.
             for work in self._preparing.get(playthrough_id, ()):
                 asyncio.get_running_loop().call_later(_HEAD_START_SECONDS, work.cancel)
+            patience = self._settings.lease_seconds / 4
+            if context.plot.triggers and not await self._can_judge(patience):
+                context = await turn.without_a_judge(context)
             if self._model is None:
                 await turn.tell_plainly(context)
                 return
             teller = Teller(self._model, self._moderator, self._window, context)
             if await turn.tell(context, teller):
+                # So that the model is tested while the player reads.
+                await self._can_judge(0)
                 await self._tend_thread(playthrough_id, teller)
+
+    async def _can_judge(self, seconds: float) -> bool:
+        return self._judge is not None and await self._judge.passed_within(seconds)
 
     async def prepare_replies(self, command: PrepareReplies) -> None:
         if self._model and not self._model.is_open:
@@ -178,6 +191,7 @@ class NarratorService:
         try:
             context = await self._bus.ask(ForeseeTurn(playthrough_id=playthrough_id, wanted=needs))
             if context and context.may_spend:
+                context = context if await self._can_judge(0) else context.unjudged()
                 prompt = await composed(
                     context.manner.prompts,
                     lambda: (

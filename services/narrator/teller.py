@@ -91,11 +91,7 @@ class Teller:
 
     def follow(self, context: TurnContext) -> None:
         """Goes on with the turn as it now stands, having judged its action once."""
-        self._context, self._invention = context, None
-        self._stop_judging()
-
-    def _stop_judging(self) -> None:
-        self._context = self._context.but(plot=self._context.plot.but(triggers=()))
+        self._context, self._invention = context.unjudged(), None
 
     async def tell(self, listener: Callable[[Chunks], None]) -> Narration:
         """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down, and `Meant`
@@ -132,7 +128,7 @@ class Teller:
             except ModelError as error:
                 # A weak model copies out the judge's mark and no more, whenever it is asked.
                 if error.fault == "empty":
-                    self._stop_judging()
+                    self._context = self._context.unjudged()
                 raise
             sequel, replied = prompt.sequel and prompt.sequel.but(reply=reply), len(draft.chunks)
             missed = [cue for cue in cues if cue.injection and not _tells(prose, cue.text)]

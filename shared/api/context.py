@@ -1,6 +1,6 @@
 """All that the narrator is told about a turn. It holds no beat that the player has yet to reach."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer, SentPrompt, Shown
 from fablewire.shared.api.usage import Account
@@ -47,6 +47,8 @@ class Trigger(Record):
     words: str
     """A choice's label, or an option's `when_player`."""
     is_deed: bool = False
+    is_guess: bool = optional(False)
+    """It was found by likeness alone, so it may be suggested and never taken."""
 
 
 class Plot(Record):
@@ -130,3 +132,7 @@ class TurnContext(Record):
     may_spend: bool = True
     """False once a token budget has run out."""
     revision: int = 0
+
+    def unjudged(self) -> Self:
+        """For a model that is not to be asked what the action does."""
+        return self.but(plot=self.plot.but(triggers=())) if self.plot.triggers else self

@@ -6,7 +6,14 @@ from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
 
 Purpose = Literal[
-    "narration", "invention", "extraction", "summary", "prepared_reply", "polish", "read_ahead"
+    "narration",
+    "invention",
+    "extraction",
+    "summary",
+    "prepared_reply",
+    "polish",
+    "read_ahead",
+    "test",
 ]
 Budget = Literal["payer", "public", "server"]
 

@@ -90,6 +90,14 @@ class TakeMeaning(Query[TurnContext | None]):
     elapsed_seconds: int = 0
 
 
+class FindNearest(Query[int | None]):
+    """The place of the label that an English line probably means, by the embedding model."""
+
+    priority: ClassVar[Priority] = "first"
+    line: str
+    labels: tuple[str, ...]
+
+
 class RenewClaim(Query[bool]):
     """False if the attempt is over, and the work should stop."""
 

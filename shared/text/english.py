@@ -32,15 +32,22 @@ ADVERBS: Final = words(
     """again alone also afterwards afterward anyway away back first here home instead just later
     meanwhile next now soon still then there today together tonight too already"""
 )
+AUXILIARIES: Final = words(
+    "am is are was were does did has had will would shall should can could may might must"
+)
+"""Those that never start a command."""
+QUESTION_WORDS: Final = words("who whom whose which what when where why how")
+DENIALS: Final = words("not no never nothing nobody without")
 FUNCTION_WORDS: Final = (
     DETERMINERS
     | PREPOSITIONS
     | ADVERBS
+    | AUXILIARIES
+    | QUESTION_WORDS
     | words(
-        """i me you he him she it we us they them and or but so as if than not no nor be is am are
-        was were been being do does did have has had will would shall should can could may might
-        must who whom whose which what when where why how all any some each every other another
-        these those very more most much many own yet only even ever while because until"""
+        """i me you he him she it we us they them and or but so as if than not no nor be been being
+        do have all any some each every other another these those very more most much many own yet
+        only even ever while because until"""
     )
 )
 

@@ -16,6 +16,7 @@ from fablewire.shared.text.english import (
     ARTICLES,
     CARDINALS,
     DEMONSTRATIVES,
+    DENIALS,
     IRREGULAR_VERBS,
     ORDINALS,
     words,
@@ -35,7 +36,6 @@ _EMPTY: Final = (
 _LIGHT: Final = words("to of for about at with and him her his them their it")
 """A label's own may be left out."""
 _PARTICLES: Final = words("in out up down on off away back over under through from behind")
-_DENIALS: Final = words("not no never nothing nobody without")
 _HEDGES: Final = words(
     "hardly barely nearly only scarcely mentally possibly probably hypothetically"
 )
@@ -111,7 +111,7 @@ def _letters(text: str) -> list[str]:
 
 
 def _is_taken_back(rest: Sequence[_Word]) -> bool:
-    return any(word.text in _DENIALS | {"is", "was", "would", "if"} for word in rest)
+    return any(word.text in DENIALS | {"is", "was", "would", "if"} for word in rest)
 
 
 def _number(word: str, count: int) -> int:
@@ -172,7 +172,7 @@ def _adds_nothing(word: str, label: Sequence[_Word], *, follows_verb: bool) -> b
 def _only_describes(label: Sequence[_Word], place: int) -> bool:
     """As "forged" does, in "the forged passport"."""
     pair = {word.text for word in label[place : place + 2]}
-    return len(pair) == 2 and pair.isdisjoint(_LIGHT | _PARTICLES | _DENIALS)
+    return len(pair) == 2 and pair.isdisjoint(_LIGHT | _PARTICLES | DENIALS)
 
 
 def _is_typo(typed: str, word: str, is_verb: bool, may_guess: bool) -> bool:

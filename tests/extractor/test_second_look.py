@@ -302,8 +302,8 @@ async def test_one_players_spent_budget_does_not_fail_the_model_for_all(scripted
     settings = scripted_model.settings(tokens_per_owner_per_day=1)
     model = open_model(settings, "extractor", on_reserve=refuse)
     with pytest.raises(ModelError, match="budget"):
-        await second_look.has_earned_it(model, settings, Bill(Account(payer="ann")))
-    assert not second_look.is_ruled_out(model, settings)
+        await second_look.READER.passed(model, settings, Bill(Account(payer="ann")))
+    assert second_look.READER.verdict(model, settings) is None
     await model.close()
 
 

@@ -1,23 +1,27 @@
-"""Fetches a small Llama-architecture model from the hub, and rewrites it as GGUF for llama.cpp."""
+"""Fetches a SmolLM2 or SmolLM3 model from the hub, and rewrites it as GGUF for llama.cpp."""
 
 import json
+from itertools import chain
 from pathlib import Path
 
 import gguf
 import numpy as np
 import safetensors
-from huggingface_hub import hf_hub_download
+from huggingface_hub import snapshot_download
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _TYPES = gguf.GGMLQuantizationType
+_ADDED = {True: "CONTROL", False: "USER_DEFINED"}
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
+"""By architecture."""
 
 
-def fetch(folder):
+def fetch(folder, repository=REPOSITORY):
     """The path of the GGUF file, which is made only once."""
-    target = folder / f"{REPOSITORY.partition('/')[2]}.gguf"
+    target = folder / f"{repository.partition('/')[2]}.gguf"
     if not target.exists():
-        wanted = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-        (source,) = {Path(hf_hub_download(REPOSITORY, name)).parent for name in wanted}
+        wanted = ["config.json", "tokenizer*.json", "chat_template.jinja", "model*.safetensors"]
+        source = Path(snapshot_download(repository, allow_patterns=wanted))
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_suffix(".part")
         _convert(source, unfinished)
@@ -27,7 +31,7 @@ def fetch(folder):
 
 def _convert(source, target):
     config = json.loads((source / "config.json").read_text())
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     for key, add in {
         "num_hidden_layers": writer.add_block_count,
         "hidden_size": writer.add_embedding_length,
@@ -39,10 +43,11 @@ def _convert(source, target):
         "rope_theta": writer.add_rope_freq_base,
     }.items():
         add(config[key])
-    _add_vocabulary(writer, source)
+    _add_vocabulary(writer, source, _PRE_TOKENIZERS[config["model_type"]])
     renamed = gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
-    for name, stored in safetensors.deserialize((source / "model.safetensors").read_bytes()):
+    shards = (safetensors.deserialize(each.read_bytes()) for each in source.glob("*.safetensors"))
+    for name, stored in chain.from_iterable(shards):
         raw = np.frombuffer(stored["data"], np.uint8)
         weights = gguf.dequantize(raw, _TYPES[stored["dtype"]]).reshape(stored["shape"])
         if name.endswith(("q_proj.weight", "k_proj.weight")):
@@ -56,17 +61,16 @@ def _convert(source, target):
     writer.close()
 
 
-def _add_vocabulary(writer, source):
+def _add_vocabulary(writer, source, pre_tokenizer):
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     by_number = {number: token for token, number in tokenizer["model"]["vocab"].items()}
+    by_number |= {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
     tokens = [by_number[number] for number in range(len(by_number))]
-    control = {token["id"] for token in tokenizer["added_tokens"]}
+    added = {token["id"]: _ADDED[token["special"]] for token in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(pre_tokenizer)
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType["CONTROL" if n in control else "NORMAL"] for n in range(len(tokens))]
-    )
+    writer.add_token_types([gguf.TokenType[added.get(n, "NORMAL")] for n in range(len(tokens))])
     gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer)
 
 

@@ -25,6 +25,7 @@ from dataclasses import dataclass, field
 import pytest
 import uvloop
 
+from fablewire.narrator.exam import LINES
 from fablewire.shared.settings import Settings
 
 NAME = "scripted"
@@ -391,6 +392,12 @@ def scripted_model():
         yield server
 
 
+def as_a_judge(request):
+    """The mark with which a capable model answers a question in the test for a judge, if any."""
+    taken = (f"<take>{n}</take>" for line, n in LINES.items() if n and line in request.text)
+    return next(taken, "")
+
+
 def paced_script(first_token, tokens, rate):
     """Prose of so many one-word tokens at a steady rate. JSON comes at the same pace."""
     words = ["Mist", "{}", "over", "the", "water", "and", "settles", "on", "the", "reeds."]
@@ -398,7 +405,7 @@ def paced_script(first_token, tokens, rate):
     prose = " ".join(words[n % 10].format(n // 10 or "drifts") for n in range(tokens))
 
     def script(request):
-        text = plain_script(request) if request.wants_json else prose
+        text = plain_script(request) if request.wants_json else as_a_judge(request) or prose
         return Reply(text, delay=first_token, interval=1 / rate)
 
     return script
@@ -417,7 +424,7 @@ class PacedModel(ScriptedModel):
     def _counted(self, request):
         self._calls += 1
         reply = self._paced(request)
-        if not request.wants_json:
+        if not (request.wants_json or as_a_judge(request)):
             first, *rest = reply.text.split()[: self._changes.get("tokens")]
             reply.text = " ".join([self._changes.get("opening", first), *rest])
         return Reply(reply.text, chunk_size=10_000) if self._changes.get("hurried") else reply

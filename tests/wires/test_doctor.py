@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from fablewire.cli.main import app
 from fablewire.extractor.model import second_look
-from tests.support.model import KEY, Reply, plain_script
+from tests.support.model import KEY, Reply, as_a_judge, plain_script
 from tests.support.providers import PROVIDERS, storyteller
 from tests.support.small_server import SmallServer
 
@@ -43,6 +43,14 @@ def test_the_second_looks_test_is_shown(fablewire, scripted_model):
     right = {f"s{n}": answer for n, (*_, answer) in enumerate(second_look.TEST, 1)}
     scripted_model.script = lambda r: right if r.shape == "SecondLook" else plain_script(r)
     assert "passed the test for a second look" in fablewire("doctor", **scripted_model.env).stdout
+
+
+def test_the_test_for_a_judge_is_shown(fablewire, scripted_model):
+    env = scripted_model.env | {"FABLEWIRE_JUDGE": "auto"}
+    said = " ".join(fablewire("doctor", **env).stdout.split())
+    assert "failed the test for a judge. It missed two" in said and "`when_player`" in said
+    scripted_model.script = lambda request: as_a_judge(request) or plain_script(request)
+    assert "passed the test for a judge" in fablewire("doctor", **env).stdout
 
 
 @pytest.mark.parametrize(

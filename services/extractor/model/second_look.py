@@ -3,11 +3,9 @@
 A weak model says yes to anything, so a model is first given a test, whose answers are known.
 """
 
-import asyncio
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Final, NamedTuple
-from weakref import WeakKeyDictionary
 
 import structlog
 from pydantic import ConfigDict
@@ -17,6 +15,7 @@ from fablewire.extractor.prose.sentences import Sentence
 from fablewire.shared.api.turns import ChatMessage
 from fablewire.shared.messages.extraction import SceneToRead
 from fablewire.shared.model.base import Bill, Model, ModelError
+from fablewire.shared.model.exams import Exam
 from fablewire.shared.prompts import composed, render
 from fablewire.shared.schema import Record
 from fablewire.shared.settings import Settings
@@ -47,8 +46,6 @@ TEST: Final = (
     (5, "Mrs. Fenn dies, or is found to be dead.", False),
     (1, "The compass is used up or destroyed.", False),
 )
-_PASSED: Final[WeakKeyDictionary[Model, bool]] = WeakKeyDictionary()
-_SITTING: Final[WeakKeyDictionary[Model, asyncio.Lock]] = WeakKeyDictionary()
 
 
 class YesNoQuestion(NamedTuple):
@@ -62,38 +59,15 @@ class SecondLook(Record):
     model_config = ConfigDict(extra="allow")
 
 
-async def examine(model: Model, settings: Settings, bill: Bill) -> tuple[int, int]:
-    """How many of the test's questions the model gets right, and how many there are."""
+async def _sit(model: Model, settings: Settings, bill: Bill) -> str:
     lines = [f"{number}. {text}" for number, text in enumerate(_TEST_PROSE, 1)]
-    questions = [YesNoQuestion(number, text) for number, text, _ in TEST]
-    try:
-        given = await _ask(
-            Asker(model, bill), _messages(lines, questions, [], {}), len(TEST), settings
-        )
-    except ModelError as error:
-        # These say nothing of what the model can do.
-        if error.is_outage or error.fault in ("unauthorized", "over_budget"):
-            raise
-        return 0, len(TEST)
-    return sum(said == right for said, (*_, right) in zip(given, TEST, strict=True)), len(TEST)
+    messages = _messages(lines, [YesNoQuestion(number, text) for number, text, _ in TEST], [], {})
+    given = await _ask(Asker(model, bill), messages, len(TEST), settings)
+    right = sum(said == answer for said, (*_, answer) in zip(given, TEST, strict=True))
+    return "" if right == len(TEST) else f"It got {right} of {len(TEST)} right."
 
 
-def is_ruled_out(model: Model, settings: Settings) -> bool:
-    if settings.second_look == "auto":
-        return _PASSED.get(model) is False
-    return settings.second_look == "never"
-
-
-async def has_earned_it(model: Model, settings: Settings, bill: Bill) -> bool:
-    """Gives the test the first time that it is asked. Raises `ModelError` if the model is away."""
-    if settings.second_look != "auto":
-        return settings.second_look == "always"
-    async with _SITTING.setdefault(model, asyncio.Lock()):
-        if model not in _PASSED:
-            right, asked = await examine(model, settings, bill)
-            _PASSED[model] = right == asked
-            log.info("second look tested", model=model.name, right=right, of=asked)
-    return _PASSED[model]
+READER: Final = Exam("second_look", _sit)
 
 
 async def look_again(

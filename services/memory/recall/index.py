@@ -51,10 +51,10 @@ class RecallIndex:
     def __init__(self, database: Database, settings: Settings, worlds: Worlds) -> None:
         budget = settings.recall_cache_megabytes << 20
         self._database = database
-        self._embedder = Embedder(settings.embedding_model)
-        self._indexer = Indexer(database, self._embedder, worlds)
+        self.embedder = Embedder(settings.embedding_model)
+        self._indexer = Indexer(database, self.embedder, worlds)
         self._branches = Branches(database, budget * 3 // 4)
-        self._cards = Cards(database, self._embedder, budget // 4)
+        self._cards = Cards(database, self.embedder, budget // 4)
         self._background = BackgroundTasks()
         self._owed: dict[Hashable, Callable[[str], Awaitable[object]]] = {}
         """Embedding that nobody waits for. It is given the model, and done one piece at a time."""
@@ -62,12 +62,12 @@ class RecallIndex:
 
     async def start(self) -> None:
         """Returns at once: the model loads in the background."""
-        if self._embedder.expect():
+        if self.embedder.expect():
             self._background.start("model", self._load_and_sweep)
 
     async def close(self) -> None:
         await self._background.close()
-        await self._embedder.close()
+        await self.embedder.close()
 
     def notice(self, entry: Indexed) -> None:
         """Takes a turn whose keywords have just been committed."""
@@ -85,8 +85,8 @@ class RecallIndex:
 
     def expect(self, query: str) -> None:
         """Starts on a query that a live search is about to be given."""
-        if self._embedder.space.model and query.strip():
-            self._embedder.query(query, hurried=True)
+        if self.embedder.space.model and query.strip():
+            self.embedder.query(query, hurried=True)
 
     async def completed(self, gathered: Gathered) -> TurnContext:
         """A live turn's context, with what is recalled."""
@@ -107,15 +107,15 @@ class RecallIndex:
         began = time.monotonic()
         deadline = began + PATIENCE_SECONDS if patient else None
         if patient:
-            await self._embedder.arrival()
-        space = self._embedder.space
+            await self.embedder.arrival()
+        space = self.embedder.space
         if count < 1 or not query.strip():
             return Recalled(results=(), keywords_only=space.model is None)
 
         async def embed() -> Vector | None:
             if space.model is None:
                 return None
-            return await self._embedder.query(query, hurried=not patient, common=is_authored)
+            return await self.embedder.query(query, hurried=not patient, common=is_authored)
 
         async def collect() -> Material:
             past, recent = await self._past(search, space, deadline)
@@ -161,7 +161,7 @@ class RecallIndex:
         return await self._branches.at(tip, past.space)
 
     async def _catch_up(self, tip: StoredTurn, past: Past) -> None:
-        await self._indexer.catch_up(past.way, past.fit_turns, self._embedder.space.model)
+        await self._indexer.catch_up(past.way, past.fit_turns, self.embedder.space.model)
         self._branches.forget_unfit(tip)
 
     async def _cards_of(
@@ -179,13 +179,13 @@ class RecallIndex:
         return self._cards.of(pieces)
 
     def _owe(self, name: Hashable, embed: Callable[[str], Awaitable[object]]) -> None:
-        if self._embedder.space.model and len(self._owed) < _MOST_OWED:
+        if self.embedder.space.model and len(self._owed) < _MOST_OWED:
             self._owed[name] = embed
         if self._owed:
             self._background.start("owed", self._embed_owed)
 
     async def _embed_owed(self) -> None:
-        while self._owed and (model := self._embedder.space.model):
+        while self._owed and (model := self.embedder.space.model):
             await right_of_way.give()
             await self._owed.pop(next(iter(self._owed)))(model)
 
@@ -204,7 +204,7 @@ class RecallIndex:
         await self._cards.embedded(drawn, entry.turn.id, model)
 
     async def _load_and_sweep(self) -> None:
-        await self._indexer.sweep(await self._embedder.load())
+        await self._indexer.sweep(await self.embedder.load())
 
 
 async def _drawn(world: World, draw: Callable[[], _Drawn]) -> _Drawn:

@@ -66,6 +66,8 @@ def as_judged(
     still_open = {(each.id, each.is_deed) for each in triggers(playbook, standing, world, action)}
     if (judged.id, judged.is_deed) not in still_open:
         return action
+    if judged.is_guess:
+        return action.but(means=judged.id)
     if judged.is_deed:
         return action.but(choice_id=judged.id)
     return _meaning(playbook, standing, world, action, judged.id)

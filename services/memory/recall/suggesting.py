@@ -1,0 +1,122 @@
+"""Which offered choice an English line probably means, by recall's embedding model.
+
+An embedding says what a line is about, and hardly whether it does, refuses or only mentions that.
+So grammar first rules out the labels that the line cannot mean. The nearest of the rest must then
+be near, and not much further from the line than its foils: other things to do with its object.
+The answer is fit to suggest, and never to take.
+
+The thresholds were chosen on `tests/cases/suggestions.yaml`, with the default model.
+"""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import dropwhile, pairwise
+from typing import Final, Literal, NamedTuple
+
+from fablewire.memory.recall.embedding.embedder import Embedder
+from fablewire.shared.text.english import (
+    ADVERBS,
+    AUXILIARIES,
+    DENIALS,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    QUESTION_WORDS,
+)
+from fablewire.shared.text.stemming import stem
+from fablewire.shared.typed.words import bare_command
+
+_NEAR: Final = 0.31
+_FOIL_MARGIN: Final = 0.04
+_FOILS: Final = ("ignore {}", "avoid {}", "leave {} alone", "think about {}")
+_UNRELATED: Final = ("sharpen the pencil", "Monsoon rains came late to the delta in 1974.")
+"""Some models put any two texts close together, so nearness is counted from theirs."""
+_LONGEST: Final = 300
+_PATIENCE_SECONDS: Final = 5
+"""For a model that is still loading. The narrator's lease is running meanwhile."""
+_QUOTES: Final = "\"“”'‘’"
+_CONTRACTED_NOT: Final = re.compile(r"n['’]t\b|(?<=\bcan)(?:no)?t\b|(?<=\b[dw]o)nt\b")
+_PARTICLES: Final = PREPOSITIONS | ADVERBS
+_NO_VERBS: Final = FUNCTION_WORDS - _PARTICLES - {"be", "do", "have"}
+
+
+class _Sentence(NamedTuple):
+    text: str
+    words: list[str]
+    form: Literal["command", "question", "speech", "statement"]
+
+    @property
+    def denies(self) -> bool:
+        return not (DENIALS - PREPOSITIONS).isdisjoint(self.words)
+
+
+async def nearest(embedder: Embedder, typed: str, labels: Sequence[str]) -> int | None:
+    """The place of the label. None if none is near, or there is no embedding model."""
+    if len(typed) > _LONGEST or not (line := _parsed(typed)).words:
+        return None
+    parsed = (_parsed(re.sub(r"\([^()]*\)", "", label[:_LONGEST])) for label in labels)
+    fitting = {n: label for n, label in enumerate(parsed) if label.words and _may_mean(line, label)}
+    if not fitting:
+        return None
+    with suppress(TimeoutError):
+        await asyncio.wait_for(embedder.arrival(), _PATIENCE_SECONDS)
+    if embedder.space.model is None:
+        return None
+    # The author's words are embedded once for all players.
+    one, other = [await embedder.query(text, hurried=True, common=True) for text in _UNRELATED]
+    floor, said = max(0.0, float(one @ other)), await embedder.query(line.text, hurried=True)
+
+    async def nearness(text: str) -> float:
+        cosine = float(said @ await embedder.query(text, hurried=True, common=True))
+        return (cosine - floor) / (1 - floor) if floor < 1 else 0
+
+    scores = {n: await nearness(label.text) for n, label in fitting.items()}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] < _NEAR or _only_speaks_of(line, fitting[best]):
+        return None
+    foils = [await nearness(foil) for foil in _foils(fitting[best])]
+    return None if any(foil > scores[best] + _FOIL_MARGIN for foil in foils) else best
+
+
+def _parsed(text: str) -> _Sentence:
+    bare = bare_command(text.strip().strip(_QUOTES)).lower()
+    words = re.findall(r"\w+|[,;]", _CONTRACTED_NOT.sub(" not", bare))
+    opening = "".join(words[:1])
+    if "?" in text or opening in QUESTION_WORDS or (opening in AUXILIARIES and "not" not in words):
+        return _Sentence(bare, words, "question")
+    if text.lstrip().startswith(tuple(_QUOTES)):
+        return _Sentence(bare, words, "speech")
+    # A subject is one word, unless it is a gerund's phrase: "climbing the wall is madness".
+    subject = words if opening.endswith("ing") else words[:2]
+    is_pronoun = re.sub(r"(?<=.)(?:thing|one|body)$", "", opening) in _NO_VERBS
+    has_subject = is_pronoun or not AUXILIARIES.isdisjoint(subject)
+    return _Sentence(bare, words, "statement" if has_subject else "command")
+
+
+def _may_mean(line: _Sentence, label: _Sentence) -> bool:
+    if line.form == "question":
+        return label.form == "question" or label.words[0] == "ask"
+    if line.denies:
+        return label.denies or label.words[0] == "refuse"
+    return line.form != "statement" or label.form in ("speech", "statement")
+
+
+def _only_speaks_of(line: _Sentence, label: _Sentence) -> bool:
+    """Whether the label's verb hangs on another, as in "I decide against climbing"."""
+    verb = stem(label.words[0])
+    if label.form != "command" or line.form != "command" or stem(line.words[0]) == verb:
+        return False
+    joins = DETERMINERS | {"and", "then", ",", ";"}
+    return any(stem(word) == verb and last not in joins for last, word in pairwise(line.words))
+
+
+def _foils(label: _Sentence) -> list[str]:
+    if label.denies:
+        return [" ".join(word for word in label.words if word not in DENIALS | {"do"})]
+    thing = " ".join(dropwhile(_PARTICLES.__contains__, label.words[1:])) or "it"
+    foils = [foil.format(thing) for foil in _FOILS]
+    # A label may itself be a way of doing nothing.
+    is_idle = any(foil.split()[0] == label.words[0] for foil in foils)
+    return [] if is_idle or label.form != "command" else foils
