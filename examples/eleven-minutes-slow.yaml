@@ -55,7 +55,7 @@ characters:
     secrets:
       - id: packed
         text: Her husband took a bottle down to the pumps that night, and she packed it for him.
-        cover: Her Sam was found at his post, and the chapel has a window to him.
+        cover: She says that Sam was found at his post, and that the chapel has a window to him.
   tib:
     name: Tib Rudge
     aliases: [the girl]
@@ -82,7 +82,7 @@ characters:
         text: >-
           On the night of the flood she turned the clock back eleven minutes, so that the men would
           die insured. It made her own husband a deserter.
-        cover: She remembers the clock as always slow. It was slow in her father's day.
+        cover: She says that the clock has always been slow, and was slow in her father's day.
   amos:
     name: Amos Rudge
     hidden: true

@@ -70,7 +70,7 @@ characters:
         text: >-
           He means to leave on the 6:40 with the gate money, and meant to take the prize as well. In
           the dark he was telephoning the depot.
-        cover: He was on the bandstand when the lights failed. The show has not made him a cent.
+        cover: He says that he never left the bandstand, and that the show has not made a cent.
   nurse:
     name: Nurse Ketchum
     aliases: [the nurse]
@@ -88,7 +88,7 @@ characters:
         text: >-
           She never put a cent in anyone's shoe. She loses her wages at dice, and was at it when the
           lights failed.
-        cover: She was rolling bandages when the lights failed. Everybody thanks her for the shoe money.
+        cover: She says that she was rolling bandages in the dark. Everybody thanks her for the shoe money.
   pruitt:
     name: Pruitt
     aliases: [the floor judge, the judge, the Undertaker]
@@ -106,7 +106,7 @@ characters:
         text: >-
           He took the prize ten dollars at a time, and put it in the shoes of the dancers he counted
           out. He pulled the switch and threw the empty box in the sea, because it was about to be opened.
-        cover: He was at the rail when the lights failed. He found the box as heavy as ever at midnight.
+        cover: He says that he never left the rail, and that the box was as heavy as ever at midnight.
   iggy:
     name: Iggy
     aliases: [the stoker]

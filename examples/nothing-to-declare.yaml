@@ -39,7 +39,7 @@ characters:
     secrets:
       - id: house
         text: She has carried her old house over the border, one stone every Thursday, and rebuilt it.
-        cover: She has nothing to declare.
+        cover: She says that she has nothing to declare.
   pim:
     name: Pim
     aliases: [the cadet]

@@ -144,7 +144,9 @@ def _bounds(context: TurnContext, in_play: set[str]) -> Iterator[_Fact]:
     # Apart, so that what is near need not be said again whenever something else is named.
     for topic, among in (("reserved", near), (_NAMED, in_play - near)):
         if kept := [world.entities[key] for key in plot.reserved if key in among]:
-            yield _Fact(CLOSE, f"Leave unexplored: {_listed(kept, context)}.", topic)
+            yield _Fact(
+                CLOSE, f"Leave unexplored, but for any lead: {_listed(kept, context)}.", topic
+            )
     for lead in plot.leads:
         owner = world.entities[lead.entity_id]
         source = f"{owner.name} knows" if isinstance(owner, Character) else "to be found here"
