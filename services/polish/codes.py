@@ -122,22 +122,37 @@ class Code(Enum):
     NEW_SPLIT = "FW303", "warning", "Polish with review to undo the change, or accept the split."
     EDIT_LEFT_OUT = "FW304", "warning", "Put it in the file, or make it again at the review."
     EDIT_UNFIT = "FW305", "error", "Polish with a review, and make it again or set it aside."
-    # The proof
+    # The proof of routes. Each is a check that the finished playbook has failed.
     GROUPING = "FW401", "error", _OUR_FAULT
+    """Every beat is in exactly one passage."""
     EMPTY_PASSAGE = "FW402", "error", _OUR_FAULT
+    """Every passage has a beat and a summary."""
     START = "FW403", "error", _OUR_FAULT
+    """The start is the passage of the first beat."""
     WIRING = "FW404", "error", _OUR_FAULT
+    """Ids are unique, choices join passages that can be entered, and a diamond bypasses nothing."""
     LOOP = "FW405", "error", _OUR_FAULT
+    """No route reads a passage twice."""
     UNREACHED = "FW406", "error", _OUR_FAULT
+    """Every passage and every ending is reached."""
     MISSING_CHOICE = "FW407", "error", _OUR_FAULT
+    """Every fork offers each of its open paths."""
     VARIANTS = "FW408", "error", _OUR_FAULT
+    """Each variant retells a passage and can occur, and exactly one fits each player."""
     NEVER_OFFERED = "FW409", "error", _OUR_FAULT
+    """Every gated choice is offered to somebody."""
     LABELS = "FW410", "error", _OUR_FAULT
+    """The labels on offer differ, and none is blank."""
     AMBIGUOUS = "FW411", "error", _OUR_FAULT
+    """No two choices fit the same route."""
     STUCK = "FW412", "error", _OUR_FAULT
+    """Exactly the endings offer nothing."""
     WRONG_BEATS = "FW413", "error", _OUR_FAULT
+    """Each route reads its own beats, all of them, in order."""
     WRONG_FLAGS = "FW414", "error", _OUR_FAULT
+    """A choice grants exactly its path's flags, once, to players who have what it requires."""
     RESIDUE = "FW415", "error", _OUR_FAULT
+    """Each residue precedes a passage, and is read by somebody."""
 
     # Its state
     STRANDED = "FW501", "error", "Loosen a condition, or add an option that is always open here."

@@ -1,4 +1,9 @@
-"""What a typical route through a playbook will cost to narrate. docs/polish.md has the method."""
+"""What a typical route through a playbook will cost to narrate.
+
+It is the median of a few random routes, by a player who only makes choices and prefers those that
+they have tried least. Each part costs a call to read it, and one to narrate it unless it is all
+fixed text. The length of a model's prose is an assumption: half of the most that it may write.
+"""
 
 from collections.abc import Sequence
 from itertools import islice

@@ -1,9 +1,10 @@
-"""docs/diagnostics.md and docs/story-file.md say what polish does."""
+"""Each diagnostic has an example in diagnostics.yaml, and the manual says what polish does."""
 
 import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 from fablewire.polish.codes import Code
 from fablewire.polish.compiler import compile_story
@@ -18,14 +19,7 @@ from tests.polish.stories import beat, chain, compiled, faults, in_series
 ROOT = Path(__file__).parent.parent.parent
 PAGE = (ROOT / "docs" / "diagnostics.md").read_text(encoding="utf-8")
 REFERENCE = (ROOT / "docs" / "story-file.md").read_text(encoding="utf-8")
-EXAMPLES = {
-    code: (f"story.{kind}", story, output)
-    for code, kind, story, output in re.findall(
-        r"^### (FW\d+)(?:(?!^###).)*?```(yaml|ink)\n(.*?)```\n```text\n(.*?)\n```",
-        PAGE,
-        re.S | re.M,
-    )
-}
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("diagnostics.yaml").read_bytes())
 TESTED_BY_NAME = {
     "FW001",
     "FW007",
@@ -42,7 +36,7 @@ TESTED_BY_NAME = {
 
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_an_example_gives_the_output_shown(code):
-    name, story, output = EXAMPLES[code]
+    name, story, output = (EXAMPLES[code][key] for key in ("file", "story", "says"))
     try:
         found = compile_story(Sources.of(story.encode(), name, {}).to_bytes()).warnings
     except Refusal as refusal:
@@ -55,11 +49,10 @@ def test_an_example_gives_the_output_shown(code):
 
 def test_every_code_is_documented_and_has_an_example():
     codes = {code.number for code in Code}
-    assert set(re.findall(r"^(?:###|\|) (FW\d+)", PAGE, re.M)) == codes | {
-        "FW000",
-        "FW217",
-        "FW218",
-    }
+    ours = sorted(code for code in codes if code[2] == "4")
+    assert f"{ours[0]} to {ours[-1]}" in PAGE
+    of_a_server = {"FW000", "FW217", "FW218"}
+    assert set(re.findall(r"^### (FW\d+)", PAGE, re.M)) == codes - {*ours} | of_a_server
     assert {code for code in codes if code[2] not in "46"} == EXAMPLES.keys() | TESTED_BY_NAME
 
 
@@ -94,7 +87,7 @@ def test_a_flood_of_faults_is_cut_short():
 def test_each_step_of_the_tutorial_compiles():
     tutorial = REFERENCE.partition("## Tutorial")[2].partition("\n## ")[0]
     steps = [compiled(story) for story in re.findall(r"```yaml\n(.*?)```", tutorial, re.S)]
-    assert [sum(p.ending for p in step.passages) for step in steps] == [1, 1, 2, 2]
+    assert [sum(p.ending for p in step.passages) for step in steps] == [1, 1, 2]
     assert not any(step.warnings for step in steps)
 
 

@@ -2,6 +2,9 @@
 
 Where a cache must be asked for, writing to it costs more than sending plain tokens. So only what a
 later call will start with is marked: a system message, and a conversation that goes on.
+
+The providers' rules are in developers.openai.com/api/docs/guides/prompt-caching and
+openrouter.ai/docs/guides/best-practices/prompt-caching. Gemini and DeepSeek cache unasked.
 """
 
 import re
