@@ -48,12 +48,12 @@ _RANKS = english.words(
     abbess bishop reverend chief elder widow nurse keeper"""
 )
 TITLES = _RANKS | english.words(
-    """mr mrs ms miss dr prof capt sgt lt st saint sir dame lord lady madam madame master mistress
-    father mother brother sister uncle aunt auntie cousin granny grandma grandpa old young little
-    big long tall fat mad poor good wise blind great dear black white red grey gray one"""
+    """mr mister mrs ms miss dr prof capt sgt lt st saint sir dame lord lady madam madame master
+    mistress father mother brother sister uncle aunt auntie cousin granny grandma grandpa old young
+    little big long tall fat mad poor good wise blind great dear black white red grey gray one"""
 )
-_IN_FULL = {"dr": "doctor", "prof": "professor", "capt": "captain", "sgt": "sergeant"}
-_IN_FULL.update(lt="lieutenant", st="saint", madame="madam", auntie="aunt")
+IN_FULL = {"dr": "doctor", "prof": "professor", "capt": "captain", "sgt": "sergeant"}
+IN_FULL.update(lt="lieutenant", st="saint", madame="madam", auntie="aunt", mister="mr")
 _EPITHETS = english.words("long tall fat mad poor good wise blind great dear one")
 _AGES, _COLOURS = english.words("old young little big"), english.words("black white red grey gray")
 _RIVAL_TITLES = (TITLES - _EPITHETS - _AGES - _COLOURS, _AGES, _COLOURS)
@@ -184,7 +184,7 @@ def _index_of(key: _Same, kinds: frozenset[EntityKind]) -> _Index:
 
 
 def _titles(words: Iterable[str]) -> set[str]:
-    return {_IN_FULL.get(word, word) for word in words if word in TITLES}
+    return {IN_FULL.get(word, word) for word in words if word in TITLES}
 
 
 def _leading_titles(words: NameWords) -> NameWords:

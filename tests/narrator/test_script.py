@@ -119,6 +119,10 @@ def test_a_first_word_that_can_be_no_label_is_not_held_back(word):
     assert text_of(ScriptParser(WORLD).feed(word)) == word.strip("[")
 
 
+def test_a_run_of_names_is_not_held_back_for_good():
+    assert text_of(ScriptParser(WORLD).feed("Bram Ilse " * 20)).startswith("Bram Ilse Bram")
+
+
 def test_prose_is_written_back_in_the_form_that_was_asked_for():
     script = 'Fog.\n\nIlse Varn: "Three," she says. "Each."\nBram: No.\nIlse Varn: Yes.'
     assert as_script(parse(script)[0], WORLD.entities) == script

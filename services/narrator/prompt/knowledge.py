@@ -5,7 +5,7 @@
 - A turn addressed to a character knows no one else's mind, and nothing of the plot.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from fablewire.narrator.action.surroundings import company
@@ -17,7 +17,7 @@ from fablewire.shared.world.entities import Character, Relationship, Secret, Wor
 
 def knowable(context: TurnContext) -> TurnContext:
     listener = context.action.to
-    world = _as_known(_among(context), listener)
+    world = _as_known(context)
     hidden = _secrets(context.world) - _secrets(world)
 
     def is_safe(*texts: str) -> bool:
@@ -42,16 +42,6 @@ def knowable(context: TurnContext) -> TurnContext:
     )
 
 
-def _among(context: TurnContext) -> World:
-    world, near = context.world, {context.action.to, *(each.id for each in company(context))}
-    away = {
-        each.id: each.but(secrets=tuple(secret for secret in each.secrets if secret.disclosed))
-        for each in world.every(Character)
-        if each.secrets and each.id not in near and each.id != world.player_id
-    }
-    return world.but(entities=world.entities | away)
-
-
 def guarded(world: World, leads: Iterable[Lead] = ()) -> set[str]:
     """Digests of what a prompt may hold only here, to tell later if it may still be shown."""
     texts = (*_secrets(world), *(lead.text for lead in leads))
@@ -63,9 +53,11 @@ def _secrets(world: World) -> set[str]:
     return {text.casefold().strip(" .\n") for text in kept} - {""}
 
 
-def _as_known(world: World, listener: str | None) -> World:
+def _as_known(context: TurnContext) -> World:
+    world, listener = context.world, context.action.to
+    near = {listener, world.player_id, *(each.id for each in company(context))}
     narrowed = {
-        character.id: character.but(secrets=tuple(map(_covered, character.secrets)))
+        character.id: character.but(secrets=tuple(_covered(character, character.id in near)))
         if listener in (None, character.id)
         else character.but(secrets=(), beliefs=(), claims=(), goals=())
         for character in world.every(Character)
@@ -85,8 +77,9 @@ def _as_known(world: World, listener: str | None) -> World:
     )
 
 
-def _covered(secret: Secret) -> Secret:
-    return secret.but(text="") if secret.withheld and not secret.disclosed else secret
+def _covered(keeper: Character, is_near: bool) -> Iterator[Secret]:
+    for secret in (each for each in keeper.secrets if is_near or each.disclosed):
+        yield secret.but(text="") if secret.withheld and not secret.disclosed else secret
 
 
 def _one_sided(bond: Relationship, listener: str) -> Relationship:

@@ -10,10 +10,8 @@ only what may yet be a label or the rest of a speech, and white space until a wo
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations, product
 from typing import Final
 
 import regex
@@ -24,10 +22,9 @@ from fablewire.narrator.reply.quotes import STOPS, Quotes, continues
 from fablewire.narrator.reply.take import merged, text_of
 from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.plot.lines import NARRATOR
-from fablewire.shared.text.english import ARTICLES, any_of
 from fablewire.shared.text.prose import sentence_ends
 from fablewire.shared.world.entities import Character, Entity, World
-from fablewire.shared.world.names import Names
+from fablewire.shared.world.names import IN_FULL, TITLES, Names
 
 _LABEL: Final = re.compile(r"(?P<name>[^(:：]+?) ?(?P<aside>\([^)]{0,40}\)? ?)?(?P<colon>[:：])?")
 _MORE_WORDS: Final = re.compile(r"(?<=[\w,;-])(?: ?[\w,;-]++)++")
@@ -40,80 +37,43 @@ _PREAMBLE: Final = regex.compile(
 _NUMBERED: Final = re.compile(r"\d+\. ")
 _HEADING: Final = re.compile(r"#\s|##")
 _UNEMPHASISED: Final = str.maketrans("", "", "".join(EMPHASIS))
-_TITLES: Final = (
-    ("doctor", "dr", "dr."),
-    ("professor", "prof", "prof."),
-    ("captain", "capt", "capt."),
-    ("sergeant", "sgt", "sgt."),
-    ("lieutenant", "lt", "lt."),
-    ("mister", "mr", "mr."),
-    ("mrs", "mrs."),
-    ("ms", "ms."),
-)
 _ROLES: Final = ("user", "human")
-_LONGEST_NAME: Final = 4
-_ARTICLE: Final = re.compile(rf"^{any_of(ARTICLES)} ")
 _SHORTEST_ECHO: Final = 20
-_A_LARGE_CAST: Final = 200
-"""Its labels are too many to keep."""
-_Cast = tuple[tuple[str, str, tuple[str, ...]], ...]
 _NOBODY: Final = ""
 """The speaker of a line that is not shown."""
 
 
-def _forms_of(name: str) -> Iterator[str]:
-    """Captain Marsh, Capt. Marsh and Ivo Marsh, for Captain Ivo Marsh."""
-    words = name.casefold().split()[:_LONGEST_NAME]
-    spellings = [next((title for title in _TITLES if word in title), (word,)) for word in words]
-    for length in range(2, len(words) + 1):
-        for kept in combinations(spellings, length):
-            yield from map(" ".join, product(*kept))
-
-
 class _Labels:
-    """Every way in which a line may be labelled, with whom it means."""
+    """Whom a label means. Only a word of the cast's names can start one, so no other waits."""
 
-    def __init__(self, player_id: str, cast: _Cast) -> None:
-        people = {key: Character(id=key, name=name, aliases=others) for key, name, others in cast}
-        world = World(player_id=player_id, entities=people)
-        names = Names(world, ["character"])
-        bearers = defaultdict(set)
-        for character in world.every(Character):
-            for form in _forms_of(character.name):
-                bearers[form].add(character.id)
-        self.speakers = {form: ids.pop() for form, ids in bearers.items() if len(ids) == 1}
-        self.speakers |= {
-            "human": world.player_id,
-            "narrator": NARRATOR,
-            "assistant": NARRATOR,
-            "ooc": _NOBODY,
-        }
-        for character in world.every(Character):
-            whole = [name.casefold() for name in (character.name, *character.aliases)]
-            short = [_ARTICLE.sub("", name) for name in whole] + whole[0].split()
-            # A reply that opens with "The" waits a word, so only a common noun is given one.
-            whole += [f"the {x}" for x in (character.name, *character.aliases) if x.islower()]
-            for label in (*whole, character.id.casefold(), *short):
-                if names.resolve(label) == character.id:
-                    self.speakers[label] = character.id
-        player = world.player
-        for label in (player.name, *player.aliases, "you", "player", "user"):
-            self.speakers[label.casefold()] = player.id
-        self._sorted = sorted(f"{label} " for label in self.speakers)
+    def __init__(self, world: World) -> None:
+        self._names, player = Names(world, ["character"]), world.player
+        own = (player.name, *player.aliases, "you", "player", *_ROLES)
+        self._others = {"narrator": NARRATOR, "assistant": NARRATOR, "ooc": _NOBODY}
+        self._others |= dict.fromkeys(map(str.casefold, own), player.id)
+        cast = world.every(Character)
+        names = [name for each in cast for name in (each.name, *each.aliases)]
+        names += [*self._others, *(each.id for each in cast), "the" * any(map(str.islower, names))]
+        words = {word.rstrip(".") for word in " ".join(names).casefold().split()}
+        words |= {word for pair in IN_FULL.items() if words.intersection(pair) for word in pair}
+        self._words = words | {f"{word}." for word in words if word in TITLES or len(word) == 1}
+        self._sorted = sorted(self._words)
+
+    def speaker(self, label: str) -> str | None:
+        is_spelt = self._words.issuperset(label.split())
+        return self._others.get(label, self._names.resolve(label) if is_spelt else None)
 
     def one_begins(self, text: str) -> bool:
-        at = bisect_left(self._sorted, text)
-        return bool(text) and at < len(self._sorted) and self._sorted[at].startswith(text)
-
-
-_labels_of: Final = lru_cache(maxsize=64)(_Labels)
+        *before, last = text.split(" ")
+        at = bisect_left(self._sorted, last)
+        goes_on = any(word.startswith(last) for word in self._sorted[at : at + 1])
+        return bool(text) and goes_on and len(before) < 6 and self._words.issuperset(before)
 
 
 class ScriptParser:
     def __init__(self, world: World) -> None:
         self._markup = Markup(keep_emphasis=True)
-        cast = tuple((each.id, each.name, each.aliases) for each in world.every(Character))
-        self._labels = (_labels_of if len(cast) < _A_LARGE_CAST else _Labels)(world.player_id, cast)
+        self._labels = _Labels(world)
         self._player_id = world.player_id
         self._said: list[tuple[str, list[str]]] = []
         self._last_char = self._word = ""
@@ -201,7 +161,7 @@ class ScriptParser:
     def _judge(self, head: str) -> None:
         bare = head.translate(_UNEMPHASISED).casefold()
         label = _LABEL.fullmatch(bare)
-        speaker = self._labels.speakers.get(label["name"]) if label else None
+        speaker = self._labels.speaker(label["name"]) if label else None
         if label and speaker is not None and label["colon"]:
             # The model has gone on to write the conversation's next turn.
             if speaker == self._player_id and label["name"] in _ROLES and self._last_char:
