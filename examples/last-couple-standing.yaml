@@ -281,25 +281,19 @@ beats:
     effects:
       - {move: colonel, to: office}
     options:
-      # With `says`, walking somewhere in so many words is the same as choosing to.
       - choice: Go over to Pruitt at the rail
-        says: [go to Pruitt, go to the rail, talk to Pruitt, talk to the judge]
         go: at_rail
         again: true
       - choice: Call on the Colonel
-        says: [go to the office, go to the Colonel, talk to the Colonel]
         go: in_office
         again: true
       - choice: Look in on Nurse Ketchum
-        says: [go to the hospital, go to the nurse, talk to the nurse]
         go: in_hospital
         again: true
       - choice: Go down to the boiler room
-        says: [go to the boiler room]
         go: in_boiler_room
         again: true
       - choice: Go out on the fishing deck
-        says: [go to the deck, go to the fishing deck, talk to Augie]
         go: on_deck
         again: true
       - id: handle
@@ -490,7 +484,6 @@ hubs:
           back door in January with nothing.” I asked where she was now. “Spokane,” he said.
       - id: left_rail
         choice: Leave him to his knees
-        says: [go back]
         go: back
         again: true
         text: >-
@@ -548,7 +541,6 @@ hubs:
           his eyes.
       - id: left_office
         choice: Go back to the dance floor
-        says: [go back, go to the floor, go to the dance floor]
         go: back
         again: true
         text: >-
@@ -594,7 +586,6 @@ hubs:
           before the dancer did, every time. “You'd think they knew who was going to drop.”
       - id: left_hospital
         choice: Go back to the dance floor
-        says: [go back, go to the floor, go to the dance floor]
         go: back
         again: true
         text: >-
@@ -635,7 +626,6 @@ hubs:
           That {throw == 7: left me at | made it} {dollars}.
       - id: left_boiler
         choice: Climb back up to the dance floor
-        says: [go back, go to the floor, go to the dance floor]
         do: throw = 2   # a throw that is forgotten costs the proof nothing
         go: back
         again: true
@@ -663,7 +653,6 @@ hubs:
           Augie. “I'm sorry, Opal. It went tonk.”
       - id: fed
         choice: Pass Augie the egg sandwich
-        says: [give the sandwich to Augie, give the egg sandwich to Augie, give Augie the sandwich]
         if: carrying(sandwich)
         effects: {use_up: sandwich}
         tags: ["clue:number"]
@@ -708,7 +697,6 @@ hubs:
           took it, and I say I was just about to find out.
       - id: left_deck
         choice: Go back in to the dance floor
-        says: [go back, go to the floor, go to the dance floor]
         go: back
         again: true
         text: >-

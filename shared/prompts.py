@@ -31,6 +31,7 @@ TEMPLATE_NAMES: Final = (
         "lead_in",
         "note",
         "judge",
+        "judge_rest",
     ),
     *("extraction", "extraction_rules", "second_look"),
     *("polish", "polish_reorder", "polish_pace", "polish_character_arc", "polish_relevance"),

@@ -164,8 +164,8 @@ class CaseGame:
             self.read |= parts_told(self._story.playbook, ((r.passage, r.beats) for r in readings))
             told = (beat for each in readings for beat in each.beats)
             self.read |= {Part("hub", beat.id) for beat in told if beat.role == "hub"}
-            if (key := context.action.choice_id or "").startswith(INK):
-                self.read.add(Part("choice", key.partition("#")[0]))
+            in_ink = (key for key in context.action.taken if key.startswith(INK))
+            self.read |= {Part("choice", key.partition("#")[0]) for key in in_ink}
         return turn_id
 
     def _look(self, work: UnitOfWork, turn_id: str) -> None:

@@ -12,7 +12,7 @@ from fablewire.cli.terminal.speech import with_speakers
 from fablewire.cli.terminal.state import gauges, present_choices, read_setting, when_settled
 from fablewire.cli.terminal.words import ENGLISH, TerminalWords
 from fablewire.client import Client, Playthrough, Refusal, Telling
-from fablewire.shared.api.turns import Action, Clickable, Offer, Turn
+from fablewire.shared.api.turns import Clickable, Offer, Turn
 from fablewire.shared.api.views import Ticket
 from fablewire.shared.plot.lines import NARRATOR
 from fablewire.shared.plot.values.data import Value, spell
@@ -181,7 +181,7 @@ class TerminalGame:
         for change in panel.changes(before, self._world, self._say):
             self._screen.line(change, "dim", label="  · ")
         self._turn = telling.turn
-        for deed in _deeds(self._turn.action, self._choices, self._say):
+        for deed in _deeds(self._turn, self._say):
             self._screen.line(deed, "dim", label="  · ")
         self._letter_phrases()
         self._offer()
@@ -353,11 +353,12 @@ class TerminalGame:
         raise _Quit
 
 
-def _deeds(action: Action, offered: Iterable[Offer], say: TerminalWords) -> list[str]:
+def _deeds(turn: Turn, say: TerminalWords) -> list[str]:
     """What a line came to, where the prose may not say."""
-    taken = (each for each in offered if action.kind == "text" and each.id == action.choice_id)
+    action = turn.action
     return [
-        *(say("chose", choice=choice.label) for choice in taken),
+        *(say("chose", choice=label) for label in action.chose),
+        *(say("undone", action=words) for words in turn.undone),
         *(say("set", name=name, value=spell(value)) for name, value in action.values.items()),
     ]
 

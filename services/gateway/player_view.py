@@ -24,6 +24,7 @@ _TURN: Final = (
     *("id", "parent_id", "number", "status", "action", "degraded", "prepared", "offstage"),
     *("dialogue_chunks", "lines", "scene", "metadata", "choices", "suggested", "clickables"),
     *("beats", "tags", "granted", "ending", "options", "cards", "hub", "entry", "shown"),
+    "undone",
 )
 _OUTWARD_OPS: Final = {
     *("create", "set", "move", "use_up", "disclose", "happen"),

@@ -117,7 +117,8 @@ class LiveTurn:
         """A line that has no answer of its own may be near a choice, which is then suggested."""
         offers = [each for each in context.plot.triggers if not each.is_deed]
         if offers and is_english(context.manner.language) and not is_carried_out(context):
-            query = FindNearest(line=context.action.text, labels=tuple(x.words for x in offers))
+            line = next(iter(context.action.rest), context.action.text)
+            query = FindNearest(line=line, labels=tuple(x.words for x in offers))
             if (place := await self._through_outage(partial(self._bus.ask, query))) is not None:
                 context = await self._take(offers[place].but(is_guess=True))
         return context.unjudged()
@@ -127,12 +128,12 @@ class LiveTurn:
 
     async def tell(self, context: TurnContext, teller: Teller) -> bool:
         """With the model, or else as well as can be done without. True if the model served."""
-        try:
-            return await self._tell(context, teller)
-        except Meant as meant:
-            context = await self._take(meant.trigger)
-        teller.follow(context)
-        return await self._tell(context, teller)
+        while True:
+            try:
+                return await self._tell(context, teller)
+            except Meant as meant:
+                context = await self._take(meant.trigger)
+            teller.follow(context)
 
     async def _take(self, trigger: Trigger) -> TurnContext:
         if self._sender.said:
@@ -150,6 +151,8 @@ class LiveTurn:
 
     async def _tell(self, context: TurnContext, teller: Teller) -> bool:
         outcome: Narration | Failure = _OUT_OF_TOKENS
+        if context.action.choice_id and self._breaker and self._breaker.is_open:
+            teller.stop_judging()
         if self._does_without(context):
             outcome = _MODEL_DOWN
         elif context.may_spend or not needs_writing(outline(context)):

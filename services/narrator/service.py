@@ -15,6 +15,7 @@ from fablewire.narrator.exam import JUDGE
 from fablewire.narrator.live import LiveTurn, TurnOver
 from fablewire.narrator.prompt.budget import Window
 from fablewire.narrator.prompt.builder import Prompter, wanted
+from fablewire.narrator.reply.judging import Meant
 from fablewire.narrator.reply.screening import Blocked
 from fablewire.narrator.reply.take import take_of
 from fablewire.narrator.teller import Teller, summarise
@@ -232,8 +233,8 @@ class NarratorService:
                 )
                 await spends.send(self._bus, reply)
                 kept = True
-        except Blocked:
-            pass
+        except (Blocked, Meant):
+            pass  # It is told live, if it is asked for.
         finally:
             self._abandoned.inc(0 if kept else teller.bill.usage.total_tokens)
         # A player who only takes prepared replies has no live turn to do this.

@@ -1,7 +1,7 @@
 """Telling a turn with a model. It knows nothing of the bus: prose goes to whoever is listening."""
 
 from collections.abc import Callable, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
@@ -10,11 +10,17 @@ from typing import Final
 import structlog
 
 from fablewire.narrator.action.intent import is_about_the_game
-from fablewire.narrator.action.outline import Cue, outline
+from fablewire.narrator.action.outline import Cue, follows_the_plot, outline
 from fablewire.narrator.action.wording import key_words
 from fablewire.narrator.offline.plain import tell_plainly
 from fablewire.narrator.prompt.budget import Window
-from fablewire.narrator.prompt.builder import Prompt, Prompter, summary_prompt, summary_tokens
+from fablewire.narrator.prompt.builder import (
+    Prompt,
+    Prompter,
+    rest_prompt,
+    summary_prompt,
+    summary_tokens,
+)
 from fablewire.narrator.prompt.invention import Invention, gap_in_canon, invention_of
 from fablewire.narrator.reply.clickables import MarkedPhrase
 from fablewire.narrator.reply.judging import Judge
@@ -90,8 +96,13 @@ class Teller:
         self._invention: Invention | None = None
 
     def follow(self, context: TurnContext) -> None:
-        """Goes on with the turn as it now stands, having judged its action once."""
-        self._context, self._invention = context.unjudged(), None
+        """Goes on with the turn as it now stands, having judged its action. If that has taken one
+        more option, the rest of it is judged too."""
+        has_taken = context.action.taken != self._context.action.taken
+        self._context, self._invention = context if has_taken else context.unjudged(), None
+
+    def stop_judging(self) -> None:
+        self._context = self._context.unjudged()
 
     async def tell(self, listener: Callable[[Chunks], None]) -> Narration:
         """Raises `ModelError`, `Blocked`, or `Unavailable` if moderation is down, and `Meant`
@@ -102,6 +113,8 @@ class Teller:
         """
         if is_about_the_game(self._context.action):
             return tell_plainly(self._context)
+        if self._context.plot.triggers and follows_the_plot(self._context):
+            await self._judge_the_rest()
         if self._invention is None:
             self._invention = await self._invent()
         invention, context = self._invention, self._context
@@ -128,7 +141,7 @@ class Teller:
             except ModelError as error:
                 # A weak model copies out the judge's mark and no more, whenever it is asked.
                 if error.fault == "empty":
-                    self._context = self._context.unjudged()
+                    self.stop_judging()
                 raise
             sequel, replied = prompt.sequel and prompt.sequel.but(reply=reply), len(draft.chunks)
             missed = [cue for cue in cues if cue.injection and not _tells(prose, cue.text)]
@@ -145,7 +158,20 @@ class Teller:
             sequel=sequel,
             quoted=tuple(cue.text for cues in parts for cue in cues if cue.text),
             placed=tuple(draft.placed),
+            undone=context.action.rest if context.action.choice_id or context.action.means else (),
         )
+
+    async def _judge_the_rest(self) -> None:
+        """In a small call of its own, since the passage may be the author's fixed words."""
+        context = self._context
+        self.stop_judging()
+        prompt = await composed(context.manner.prompts, partial(rest_prompt, context, self.window))
+        purpose = self._purpose("narration")
+        with suppress(ModelError):
+            pieces = self._model.stream(
+                prompt, purpose=purpose, bill=self.bill, max_tokens=self.window.reply
+            )
+            Judge(context.plot.triggers).feed((await whole_reply(pieces)).text + "\n")
 
     def _purpose(self, live: Purpose) -> Purpose:
         return "prepared_reply" if self._ahead else live

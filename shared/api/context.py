@@ -49,6 +49,8 @@ class Trigger(Record):
     is_deed: bool = False
     is_guess: bool = optional(False)
     """It was found by likeness alone, so it may be suggested and never taken."""
+    after: int = optional(0)
+    """How many options the action had taken when this was listed."""
 
 
 class Plot(Record):

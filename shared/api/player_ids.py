@@ -39,10 +39,7 @@ def renamed(turn: Turn, rename: Rename) -> Turn:
 
     action, batch, scene = turn.action, turn.mutation_batch, turn.scene
     return turn.but(
-        action=action.but(
-            choice_id=action.choice_id and rename(action.choice_id),
-            means=action.means and rename(action.means),
-        ),
+        action=action.renamed(rename),
         lines=tuple(x.but(id=renamed_id(x.id, rename)) if x.id else x for x in turn.lines),
         choices=renamed_offers(turn.choices, rename),
         suggested=turn.suggested and turn.suggested.but(id=rename(turn.suggested.id)),

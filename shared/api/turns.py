@@ -1,5 +1,6 @@
 """A turn: what the player did, what was told, and what was read from it."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
@@ -54,7 +55,15 @@ class Action(Record):
     text: str = ""
     """The typed words, the choice's label, or the line that the clickable speaks."""
     choice_id: str | None = None
-    """The choice or option that it takes. Typed words may take one."""
+    """The choice or option that it takes. Typed or clicked words may take one."""
+    then: tuple[str, ...] = optional(())
+    """Those that the words go on to take, in order."""
+    chose: tuple[str, ...] = optional(())
+    """The labels of those that they take. A hidden option has none."""
+    judged: bool = optional(False)
+    """A model found that they take one."""
+    rest: tuple[str, ...] = optional(())
+    """The actions in them that take none, unless they are only one action."""
     clickable_id: str | None = None
     phrase: str | None = None
     """The words that were clicked."""
@@ -72,7 +81,33 @@ class Action(Record):
     means: str | None = optional(None)
     """The offered choice that the typed words mean, and do not take."""
     command: str = optional("")
-    """The English command that its words are a translation of."""
+    """The first action that takes no option, where the words need putting into English, or have
+    a pronoun or a slip."""
+    barred: bool = optional(False)
+    """That is a walk, and would go round the author's ways."""
+    shut: tuple[str, ...] = optional(())
+    """If it asks for a way, the exits that the author's ways have closed."""
+    ways: tuple[str, ...] = optional(())
+    """For either, the labels of the choices that lead out."""
+
+    @property
+    def taken(self) -> tuple[str, ...]:
+        return () if self.choice_id is None else (self.choice_id, *self.then)
+
+    def taking(self, key: str, label: str) -> "Action":
+        """With one option more, and nothing yet made of its other words."""
+        first, *then = (*self.taken, key)
+        unread = {"rest": (), "command": "", "shut": (), "ways": ()}
+        chose = (*self.chose, label) if label else self.chose
+        return self.but(choice_id=first, then=tuple(then), chose=chose, **unread)
+
+    def renamed(self, rename: Callable[[str], str]) -> "Action":
+        """With other ids for the choices that it takes or means."""
+        return self.but(
+            choice_id=self.choice_id and rename(self.choice_id),
+            then=tuple(map(rename, self.then)),
+            means=self.means and rename(self.means),
+        )
 
 
 class DialogueChunk(Record):
@@ -159,6 +194,8 @@ class NarratorOutput(Record):
     degraded: bool = False
     """A model is set, but this turn had to be told without it."""
     usage: Usage = Usage()
+    undone: tuple[str, ...] = optional(())
+    """The actions of the player's line that were not carried out, in the player's own words."""
 
     @property
     def prose(self) -> str:

@@ -43,7 +43,7 @@ def _unused(playbook: Playbook) -> Iterator[str]:
     variables = playbook.state.values()
     if "text" not in playbook.input:
         yield from ("line.", "choices.meant", "choices.enter_key", "choices.press_enter")
-        yield from ("turn.aside_to", "terminal.enter_key")
+        yield from ("turn.aside_to", "terminal.enter_key", "turn.undone", "terminal.undone")
     if not any(each.show for each in variables):
         yield from ("values.", "terminal.value", "terminal.yes")
     if not any(each.is_settable for each in variables):

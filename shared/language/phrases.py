@@ -19,6 +19,7 @@ class Phrase(StrEnum):
     NEEDS_A_MODEL = (
         "Improvising needs a model, and none is set. Type HELP to see what you can still do."
     )
+    NOT_UNDERSTOOD = "That was not understood."
     HELP = (
         "Take a choice by its number, or say it in your own words. You can also LOOK, EXAMINE (X) "
         "or READ something, TALK TO someone, GO TO a place, TAKE, DROP or GIVE a thing, WAIT, and "
@@ -32,6 +33,7 @@ class Phrase(StrEnum):
     WHICH = "Which thing?"
     TIME_PASSES = "Time passes."
     NOT_HERE = "You see no such thing here."
+    NO_SUCH_NAME = "Nothing here goes by that name."
     NOTHING_MORE = "You notice nothing more about it."
     NOTHING_MORE_ABOUT = "You notice nothing more about {thing}."
     NOTHING_OF_NOTE = "You see nothing of note."
@@ -42,6 +44,7 @@ class Phrase(StrEnum):
     NOBODY = "There is nobody to talk to."
     NO_MORE_TO_SAY = "{person} has nothing more to say just now."
     MUST_STAY = "You cannot leave just now."
+    BARRED = "You cannot go straight there just now."
     NO_EXITS = "There is nowhere to go from here."
     EXITS = "From here you can go to {places}."
     THERE_ALREADY = "You are at {place} already."
@@ -103,7 +106,7 @@ LEAD_INS: Final = (
 """The lines of the narrator's `lead_in` template."""
 
 COMMANDS: Final = (
-    *("look", "inventory", "exits", "wait", "listen", "again", "help", "undo"),
+    *("look", "inventory", "exits", "wait", "listen", "again", "help", "undo", "back", "yes"),
     *("take all", "drop all", "look at {thing}", "read {thing}", "go to {place}"),
     *("talk to {person}", "give {thing} to {person}", "take {thing}", "drop {thing}"),
 )

@@ -80,7 +80,7 @@ class TakeMeaning(Query[TurnContext | None]):
     """The model has found that a typed action does this. Gives the turn's context afresh.
 
     None if the attempt is over. It changes nothing if the trigger is not open, or if the action has
-    a meaning already.
+    been given a meaning since it was listed.
     """
 
     priority: ClassVar[Priority] = "first"

@@ -61,7 +61,7 @@ _SPEECH: Final = re.compile(
     r"(?:say|shout|whisper|speak|utter|cry|call out)(?: the words?)?[:,]? ", re.I
 )
 _ASIDE: Final = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_CLAUSE_END: Final = re.compile(r"[,;:—]| and | before | while ")
+_CLAUSE_END: Final = re.compile(r"[,;:—]|(?:(?<=\w{4})|(?<=[”\"]))\. | (?:and|before|after|while) ")
 
 
 class _Word(NamedTuple):

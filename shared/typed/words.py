@@ -1,6 +1,7 @@
 """The words of a command: where it starts, and which slips of the finger it may have."""
 
 import re
+from collections.abc import Iterable
 from typing import Final
 
 import regex
@@ -44,3 +45,13 @@ def is_one_letter_off(typed: str, word: str) -> bool:
     if len(word) < 4 or typed[:1] != word[:1] or abs(len(typed) - len(word)) > 1:
         return False
     return bool(regex.fullmatch(f"(?:{regex.escape(word)}){{e<=1}}", typed))
+
+
+def nearest(typed: str, known: Iterable[str], *, longer_than: int) -> str | None:
+    """The one known word that this is a slip for. In a longer word any one letter may be wrong."""
+    near = {
+        word
+        for word in known
+        if is_slip(typed, word) or (len(word) > longer_than and is_one_letter_off(typed, word))
+    }
+    return near.pop() if len(near) == 1 else None

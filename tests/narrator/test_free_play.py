@@ -338,7 +338,10 @@ async def test_the_scene_moves_on_though_prose_has_killed_the_player(game):
 async def test_where_the_player_must_stay_they_do(game):
     play = await game.start(await game.upload(manor()))
     await play.choose("Step into the pantry")
-    assert await said(play, "go to yard") == "You cannot leave just now."
+    assert (
+        await said(play, "go to yard")
+        == "You cannot go straight there just now. You could choose “Back”."
+    )
     await play.scene("Wren goes to the yard.")
     assert (await play.entity("wren"))["location_id"] == "pantry"
 

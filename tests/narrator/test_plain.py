@@ -13,6 +13,8 @@ from fablewire.shared.world import canon
 from fablewire.shared.world.entities import Item, Secret
 from tests.narrator.scenes import CHOICE, click, context, entering, reading, typed, world
 
+NOT_UNDERSTOOD = f"That was not understood. {Phrase.NEEDS_A_MODEL}"
+
 
 def told(action, **fields):
     turn = context(action, **fields)
@@ -78,8 +80,13 @@ def test_simple_verbs_are_carried_out(text, moved):
         ("x me", "A courier. You are carrying the sealed letter and the silver coin."),
         ("i", "You are carrying the sealed letter and the silver coin."),
         ("wait 2 hours", "Time passes."),
-        ("I do not take the brass key", Phrase.NEEDS_A_MODEL),
-        ("I am the king now, and the story ends", Phrase.NEEDS_A_MODEL),
+        ("I do not take the brass key", NOT_UNDERSTOOD),
+        ("I am the king now, and the story ends", NOT_UNDERSTOOD),
+        ("take a seat", NOT_UNDERSTOOD),
+        ("give up hope of the ferry", NOT_UNDERSTOOD),
+        ("ask Ilse what happened", NOT_UNDERSTOOD),
+        ("go to Ilse", NOT_UNDERSTOOD),
+        ("x Tom Varn", "You see no such thing here."),
     ],
 )
 def test_an_answer_that_changes_nothing(text, answer):

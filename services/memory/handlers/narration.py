@@ -1,9 +1,11 @@
 """The narrator's messages."""
 
+from dataclasses import replace
 from typing import Final
 
 from fablewire.memory.recall.asking import Gathered
-from fablewire.memory.rules import actions, typed
+from fablewire.memory.rules import actions
+from fablewire.memory.rules.typed import judging
 from fablewire.memory.store import spending
 from fablewire.memory.store.play import tree
 from fablewire.memory.store.play.playthroughs import StoredPlaythrough
@@ -53,10 +55,8 @@ def take_meaning(work: UnitOfWork, query: TakeMeaning) -> Gathered | None:
         return None
     playthrough, stored = current
     parent = work.stored(stored.parent_id)
-    world = work.canon(parent).world
-    action = typed.as_judged(
-        work.playbook(stored), parent.standing, world, stored.turn.action, query.trigger
-    )
+    reader = replace(lifecycle.reader_at(work, parent), standing=stored.standing)
+    action = judging.as_judged(reader, stored.turn.action, query.trigger)
     if action != stored.turn.action:
         try:
             standing = lifecycle.draft_after(work, playthrough, parent, action).standing
@@ -117,9 +117,7 @@ def preview_turn(work: UnitOfWork, query: PreviewTurn) -> Gathered | None:
         if asked.choice_id
         else Click(clickable_id=asked.clickable_id or "")
     )
-    action = actions.resolve(
-        request, head.turn, head.standing, work.canon(head).world, work.playbook(head)
-    )
+    action = actions.resolve(request, head.turn, lifecycle.reader_at(work, head))
     try:
         draft = lifecycle.draft_after(work, playthrough, head, action)
     except StoryFault:

@@ -54,9 +54,7 @@ def open_turn(work: UnitOfWork, query: OpenTurn) -> Turn:
             raise Refusal(409, "stale_parent", detail)
         known, playbook = work.canon(head), work.playbook(head)
         limits = known if query.by_player else None
-        action = actions.resolve(
-            query.action, head.turn, head.standing, known.world, playbook, limits
-        )
+        action = actions.resolve(query.action, head.turn, lifecycle.reader_at(work, head), limits)
         _must_afford(work, playthrough, action)
         stored = lifecycle.draft_after(work, playthrough, head, action)
         if (

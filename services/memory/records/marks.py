@@ -93,7 +93,7 @@ def _deeds(playbook: Playbook, turn: Turn, standing: Standing) -> Iterator[tuple
     yield from (("passages", _knot(key)) for key in seen if key and key.startswith(INK))
     yield from (("hubs", key) for key in turn.cards)
     others = (playbook.program.read_on, *turn.options, *turn.cards)
-    if (key := turn.action.choice_id) and key not in others:
+    for key in (key for key in turn.action.taken if key not in others):
         yield "choices", key.partition("#")[0] if key.startswith(INK) else key
     if (key := turn.action.entry) and playbook.program.entries.get(key) == way_into(key):
         yield "hubs", key

@@ -4,13 +4,15 @@ import unicodedata
 from typing import Final
 
 from fablewire.memory.records.standing import Snapshot, Standing
-from fablewire.memory.rules import plot, typed
+from fablewire.memory.rules import plot
+from fablewire.memory.rules.typed.meaning import Reader
 from fablewire.shared.api.player_ids import by_table, renamed_offers
 from fablewire.shared.api.requests import Choose, Click, Enter, PlayerAction, Say, SetValues
 from fablewire.shared.api.turns import Action, Offer, Turn
 from fablewire.shared.errors import Refusal
 from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.text.avoid_list import AvoidList
+from fablewire.shared.typed.commands import command_in
 from fablewire.shared.typed.foreign import in_english
 from fablewire.shared.world.canon import Breach, apply
 from fablewire.shared.world.changes import Change, RaiseLoop, Source
@@ -22,14 +24,10 @@ _MOST_LISTED: Final = 50
 
 
 def resolve(
-    request: PlayerAction,
-    head: Turn,
-    standing: Standing,
-    world: World,
-    playbook: Playbook,
-    known: Snapshot | None = None,
+    request: PlayerAction, head: Turn, reader: Reader, known: Snapshot | None = None
 ) -> Action:
     """With `known`, the request is a player's, who can address only those whom they know of."""
+    playbook, standing, world = reader.playbook, reader.standing, reader.world
     if head.ending:
         raise Refusal(409, "story_ended", "The story has ended. Rewind or fork to play on.")
     if isinstance(request, SetValues):
@@ -37,8 +35,9 @@ def resolve(
     if isinstance(request, Enter):
         return _enter(request.entry, playbook, by_player=known is not None)
     offers = on_offer(playbook, head, standing, world)
-    if isinstance(request, Say) and (exact := _typed_choice(request.text, offers)):
-        request = Choose(choice_id=exact.id)
+    if isinstance(request, Say):
+        exact = _typed_choice(request.text, offers) or _accepted(request, head, offers, playbook)
+        request = Choose(choice_id=exact.id) if exact else request
     # Choices stay open whatever `input` says, or the player could not reach an ending.
     if request.kind != "choice" and request.kind not in playbook.input:
         detail = f'This story takes no "{request.kind}" input, only: {", ".join(playbook.input)}.'
@@ -49,20 +48,19 @@ def resolve(
             return _choose(request.choice_id, offers, head.choices, playbook, known is not None)
         case Click():
             stay = plot.step(playbook, standing, world, Action(kind="click"))
-            click = _click(request.clickable_id, head, world, plot.present(stay, world))
-            return click.but(command=in_english(click.text, playbook.manner.phrases))
+            clicked = _click(request.clickable_id, head, world, plot.present(stay, world))
+            return reader.read(clicked)
         case Say():
             _must_allow(request.text, playbook)
             to = request.to and _addressed(request.to, world, playbook, known)
             action = Action(
                 kind="text",
                 text=request.text.strip(),
-                command=in_english(request.text, playbook.manner.phrases),
                 to=to,
                 private=request.private,
                 duration_seconds=request.duration_seconds,
             )
-            return typed.by_its_words(playbook, standing, world, action, offers, head.prose)
+            return reader.read(action)
 
 
 def on_offer(playbook: Playbook, head: Turn, standing: Standing, world: World) -> tuple[Offer, ...]:
@@ -142,6 +140,14 @@ def _typed_choice(text: str, offers: tuple[Offer, ...]) -> Offer | None:
     by_label = (offer for offer in offers if plain(offer.label) == typed)
     by_number = (offer for number, offer in enumerate(offers, 1) if str(number) == digits)
     return next(by_label, None) or next(by_number, None)
+
+
+def _accepted(said: Say, head: Turn, offers: tuple[Offer, ...], playbook: Playbook) -> Offer | None:
+    """The choice that the last turn suggested, if the words agree to it."""
+    if head.suggested not in offers or said.to:
+        return None
+    line = in_english(said.text, playbook.manner.phrases) or said.text
+    return head.suggested if command_in(line).verb == "yes" else None
 
 
 def _enter(name: str, playbook: Playbook, *, by_player: bool) -> Action:

@@ -49,9 +49,8 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
         shown = _shown(playbook, before, before)
         staged = standing.but(position=before.but(scene=scene_at(playbook, before)))
         return PlotMove(staged, world, _situation(game, standing.unread), shown=shown)
-    outcome = Game(playbook, resumed(playbook, standing), world).turn(
-        canon=answering(standing.answers)
-    )
+    canon = answering(standing.answers)
+    outcome = Game(playbook, resumed(playbook, standing), world).turn(canon=canon)
     if standing.unread:
         outcome.go_on()
     if action.kind == "opening":
@@ -62,16 +61,20 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
         outcome.enter(action.entry)
     elif action.choice_id and not standing.unread:
         outcome.take(action.choice_id)
-    position = outcome.position
+    outcomes = [outcome]
+    for key in action.then:
+        outcomes.append(outcome := outcome.game.turn(canon=canon).take(key))
+    position, told = outcome.position, [each for one in outcomes for each in one.told]
+    answers = tuple(answer for each in outcomes for answer in each.answers)
     return PlotMove(
-        standing.but(position=position, unread=(), answers=tuple(outcome.answers)),
+        standing.but(position=position, unread=(), answers=answers),
         outcome.world,
-        tuple(Reading(passage=passage, beats=beats) for passage, beats in outcome.told),
-        entering=not is_the_games(action) or bool(outcome.told),
+        tuple(Reading(passage=passage, beats=beats) for passage, beats in told),
+        entering=not is_the_games(action) or bool(told),
         granted=tuple(flag for flag in position.flags if flag not in before.flags),
-        changes=outcome.changes,
+        changes=tuple(change for each in outcomes for change in each.changes),
         shown=_shown(playbook, position if action.kind == "opening" else before, position),
-        script=outcome.script,
+        script=[said for each in outcomes for said in each.script],
     )
 
 

@@ -1,8 +1,9 @@
 """What the narrator may know of the plot."""
 
 from fablewire.memory.records.standing import Standing
-from fablewire.memory.rules import ahead, plot, typed
+from fablewire.memory.rules import ahead, plot
 from fablewire.memory.rules.plot import PlotMove
+from fablewire.memory.rules.typed import judging
 from fablewire.shared.api.context import ArcSoFar, Decision, Plot
 from fablewire.shared.api.turns import Action
 from fablewire.shared.plot.game import Game, texts_at
@@ -31,7 +32,7 @@ def of_turn(
     return told.but(
         changes=tuple(each for each in told.changes if not is_kept_back(taken.world, each)),
         texts=texts_at(playbook, before.position, taken.standing.position),
-        triggers=typed.triggers(playbook, before, world, action),
+        triggers=judging.triggers(playbook, before, action, taken),
         reserved=tuple(key for key in seen.entities if key in used and key != seen.player_id),
         leads=_leads(playbook, taken, seen, action) if playbook.leads else (),
         stay=must_stay(playbook, taken.standing.position),

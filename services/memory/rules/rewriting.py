@@ -33,6 +33,7 @@ def rewritten(old: Turn, quotations: Sequence[str], text: str) -> Take:
         scene=scene,
         metadata=old.metadata,
         clickables=clickables,
+        undone=old.undone,
         quoted=tuple(each for quotation in quotations for each in sentences(quotation)),
         injections_told=tuple(told),
     )

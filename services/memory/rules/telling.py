@@ -113,6 +113,7 @@ def complete(
         offstage=offstage,
         degraded=take.degraded,
         usage=take.usage,
+        undone=take.undone,
         choices=choices,
         suggested=next((each for each in choices if each.id == turn.action.means), None),
         beats=beats,

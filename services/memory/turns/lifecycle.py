@@ -7,6 +7,8 @@
   takes it, and sends what that worker needs.
 """
 
+from functools import cache
+from itertools import islice
 from typing import Final
 
 import structlog
@@ -17,6 +19,7 @@ from fablewire.memory.records.standing import Standing
 from fablewire.memory.rules import actions, lateness, plot, telling
 from fablewire.memory.rules.accepting import OwnWords, accept, statistics
 from fablewire.memory.rules.telling import Audience
+from fablewire.memory.rules.typed.meaning import Reader
 from fablewire.memory.store.play import attachments, playthroughs, tree
 from fablewire.memory.store.play.playthroughs import StoredPlaythrough
 from fablewire.memory.store.play.tree import StoredTurn
@@ -55,6 +58,8 @@ log = structlog.get_logger()
 UNCLAIMED: Final = {"claimant": None, "tries": 0}
 _MOST_ENTITIES_SENT: Final = 500
 """A larger world is gathered when its worker asks, so that it holds up no other write or queue."""
+_MOST_RECENT: Final = 12
+"""The turns in which a pronoun's meaning is looked for."""
 _CANCELLED: Final = Failure(code="cancelled", detail="The turn was cancelled.")
 
 
@@ -248,6 +253,21 @@ def commit(
 
 def settle(work: UnitOfWork, stored: StoredTurn, facts: ApplyFacts) -> None:
     _advance(work, _settle(work, stored, facts))
+
+
+def reader_at(work: UnitOfWork, head: StoredTurn) -> Reader:
+    def recent() -> list[Turn]:
+        found = []
+        for each in islice(tree.lineage(work.connection, head), _MOST_RECENT):
+            found.append(each.turn)
+            if plot.moves_the_plot(each.turn.action) and each.turn.prose:
+                break
+        return found
+
+    known = work.canon(head)
+    return Reader(
+        work.playbook(head), head.standing, known.world, known.met, cache(recent), head.turn.prose
+    )
 
 
 def on_offer(work: UnitOfWork, head: StoredTurn) -> tuple[Offer, ...]:

@@ -37,7 +37,7 @@ def take_out(
 
 
 def _key(parent_id: str | None, revision: int, action: Action) -> str:
-    return f"{parent_id} {revision} {action.kind} {action.choice_id or action.clickable_id}"
+    return f"{parent_id} {revision} {action.kind} {action.clickable_id or action.choice_id}"
 
 
 def _count_wasted(take: Take) -> None:

@@ -99,7 +99,10 @@ def _duration(action: Action) -> int:
         return action.duration_seconds
     if action.kind != "text" or action.to or action.means or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
-    command = bare_command(_QUOTED.sub(" ", action.command or action.text.strip())).lower()
+    if action.barred:
+        return _DEED
+    line = action.text if action.rest else action.command or action.text
+    command = bare_command(_QUOTED.sub(" ", line.strip())).lower()
     first, *others = _THEN.split(command)
     if _is_speech(_verb_of(first)) or not command:
         # A time that is only spoken of does not pass.

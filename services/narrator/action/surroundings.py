@@ -5,10 +5,10 @@ import re
 from fablewire.narrator.action.intent import intent_of
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.text.words import name_words
+from fablewire.shared.typed.nouns import meant_by, named_outright
 from fablewire.shared.world.entities import Character, Entity, Item, Location, World
 from fablewire.shared.world.names import Names
 
-_WHEREABOUTS = re.compile(r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I)
 _ONESELF = {("me",), ("myself",), ("self",), ("yourself",)}
 _HERE = {(), ("here",), ("room",), ("surroundings",)}
 
@@ -84,25 +84,6 @@ def in_sight(context: TurnContext) -> list[Entity]:
     ]
 
 
-def meant_by(phrase: str, among: list[Entity], context: TurnContext) -> list[Entity]:
-    """Those of the entities that a phrase may mean: "Ilse", "the old letter", "Ilse's hands"."""
-    names = Names(context.world.but(entities={entity.id: entity for entity in among}))
-    head = _WHEREABOUTS.sub("", phrase)
-    ids = names.candidates(phrase) or names.candidates(head)
-    ids = ids or {
-        mention.entity_id
-        for mention in names.mentions(head)[-1:]
-        if mention.end == len(head) or head[: mention.end].endswith(("'s", "’s"))
-    }
-    return list({entity.id: entity for entity in among if entity.id in ids}.values())
-
-
-def named_outright(phrase: str, entity: Entity) -> bool:
-    """Whether words of its name are spelt as no common noun is: "Ilse" or "flour sack"."""
-    spelt = any(phrase in name for name in (entity.name, *entity.aliases))
-    return spelt and (not phrase.islower() or len(name_words(phrase)) > 1)
-
-
 def lately(context: TurnContext) -> list[str]:
     """The prose since the plot last moved, the newest first."""
     told = []
@@ -117,7 +98,9 @@ def lately_named(context: TurnContext) -> list[Entity]:
     world, names = context.world, Names(context.world)
     found = ((m, text) for text in lately(context) for m in names.mentions(text))
     named = ((world.entities[m.entity_id], text[m.start : m.end]) for m, text in found)
-    return [entity for entity, phrase in named if named_outright(phrase, entity)]
+    return [
+        entity for entity, phrase in named if named_outright(re.sub("['’]s$", "", phrase), entity)
+    ]
 
 
 def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
@@ -125,11 +108,11 @@ def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
     world, action = context.world, context.action
     if action.kind == "click" and action.target_id in world.entities:
         return [world.entities[action.target_id]]
-    if found := meant_by(phrase, in_sight(context), context):
+    if found := meant_by(phrase, in_sight(context), world):
         return found
     if action.kind == "click":
         return [entity for entity in world.entities.values() if named_outright(phrase, entity)]
-    if found := meant_by(phrase, lately_named(context), context):
+    if found := meant_by(phrase, lately_named(context), world):
         return found
     if name_words(phrase) in _ONESELF:
         return [world.player]
@@ -143,5 +126,5 @@ def target_of(context: TurnContext) -> Entity | None:
     if intent.verb == "look":
         found = looked_at(intent.thing, context)
     else:
-        found = meant_by(intent.thing, in_sight(context), context) if intent.thing else []
+        found = meant_by(intent.thing, in_sight(context), context.world) if intent.thing else []
     return found[0] if len(found) == 1 else context.world.entities.get(context.action.to or "")

@@ -3,7 +3,7 @@
 from typing import Final
 
 from fablewire.narrator.action.surroundings import company, here, is_seen, lying_about, ways_out
-from fablewire.narrator.action.wording import listed, say, sentence, the
+from fablewire.narrator.action.wording import key_words, listed, say, sentence, the
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.language.phrases import Phrase
 from fablewire.shared.language.tags import is_english
@@ -49,7 +49,17 @@ _VERBS: Final = frozenset(
 def inventory(context: TurnContext) -> str:
     if held := context.world.items_at(context.world.player_id):
         return say(context.manner, Phrase.CARRYING, things=held)
-    return say(context.manner, Phrase.CARRYING_NOTHING)
+    return values(context) or say(context.manner, Phrase.CARRYING_NOTHING)
+
+
+def values(context: TurnContext, named: str = "") -> str:
+    """The numbers that the player is shown, or those of them whose labels have these words."""
+    shown = (each for each in context.plot.shown if key_words(named) <= key_words(each.label))
+    return " ".join(
+        sentence(say(context.manner, Phrase.TRAIT, trait=each.label, value=str(each.value)))
+        for each in shown
+        if type(each.value) is int
+    )
 
 
 def ways_on(exits: list[Location], manner: Manner) -> str:

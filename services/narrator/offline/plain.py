@@ -8,32 +8,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, assert_never
 
-from fablewire.narrator.action.intent import Intent, intent_of
+from fablewire.narrator.action.intent import first_command, intent_of
 from fablewire.narrator.action.outline import Cue, follows_the_plot, outline
 from fablewire.narrator.action.surroundings import (
     company,
     has_met,
     here,
     in_sight,
+    lately,
     looked_at,
     lying_about,
-    meant_by,
     stowed,
     ways_out,
 )
 from fablewire.narrator.action.wording import in_a_list, listed, say, sentence
-from fablewire.narrator.offline.describing import describe, inventory, survey, ways_on
-from fablewire.narrator.offline.understanding import is_scenery, understood
+from fablewire.narrator.offline.describing import describe, inventory, survey, values, ways_on
 from fablewire.narrator.reply.take import PARAGRAPH, Narration, verbatim
 from fablewire.shared.api.context import TurnContext
-from fablewire.shared.api.turns import Action, DialogueChunk
+from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.language.phrases import Phrase
 from fablewire.shared.language.tags import is_english
 from fablewire.shared.text.clock import NUMBER, number
-from fablewire.shared.text.words import name_words
+from fablewire.shared.text.english import DETERMINERS, FUNCTION_WORDS
+from fablewire.shared.text.stemming import stem
+from fablewire.shared.text.words import folded_words, name_words
+from fablewire.shared.typed.commands import Command, command_in
+from fablewire.shared.typed.nouns import gift_in, meant_by
 from fablewire.shared.world import canon
 from fablewire.shared.world.changes import Move
-from fablewire.shared.world.entities import MOST_IN_A_PILE, Character, Entity, Item, Location
+from fablewire.shared.world.entities import MOST_IN_A_PILE, Character, Entity, Item
 from fablewire.shared.world.names import Names
 
 _EVERYTHING: Final = ("all", "everything")
@@ -72,18 +75,22 @@ def needs_a_model(context: TurnContext) -> bool:
 
 def is_carried_out(context: TurnContext) -> bool:
     """Whether the action, with no model, moves the plot, changes canon or is answered from it."""
-    if follows_the_plot(context):
+    if follows_the_plot(context) and not context.action.rest:
         return True
-    intent = understood(context)
-    is_command = intent.verb not in ("talk", "undo", "again", "other") and not context.action.means
-    return is_command and not _answer(intent, context).is_refusal
+    intent = _understood(context)
+    return intent.verb != "undo" and not _answer(intent, context).is_refusal
 
 
 def tell_plainly(context: TurnContext) -> Narration:
-    is_plot = follows_the_plot(context)
-    intent = Intent("other") if is_plot else understood(context)
-    answer = _Answer("") if is_plot else _answer(intent, context)
-    cues = [Cue("fixed", answer.text) if c.kind == "action" else c for c in outline(context)]
+    is_plot, intent, rest = follows_the_plot(context), _understood(context), context.action.rest
+    cues, answer = outline(context), _Answer("", is_refusal=True)
+    if not is_plot:
+        answer = _answer(intent, context)
+        cues = [Cue("fixed", answer.text) if c.kind == "action" else c for c in cues]
+    elif rest and intent.verb != "other":
+        # Only the scene that the options have led to is at hand.
+        answer = _answer(intent, context.but(present=()))
+        cues.append(Cue("fixed", answer.text))
     if back := context.world.entities.get(context.plot.returns_to or ""):
         cues.insert(0, Cue("fixed", say(context.manner, Phrase.COME_BACK, place=back)))
     prose, placed = verbatim(cues)
@@ -94,12 +101,19 @@ def tell_plainly(context: TurnContext) -> Narration:
         needs_reading=is_plot,
         quoted=tuple(cue.text for cue in cues if cue.text) if is_plot else (),
         placed=placed,
+        undone=rest[not (is_plot and answer.is_refusal) :],
     )
 
 
-def _answer(intent: Intent, context: TurnContext) -> _Answer:
+def _understood(context: TurnContext) -> Command:
+    action = context.action
+    is_look = action.kind == "click" and not (action.choice_id or action.barred)
+    return Command("look", action.phrase or "") if is_look else first_command(action)
+
+
+def _answer(intent: Command, context: TurnContext) -> _Answer:
     for offer in (each for each in context.plot.choices if each.id == context.action.means):
-        return _reply(context, Phrase.CHOOSE, choice=offer.label)
+        return _Answer(say(context.manner, Phrase.CHOOSE, choice=offer.label), is_refusal=True)
     try:
         match intent.verb:
             case "look":
@@ -114,6 +128,8 @@ def _answer(intent: Intent, context: TurnContext) -> _Answer:
                 return _talk(intent, context)
             case "go":
                 return _go(intent.thing, context)
+            case "leave" if not intent.thing:
+                return _go("", context)
             case "take":
                 return _take(intent.thing, context)
             case "drop":
@@ -125,12 +141,12 @@ def _answer(intent: Intent, context: TurnContext) -> _Answer:
             case "inventory":
                 return _Answer(inventory(context))
             case "exits":
-                return _Answer(ways_on(_exits(context), context.manner))
+                return _Answer(_ways_out(context))
             case "help":
                 return _reply(context, Phrase.HELP)
             case "undo":
                 return _reply(context, Phrase.UNDO)
-            case "again" | "other":
+            case "leave" | "again" | "yes" | "other":
                 return _other(context)
         assert_never(intent.verb)
     except _Cannot as refusal:
@@ -141,66 +157,106 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     found, place = looked_at(phrase, context), here(context)
     if (place and found == [place]) or not (phrase or found):
         return _Answer(survey(context))
-    if not found and (context.action.kind == "click" or is_scenery(phrase, context)):
+    if not found and (context.action.kind == "click" or _is_scenery(phrase, context)):
         return _reply(context, Phrase.NOTHING_MORE)
-    thing = _one(found, Phrase.NOT_HERE, context)
+    if not found and (shown := values(context)):
+        # What the story counts is no thing of canon's, and may be what was meant.
+        named = values(context, phrase)
+        unknown = f"{say(context.manner, Phrase.NO_SUCH_NAME)} {shown}"
+        return _Answer(named or unknown, is_refusal=not named)
+    thing = _one(found, Phrase.NOT_HERE, context, phrase)
     if isinstance(thing, Character) and not (has_met(thing, context) or thing in in_sight(context)):
         return _reply(context, Phrase.ONLY_THE_NAME)
     return _Answer(describe(thing, context))
 
 
 def _sense(phrase: str, context: TurnContext) -> _Answer:
-    if phrase and not (looked_at(phrase, context) or is_scenery(phrase, context)):
-        raise _cannot(context, Phrase.NOT_HERE)
+    if phrase and not (looked_at(phrase, context) or _is_scenery(phrase, context)):
+        raise _unknown(phrase, Phrase.NOT_HERE, context)
     place = None if phrase else here(context)
     if place and place.atmosphere:
         return _Answer(sentence(place.atmosphere))
     return _reply(context, Phrase.NOTHING_SENSED)
 
 
-def _talk(intent: Intent, context: TurnContext) -> _Answer:
+def _talk(intent: Command, context: TurnContext) -> _Answer:
     people: list[Entity] = [person for person in company(context) if person.alive]
-    found = meant_by(intent.thing, people, context) if intent.thing else people
-    if not found and is_scenery(intent.thing, context):
-        raise _cannot(context, Phrase.NO_ANSWER)
-    person = _one(found, Phrase.THEY_ARE_AWAY if intent.thing else Phrase.NOBODY, context)
-    names = Names(context.world)
-    topics = [
-        say(context.manner, Phrase.QUOTED, choice=offer.label)
-        for offer in context.plot.choices
-        if person.id in (each.entity_id for each in names.mentions(offer.label))
-        or (len(people) == 1 and intent_of(Action(kind="text", text=offer.label)).verb == "talk")
-    ]
-    if topics:
-        return _reply(
-            context, Phrase.COULD_CHOOSE, choices=in_a_list(topics, "or", context.manner.language)
+    found = meant_by(intent.thing, people, context.world) if intent.thing else people
+    if not found and intent.thing:
+        is_mute = _is_scenery(intent.thing, context) and not Names(context.world).candidates(
+            intent.thing
         )
-    return _reply(context, Phrase.NO_MORE_TO_SAY, person=person)
+        raise _unknown(intent.thing, Phrase.NO_ANSWER if is_mute else Phrase.THEY_ARE_AWAY, context)
+    person = _one(found, Phrase.NOBODY, context)
+
+    def is_theirs(label: str) -> bool:
+        named = {each.entity_id for each in Names(context.world, ["character"]).mentions(label)}
+        is_speech = label.startswith(('"', "“", "«")) or command_in(label).verb == "talk"
+        return person.id in named or (is_speech and not command_in(label).thing)
+
+    topics = [offer.label for offer in context.plot.choices if is_theirs(offer.label)]
+    if topics:
+        return _Answer(_could_choose(topics, context), is_refusal=True)
+    if intent.topic:
+        raise _not_understood(context)
+    raise _cannot(context, Phrase.NO_MORE_TO_SAY, person=person)
+
+
+def _could_choose(labels: Sequence[str], context: TurnContext) -> str:
+    quoted = [say(context.manner, Phrase.QUOTED, choice=label) for label in labels]
+    choices = quoted and in_a_list(quoted, "or", context.manner.language)
+    return say(context.manner, Phrase.COULD_CHOOSE, choices=choices) if choices else ""
 
 
 def _other(context: TurnContext) -> _Answer:
     """Words said to someone are talk, whatever they are."""
     if listener := context.world.entities.get(context.action.to or ""):
-        return _talk(Intent("talk", listener.name), context)
-    return _reply(context, Phrase.NEEDS_A_MODEL)
+        return _talk(Command("talk", listener.name), context)
+    raise _not_understood(context)
 
 
-def _exits(context: TurnContext) -> list[Location]:
-    if context.plot.stay:
-        raise _cannot(context, Phrase.MUST_STAY)
-    if not (exits := ways_out(context)):
-        raise _cannot(context, Phrase.NO_EXITS)
-    return exits
+def _not_understood(context: TurnContext) -> _Cannot:
+    return _Cannot(" ".join(map(context.manner.say, (Phrase.NOT_UNDERSTOOD, Phrase.NEEDS_A_MODEL))))
+
+
+def _unknown(phrase: str, if_a_name: Phrase, context: TurnContext) -> _Cannot:
+    """That there is no such thing is said only of words that are a thing's name, and no more."""
+    first, *others = folded_words(phrase) or [""]
+    is_a_name = first not in ("a", "an") and (FUNCTION_WORDS - DETERMINERS).isdisjoint(others)
+    return _cannot(context, if_a_name) if is_a_name else _not_understood(context)
+
+
+def _is_scenery(phrase: str, context: TurnContext) -> bool:
+    """Whether the prose or a description has just spoken of it, though canon has no such thing."""
+    texts = lately(context)
+    for entity in in_sight(context):
+        texts += [entity.description, getattr(entity, "atmosphere", "")]
+        texts += getattr(entity, "features", ())
+    seen = {stem(word) for text in texts for word in folded_words(text) if len(word) > 2}
+    return any(stem(noun) in seen for noun in folded_words(phrase)[-1:])
+
+
+def _ways_out(context: TurnContext) -> str:
+    action, stays = context.action, context.plot.stay
+    exits = [] if stays else [each for each in ways_out(context) if each.id not in action.shut]
+    said = (exits and ways_on(exits, context.manner), _could_choose(action.ways, context))
+    if not any(said):
+        raise _cannot(context, Phrase.MUST_STAY if stays or action.shut else Phrase.NO_EXITS)
+    return " ".join(each for each in said if each)
 
 
 def _go(phrase: str, context: TurnContext) -> _Answer:
-    place, exits = here(context), ways_out(context)
-    found = meant_by(phrase, [*exits], context)
-    if place and not found and meant_by(phrase, [place], context):
-        raise _cannot(context, Phrase.THERE_ALREADY, place=place)
-    ways = ways_on(_exits(context), context.manner)
-    if not found:
-        raise _Cannot(f"{say(context.manner, Phrase.NO_WAY)} {ways}" if phrase else ways)
+    place, found = here(context), meant_by(phrase, ways_out(context), context.world)
+    if context.action.barred:
+        way_out = _could_choose(context.action.ways, context)
+        raise _Cannot(f"{say(context.manner, Phrase.BARRED)} {way_out}".strip())
+    if not found and (near := meant_by(phrase, in_sight(context), context.world)):
+        if place in near:
+            raise _cannot(context, Phrase.THERE_ALREADY, place=place)
+        raise _not_understood(context)
+    if context.plot.stay or not found:
+        ways, why = _ways_out(context), _unknown(phrase, Phrase.NO_WAY, context)
+        raise _Cannot(f"{why} {ways}" if phrase and not found else ways)
     there = _one(found, Phrase.NO_WAY, context)
     told = say(context.manner, Phrase.GO, place=there)
     move = _move(context.world.player, there.id, told, context)
@@ -217,7 +273,7 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
     elif part := _part(phrase, [*loose, *stowed(context)], context):
         return _move_part(part, context.world.player_id, Phrase.TAKE, context)
     else:
-        missing = Phrase.NO_NEED if is_scenery(phrase, context) else Phrase.NOT_HERE
+        missing = Phrase.NO_NEED if _is_scenery(phrase, context) else Phrase.NOT_HERE
         things = _each(phrase, missing, context, [*loose, *stowed(context)], in_sight(context))
     if not things:
         raise _cannot(context, Phrase.NOTHING_TO_TAKE)
@@ -255,23 +311,21 @@ def _drop(phrase: str, context: TurnContext) -> _Answer:
     return _Answer(text, tuple(_move(thing, place_id, text, context) for thing in things))
 
 
-def _give(intent: Intent, context: TurnContext) -> _Answer:
-    world, what, whom = context.world, intent.thing, intent.other
+def _give(intent: Command, context: TurnContext) -> _Answer:
+    world = context.world
+    what, whom = gift_in(intent, world)
     if not what:
         raise _cannot(context, Phrase.GIVE_WHAT)
     people = [person for person in company(context) if person.alive]
-    named = Names(world, ["character"]).mentions(what)
-    if not whom and named and named[0].end < len(what):
-        # "Give Ilse the letter."
-        whom, what = what[: named[0].end], what[named[0].end :].strip()
     held = world.items_at(world.player_id)
     part = _part(what, held, context)
-    thing = part[0] if part else _one(meant_by(what, [*held], context), Phrase.NOT_HELD, context)
+    meant = [part[0]] if part else meant_by(what, held, world)
+    thing = _one(meant, Phrase.NOT_HELD, context, what)
     if whom.casefold() in ("", "him", "her", "them"):
         found: list[Entity] = [p for p in people if context.action.to in (None, p.id)]
     else:
-        found = meant_by(whom, [*people], context)
-    taker = _one(found, Phrase.NO_TAKER, context)
+        found = meant_by(whom, people, world)
+    taker = _one(found, Phrase.NO_TAKER, context, whom)
     if part:
         return _move_part(part, taker.id, Phrase.GIVE, context, person=taker)
     text = say(context.manner, Phrase.GIVE, things=thing, person=taker)
@@ -283,7 +337,7 @@ def _part(phrase: str, among: list[Item], context: TurnContext) -> tuple[Item, i
     counted = re.fullmatch(rf"({NUMBER}) (of )?(.+)", phrase.lower())
     if counted and Names(context.world).bearers(phrase):
         return None
-    found = meant_by(counted[3] if counted else phrase, [*among], context)
+    found = meant_by(counted[3] if counted else phrase, among, context.world)
     if len(found) != 1 or not isinstance(pile := found[0], Item):
         return None
     if not counted:
@@ -318,17 +372,19 @@ def _each(
     one_name = Names(context.world).candidates(phrase)
     things = {}
     for part in [phrase] if one_name else re.split(r",? and |, ", phrase):
-        found = (meant_by(part, among, context) for among in places)
-        thing = _one(next(filter(None, found), []), if_none, context)
+        found = (meant_by(part, among, context.world) for among in places)
+        thing = _one(next(filter(None, found), []), if_none, context, part)
         things[thing.id] = thing
     return list(things.values())
 
 
-def _one(found: Sequence[Entity], if_none: Phrase, context: TurnContext) -> Entity:
+def _one(
+    found: Sequence[Entity], if_none: Phrase, context: TurnContext, phrase: str = ""
+) -> Entity:
     if len(found) > 1:
         raise _cannot(context, Phrase.WHICH_OF, things=listed(found, context.manner.language, "or"))
     if not found:
-        raise _cannot(context, if_none)
+        raise _unknown(phrase, if_none, context)
     return found[0]
 
 

@@ -27,7 +27,7 @@ from fablewire.narrator.prompt.thread import (
 from fablewire.narrator.reply.parser import as_script
 from fablewire.narrator.reply.take import text_of
 from fablewire.shared.api.context import PastTurn, Recollection, Thread, TurnContext
-from fablewire.shared.api.turns import Action, ChatMessage, Sequel
+from fablewire.shared.api.turns import ChatMessage, Sequel
 from fablewire.shared.language.tags import english_name
 from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.plot.game import as_printed
@@ -254,8 +254,6 @@ class Prompter:
     def _free_play(self, cues: Sequence[Cue], absent: bool, so_far: Conversation) -> str:
         context, world = self._context, self._context.world
         listener = next((c for c in company(context) if c.id == context.action.to), None)
-        # A click speaks a line, which may be a look or a question.
-        spoken = Action(kind="text", text=context.action.text)
         elapsed = classify_turn(context).time_elapsed
         needed = [item for item in world.items_at(world.player_id) if item.essential]
         read = [beat.summary for reading in context.plot.readings for beat in reading.beats]
@@ -273,7 +271,7 @@ class Prompter:
             situation=self._told(read[-1], self._window.share(_NOTES / 2)) if read else "",
             listener=self._the(listener) if listener and listener.alive else "",
             private=context.action.private,
-            looking=intent_of(spoken).verb == "look",
+            looking=intent_of(context.action).verb == "look",
             absent=absent,
             brink=self._told(brink, self._window.share(_SCENE)),
             takes=span(elapsed) if elapsed else "",
@@ -346,6 +344,18 @@ def _repeats(recollection: Recollection, said: str, turn_ids: set[str]) -> bool:
         name = recollection.text.partition(":")[0]
         return f"About {name}:" in said or f"About {name}, now:" in said
     return recollection.text in said or recollection.turn_id in turn_ids
+
+
+def rest_prompt(context: TurnContext, window: Window) -> list[ChatMessage]:
+    """Asks whether words that have taken an option go on to take another."""
+    text = _fill(
+        context.manner,
+        "judge_rest",
+        action=action_line(context.action, context.world, context.manner.language),
+        done=[*map(as_data, context.action.chose)],
+        triggers=[each.but(words=as_data(each.words)) for each in context.plot.triggers],
+    )
+    return squeezed([ChatMessage(role="user", content=text)], window.prompt)
 
 
 def summary_tokens(window: Window) -> int:

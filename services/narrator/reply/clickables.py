@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from fablewire.narrator.action.surroundings import company, has_met, in_sight, named_outright
+from fablewire.narrator.action.surroundings import company, has_met, in_sight
 from fablewire.narrator.action.wording import say
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Clickable
 from fablewire.shared.language.phrases import Phrase
 from fablewire.shared.text.english import DEMONSTRATIVES, POSSESSIVES, any_of
 from fablewire.shared.text.words import name_words
+from fablewire.shared.typed.nouns import named_outright
 from fablewire.shared.world.entities import Character, Entity
 from fablewire.shared.world.names import Names
 

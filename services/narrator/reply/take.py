@@ -50,6 +50,7 @@ class Narration:
     """To the last prompt that was sent."""
     quoted: tuple[str, ...] = ()
     placed: tuple[Placement, ...] = ()
+    undone: tuple[str, ...] = ()
 
 
 def verbatim(cues: Iterable[Cue], at: int = 0) -> tuple[str, tuple[Placement, ...]]:
@@ -97,7 +98,9 @@ def cut(
 def take_of(
     telling: Narration, context: TurnContext, bill: Bill, *, degraded: bool = False
 ) -> Take:
-    classification = classify_turn(context)
+    # What is left undone takes no time.
+    done = context.but(action=context.action.but(rest=())) if telling.undone else context
+    classification = classify_turn(done)
     after = _after(context, telling.changes)
     clickables = find_clickables(text_of(telling.chunks), telling.marks, after)
     significant = classification.mode == "significant"
@@ -110,6 +113,7 @@ def take_of(
         clickables=clickables,
         degraded=degraded,
         usage=bill.usage,
+        undone=telling.undone,
         needs_reading=telling.needs_reading,
         quoted=telling.quoted,
         placed=telling.placed,

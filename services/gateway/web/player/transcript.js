@@ -77,6 +77,7 @@ export class Transcript {
       paragraphs(chunks, { nameOf, lines: turn.lines, clickables, onClick: this.#deeds.click }),
       open && !length && h("p.lead-in", { dir: directionOf(leadIn) }, leadIn),
       !open && changeNote(turn.shown),
+      (turn.undone ?? []).map((action) => h("p.aside", say("turn.undone", { action }))),
       turn.degraded && h("p.aside", say("turn.degraded")),
     );
     const opensAtLength = entry.prose.firstChild?.textContent.length >= DROP_CAP_CHARS;

@@ -58,9 +58,14 @@ def renamed_turn(turn: Turn, renamed: _Renamed) -> Turn:
     def now(kind: str, key: str) -> str:
         return renamed.get(kind, {}).get(key, key)
 
-    action, (offer, number) = turn.action, _offer(turn)
+    def offer_now(key: str) -> str:
+        offer, number = _offer(key)
+        return now("offer", offer) + number
+
+    action = turn.action
     action = action.but(
-        choice_id=action.choice_id and now("offer", offer) + number,
+        choice_id=action.choice_id and offer_now(action.choice_id),
+        then=tuple(map(offer_now, action.then)),
         entry=now("entry", action.entry),
         values={now("variable", name): value for name, value in action.values.items()},
     )
@@ -82,12 +87,12 @@ def entry_heir(old: Playbook, entry: str, heirs: Heirs) -> str | None:
 def _ids(turn: Turn) -> Iterator[tuple[str, str]]:
     yield from (("beat", key) for key in turn.beats)
     yield from (("variable", name) for name in turn.action.values)
-    own = ("offer", _offer(turn)[0]), ("entry", turn.action.entry)
-    yield from (each for each in own if each[1])
+    yield from (("offer", _offer(key)[0]) for key in turn.action.taken)
+    if turn.action.entry:
+        yield "entry", turn.action.entry
 
 
-def _offer(turn: Turn) -> tuple[str, str]:
+def _offer(key: str) -> tuple[str, str]:
     """One that a script makes twice has a number after it."""
-    key = turn.action.choice_id or ""
     offer, mark, number = key.partition("#")
     return (offer, mark + number) if key.startswith(INK) else (key, "")

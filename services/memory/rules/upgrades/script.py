@@ -264,7 +264,7 @@ def _with_new_counts(
 ) -> Position:
     """Only what a script reads is counted. For the rest, the game is played again."""
     if new.program.counts_turns and not old.program.counts_turns:
-        at = at.but(turns=sum(bool(x.action.choice_id or x.action.entry) for x, _ in history))
+        at = at.but(turns=sum(len(x.action.taken) + bool(x.action.entry) for x, _ in history))
     known = {heirs.name(key): is_dated for key, is_dated in _counted(old.program).items()}
     places = {heirs.name(routine): routine for routine in old.program.routines}
     unknown = [
@@ -295,7 +295,7 @@ def _played_again(
     with suppress(StoryFault):
         for turn, standing in history:
             action = renamed_turn(turn, renamed).action
-            played = game.turn(canon=answering(standing.answers))
+            played = game.turn(canon=(canon := answering(standing.answers)))
             if action.kind == "opening":
                 played.begin()
             elif action.kind == "enter":
@@ -304,11 +304,11 @@ def _played_again(
                 played.enter(action.entry)
             elif action.kind == "set":
                 played.set(action.values)
-            elif (key := action.choice_id) is not None:
+            game = played.game
+            for key in action.taken:
                 if all(each.id != key for each in game.turn().look().offers):
                     return None
-                played.take(key)
-            game = played.game
+                game = game.turn(canon=canon).take(key).game
         return game.position
     return None
 

@@ -171,7 +171,7 @@ export function walk(plot, [opening = OPENING, ...moves]) {
 
 /**
  * @typedef {object} Turn
- * @property {{kind: string, choice_id: string | null, entry?: string,
+ * @property {{kind: string, choice_id: string | null, then?: string[], entry?: string,
  *   values?: Record<string, Value>}} action
  * @property {string[]} options
  * @property {string[]} cards
@@ -224,25 +224,28 @@ const dealtIn = ({ action, cards, choices }) => [
 ];
 
 /** @param {Plot} plot @param {Turn} turn @returns {Move[]} */
-function movesOf(plot, { action: { kind, choice_id: choice, entry, values = {} }, options }) {
+function movesOf(plot, { action, options }) {
+  const { kind, choice_id: choice, then = [], entry, values = {} } = action;
   if (entry) return [{ kind: "enter", id: entry }];
   const id = choice ?? options[0];
-  if (kind !== "set") return id ? [{ kind: "take", id }] : [];
+  if (kind !== "set") return id ? [id, ...then].map((key) => ({ kind: "take", id: key })) : [];
   const names = [...plot.variables.keys()].filter((name) => Object.hasOwn(values, name));
   return names.map((name) => ({ kind: "set", id: name, value: values[name] }));
 }
 
 /** @param {Game} game @param {Turn} turn @param {Move} move */
-function cameTo(game, { options, cards, state, lines }, move) {
+function cameTo(game, { action, options, cards, state, lines }, move) {
   const taken = game.told.filter(({ kind }) => kind === "option").map(({ id }) => id);
-  // Each variable that a turn sets is a move, and the options may have followed any of them.
-  const hasOptions = move.kind === "set" || String(taken) === String(options);
+  // Each variable that a turn sets is a move, as is each choice that its words take, and the
+  // options may have followed any of them.
+  const isPart = move.kind === "set" || Boolean(action.then);
+  const hasOptions = isPart || String(taken) === String(options);
   const told = new Set(game.script.map(({ id }) => id));
   const hasLines =
-    move.kind === "set" ||
+    isPart ||
     lines.every(({ id }) => !id?.startsWith(TOP) || told.has(id.split("#")[0]));
   const hasValues = [...valuesOf(game)].every(([name, value]) => shown(state[name]) === value);
   const drawn = game.told.filter(({ kind, id }) => kind === "hub" && game.plot.card(id));
-  const hasCards = move.kind === "set" || String(drawn.map(({ id }) => id)) === String(cards);
+  const hasCards = isPart || String(drawn.map(({ id }) => id)) === String(cards);
   return hasOptions && hasCards && hasLines && hasValues;
 }

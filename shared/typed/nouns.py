@@ -1,0 +1,55 @@
+"""Which entity a command's noun or pronoun means."""
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from fablewire.shared.text.words import name_words
+from fablewire.shared.typed.commands import Command
+from fablewire.shared.world.entities import Character, Entity, World
+from fablewire.shared.world.names import Names
+
+_WHEREABOUTS: Final = re.compile(
+    r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I
+)
+_SIGNS: Final = {
+    "him": re.compile(r"\b(?:mr|sir|lord|he|his|him|man|boy|father|son|brother|husband)\b", re.I),
+    "her": re.compile(r"\b(?:mrs|miss|ms|lady|she|her|woman|girl|mother|daughter|widow)\b", re.I),
+}
+
+
+def meant_by(phrase: str, among: Sequence[Entity], world: World) -> list[Entity]:
+    """Those of the entities that a phrase may mean: "Ilse", "the old letter", "Ilse's hands"."""
+    names = Names(world.but(entities={entity.id: entity for entity in among}))
+    head = _WHEREABOUTS.sub("", phrase)
+    ids = names.candidates(phrase) or names.candidates(head)
+    for last in () if ids else names.mentions(head)[-1:]:
+        is_owner = head[: last.end].endswith(("'s", "’s"))
+        # Tom Varn is only one of Ilse Varn's family.
+        is_kin = last.start and world.find(Character, last.entity_id) and not names.likeness(head)
+        ids = {last.entity_id} if is_owner or (last.end == len(head) and not is_kin) else set()
+    return list({entity.id: entity for entity in among if entity.id in ids}.values())
+
+
+def gift_in(command: Command, world: World) -> tuple[str, str]:
+    """What is given, and to whom, as in "give Ilse the letter" too."""
+    what = command.thing
+    for first in () if command.other else Names(world, ["character"]).mentions(what)[:1]:
+        if first.end < len(what):
+            return what[first.end :].strip(), what[: first.end]
+    return what, command.other
+
+
+def named_outright(phrase: str, entity: Entity) -> bool:
+    """Whether words of its name are spelt as no common noun is: "Ilse" or "flour sack"."""
+    spelt = any(phrase in name for name in (entity.name, *entity.aliases))
+    return spelt and (not phrase.islower() or len(name_words(phrase)) > 1)
+
+
+def may_be(entity: Entity, pronoun: str) -> bool:
+    """Of a person, the first word of their record that tells, decides."""
+    if pronoun not in _SIGNS or not isinstance(entity, Character):
+        return pronoun not in _SIGNS and entity.kind == "object"
+    text = " ".join((entity.name, *entity.aliases, entity.description))
+    signs = [(found.start(), key) for key, sign in _SIGNS.items() if (found := sign.search(text))]
+    return not signs or min(signs)[1] == pronoun
