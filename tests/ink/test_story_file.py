@@ -198,6 +198,36 @@ def test_state_takes_from_the_script_what_it_leaves_out(inn):
     assert frame.state["n"].admits(-1000) and frame.state["lit"].start is True
 
 
+PURSE = """
+VAR coins = 3
+-> dock
+== dock ==
+* [Buy a pie]
+  ~ coins SPENDING
+  -> dock
+* {coins >= 2} [Pay] -> END
+"""
+
+
+def with_a_purse(spending):
+    story = "title: T\nscript: main.ink\nstate: {coins: {show: Coins}}"
+    return compile_story(source(story, PURSE.replace("SPENDING", spending)))
+
+
+def test_the_proof_follows_what_is_taken_from_a_shared_number_with_no_bound():
+    assert with_a_purse("-= 1").warnings == ()
+    with pytest.raises(Refusal) as refused:
+        with_a_purse("-= 2")
+    (fault,) = refused.value.problem.diagnostics
+    assert (fault.code, fault.route) == ("FW501", ("Buy a pie",))
+
+
+def test_such_a_number_is_soon_given_up_where_it_cannot_be_followed():
+    with pytest.raises(Refusal) as refused:
+        with_a_purse("= POW(coins, 2)")
+    assert [fault.code for fault in refused.value.problem.diagnostics] == ["FW504"]
+
+
 def test_both_interpreters_agree(node, office, inn):
     assert_agrees(node, [office, inn], 8)
 

@@ -20,7 +20,7 @@ from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.plot.values.operators import COMPARISONS
 
 _LOGIC: Final = ("not", "and", "or")
-_OF_NUMBERS: Final = ("roll", "sum", "minus", "*", "/", "%")
+_OF_NUMBERS: Final = ("roll", "sum", "-", "minus", "*", "/", "%")
 _FLAGS: Final = ("took", "holds", *CANON_TESTS)
 
 
@@ -136,6 +136,8 @@ class Formulas:
             return self.sums.divide(*parts)[op == "%"]
         if op == "minus":
             return self.sums.negated(parts[0])
+        if op == "-":
+            return self.sums.add(parts[0], self.sums.negated(parts[1]))
         return reduce(self.sums.add if op == "sum" else self.sums.multiply, parts)
 
     def _truth_by_cases(self, expression: Expression) -> States:
@@ -174,7 +176,9 @@ def _held_as(bits: Bits, value: Case) -> Sequence[Case]:
     """Nothing, if it could be any of the variable's values."""
     if bits.domain:
         return [each for each in bits.domain.held_as(value) if each in bits.domain.values]
-    if isinstance(bits.values, range) and isinstance(value, int):
-        return [max(bits.values[0], min(bits.values[-1], int(value)))]
+    if isinstance(bits.values, range):
+        # Never `in`: a range is searched one by one for anything but a whole number.
+        least, greatest = bits.values[0], bits.values[-1]
+        return [max(least, min(greatest, int(value)))] if isinstance(value, int) else []
     is_truth = bits.values == (False, True) and isinstance(value, int)
     return [bool(value)] if is_truth else [value] * (value in bits.values and value is not UNKNOWN)
