@@ -28,11 +28,12 @@ TIMED = (
     "polish",
     "state",
     "ink",
+    "editing",
     "scaling",
     "narrators",
 )
 UNTIMED = ("footprint", "tokens", "recall", "babi", "extraction")
-ON_THE_CORPUS = ("ink", "recall", "babi")
+ON_THE_CORPUS = ("ink", "editing", "recall", "babi")
 
 
 def run(name: str) -> tuple[list[str], bool]:

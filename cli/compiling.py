@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, NoReturn
 
 from fablewire.cli.console import counted, fail, load_settings, note
+from fablewire.cli.several import progress
 
 if TYPE_CHECKING:
+    from fablewire.polish.passes.passages.plan import Options
+    from fablewire.polish.phases import Draft
     from fablewire.shared.diagnostics import Diagnostic
     from fablewire.shared.plot.playbook import Playbook
 
@@ -118,6 +121,19 @@ def _read_database(path: Path) -> bytes:
 def show(diagnostics: Iterable["Diagnostic"]) -> None:
     for diagnostic in diagnostics:
         note(str(diagnostic))
+
+
+def proved(path: Path, options: "Options", title: str) -> tuple["Draft", "Playbook"]:
+    """With no model, and with its progress shown. Raises a `Refusal` that has its faults."""
+    from fablewire.polish.compiler import enter, finished, run_phases
+
+    name, source = printable_name(path), read_sources(path)
+    with progress(title) as step:
+        step("reading")
+        draft = enter(source, name, options)
+        step("proving")
+        draft = run_phases(draft, name)
+        return draft, finished(draft, name)
 
 
 def refused(diagnostics: tuple["Diagnostic", ...]) -> NoReturn:

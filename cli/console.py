@@ -76,5 +76,5 @@ def find_story(name: str) -> Path:
 
 
 def counted(count: int, noun: str) -> str:
-    plural = "entries" if noun == "entry" else f"{noun}s"
+    plural = f"{noun[:-1]}ies" if noun in ("entry", "story") else f"{noun}s"
     return f"{count:,} {noun if count == 1 else plural}"

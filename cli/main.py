@@ -17,6 +17,7 @@ from fablewire.cli.commands import (
     doctor,
     export,
     ids,
+    lsp,
     play,
     serving,
     strings,
@@ -36,6 +37,7 @@ app.command()(authoring.new)
 app.command()(authoring.schema)
 app.command()(authoring.check)
 app.command()(testing.test)
+app.command()(lsp.lsp)
 app.command()(authoring.polish)
 app.command()(strings.strings)
 app.command()(ids.ids)

@@ -57,12 +57,13 @@ class Diagnostic(Record):
         is_other = self.file and self.file != UNNAMED
         return self.but(file=str(main.parent / str(self.file)) if is_other else name)
 
+    @property
+    def route_in_words(self) -> str:
+        route = [str(step) for step in self.steps if step.label] or self.route
+        return f"Route: {(' → ' if self.steps else ', ').join(route)}" if route else ""
+
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line or self.node) if part)
         place += f"-{self.end_line}" if self.end_line and self.end_line != self.line else ""
-        lines = [f"{place}{': ' if place else ''}{self.severity} {self.code}: {self.message}"]
-        if route := [str(step) for step in self.steps if step.label] or self.route:
-            lines.append(f"  Route: {(' → ' if self.steps else ', ').join(route)}")
-        if self.fix:
-            lines.append(f"  {self.fix}")
-        return "\n".join(lines)
+        first = f"{place}{': ' if place else ''}{self.severity} {self.code}: {self.message}"
+        return "\n  ".join(filter(None, (first, self.route_in_words, self.fix)))

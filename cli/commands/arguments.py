@@ -10,6 +10,13 @@ StoryName = Annotated[
         metavar="STORY", help="A story file, ink, a QuestFoundry graph, or the name of an example."
     ),
 ]
+StoryNames = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="STORY...",
+        help="Story files, ink, QuestFoundry graphs, or the names of examples.",
+    ),
+]
 AcceptSplits = Annotated[
     bool,
     typer.Option("--accept-splits", help="Keep whole any passage that many dilemmas bear on."),

@@ -1,10 +1,10 @@
 """`fablewire new`, `schema`, `check` and `polish`."""
 
 import gc
-import json
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,11 +15,20 @@ from fablewire.cli.commands.arguments import (
     AcceptSplits,
     AcceptUnproved,
     StoryName,
+    StoryNames,
     accepting,
 )
-from fablewire.cli.compiling import printable_name, read_sources, refused, show, without_collection
+from fablewire.cli.compiling import (
+    printable_name,
+    proved,
+    read_sources,
+    refused,
+    show,
+    without_collection,
+)
 from fablewire.cli.console import counted, fail, find_story, load_settings, note, say
 from fablewire.cli.files import Kind, Output, has, json_kind
+from fablewire.cli.several import Outcome, each_story
 
 if TYPE_CHECKING:
     from fablewire.polish.estimate import RouteCost
@@ -88,7 +97,7 @@ def schema(
 
 
 def check(
-    story: StoryName,
+    stories: StoryNames,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     accept_splits: AcceptSplits = False,
     accept_unproved: AcceptUnproved = False,
@@ -98,36 +107,38 @@ def check(
     ] = False,
 ) -> None:
     """Find a story's faults and prove that every route can be played. Uses no model."""
+    accepted = accepting(accept_splits, accept_unproved, accept_dead_ends)
+    each_story(stories, partial(_check, accepted, as_json, replay), as_json=as_json)
+
+
+def _check(
+    accepted: dict[str, bool], as_json: bool, replay: bool, path: Path, title: str
+) -> Outcome:
     with without_collection():
         from fablewire.polish.codes import in_file
-        from fablewire.polish.compiler import enter, finished, run_phases
         from fablewire.polish.estimate import typical_cost
         from fablewire.polish.passes.passages.plan import Options
         from fablewire.shared.errors import Refusal
 
-        path, settings = find_story(story), load_settings()
-        name = printable_name(path)
-        options = Options.of(
-            settings, **accepting(accept_splits, accept_unproved, accept_dead_ends)
-        )
+        settings = load_settings()
         try:
-            playbook = finished(run_phases(enter(read_sources(path), name, options), name), name)
+            _, playbook = proved(path, Options.of(settings, **accepted), title)
         except Refusal as refusal:
             if as_json:
-                _print_json(ok=False, diagnostics=refusal.problem.diagnostics)
-                raise SystemExit(1) from None
+                return _reported(ok=False, diagnostics=refusal.problem.diagnostics)
             _replay(refusal.problem.diagnostics if replay else ())
             refused(refusal.problem.diagnostics)
-        warnings, cost = in_file(playbook.warnings, name), typical_cost(playbook, settings)
+        warnings = in_file(playbook.warnings, printable_name(path))
+        cost = typical_cost(playbook, settings)
     if as_json:
         facts = {"title": playbook.title, **_counts(playbook), "typical_route": cost.model_dump()}
         proof = {"proved": not playbook.unproved, "relies_on": playbook.relies_on}
         facts["languages"] = playbook.languages
-        _print_json(ok=True, diagnostics=warnings, **facts, **proof)
-        return
+        return _reported(ok=True, diagnostics=warnings, **facts, **proof)
     _replay(warnings if replay else ())
     show(warnings)
     say(f"{_described(playbook)}.{_proved(playbook)}\n{_costed(cost)}")
+    return Outcome(passed=True)
 
 
 def polish(
@@ -171,9 +182,9 @@ def polish(
     note(f"Wrote {output}. {_described(playbook)}.")
 
 
-def _print_json(*, ok: bool, diagnostics: Iterable["Diagnostic"], **facts: object) -> None:
+def _reported(*, ok: bool, diagnostics: Iterable["Diagnostic"], **facts: object) -> Outcome:
     listed = [diagnostic.model_dump() for diagnostic in diagnostics]
-    say(json.dumps({"ok": ok, **facts, "diagnostics": listed}, indent=2))
+    return Outcome(ok, {"ok": ok, **facts, "diagnostics": listed})
 
 
 def _proved(playbook: "Playbook") -> str:
@@ -181,14 +192,14 @@ def _proved(playbook: "Playbook") -> str:
         return ""
     if not playbook.has_state:
         return " Every route can be played to an ending."
-    proved = "No player can be stranded"
+    claim = "No player can be stranded"
     if not _counts(playbook)["endings"] and playbook.program.entries:
-        proved = "Every conversation can be left"
+        claim = "Every conversation can be left"
     elif not _counts(playbook)["endings"] and playbook.is_scripted:
-        proved = "No player can meet an error"
+        claim = "No player can meet an error"
     goals = ", and the goals hold" if playbook.always_possible or playbook.never else ""
     theirs = ", ".join(playbook.relies_on)
-    return f" {proved}{goals}{f', so long as the game sets {theirs}' if theirs else ''}."
+    return f" {claim}{goals}{f', so long as the game sets {theirs}' if theirs else ''}."
 
 
 def _replay(diagnostics: Iterable["Diagnostic"]) -> None:

@@ -1,5 +1,6 @@
 """`fablewire test`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,15 +10,16 @@ from fablewire.cli.commands.arguments import (
     AcceptDeadEnds,
     AcceptSplits,
     AcceptUnproved,
-    StoryName,
+    StoryNames,
     accepting,
 )
-from fablewire.cli.compiling import printable_name, read_file, read_sources, refused
-from fablewire.cli.console import fail, find_story, load_settings
+from fablewire.cli.compiling import printable_name, proved, read_file, refused
+from fablewire.cli.console import fail, load_settings
+from fablewire.cli.several import Outcome, each_story
 
 
 def test(
-    story: StoryName,
+    stories: StoryNames,
     tests: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The tests, if not NAME.test.yaml beside the story."),
@@ -34,7 +36,24 @@ def test(
     accept_dead_ends: AcceptDeadEnds = False,
 ) -> None:
     """Play a story's tests, and report what they never reach. Uses no model."""
-    path, settings = find_story(story), load_settings()
+    if tests and stories[1:]:
+        fail("--tests names the tests of one story. Name only that story, or leave it out.")
+    accepted = accepting(accept_splits, accept_unproved, accept_dead_ends)
+    run = partial(_test, tests, accepted, write=write, reach_all=reach_all, as_json=as_json)
+    each_story(stories, run, as_json=as_json)
+
+
+def _test(
+    tests: Path | None,
+    accepted: dict[str, bool],
+    path: Path,
+    title: str,
+    *,
+    write: bool,
+    reach_all: bool,
+    as_json: bool,
+) -> Outcome:
+    settings = load_settings()
     if path.stem.endswith(".test"):
         own = path.with_stem(path.stem.removesuffix(".test"))
         fail(f"{path} holds tests. Name their story, such as {own}.")
@@ -45,21 +64,16 @@ def test(
         fail(f"There is no {tests}. Add --write to have it written.")
 
     from fablewire.cli.story_tests.suite import Suite, run_suite
-    from fablewire.polish.compiler import enter, finished, run_phases
     from fablewire.polish.passes.passages.plan import Options
     from fablewire.shared.errors import Refusal
     from fablewire.shared.process.logs import configure_logs
 
     configure_logs("error", "fablewire")
-    name = printable_name(path)
-    options = Options.of(settings, **accepting(accept_splits, accept_unproved, accept_dead_ends))
     try:
-        draft = run_phases(enter(read_sources(path), name, options), name)
-        playbook = finished(draft, name)
+        draft, playbook = proved(path, Options.of(settings, **accepted), title)
     except Refusal as refusal:
         refused(refusal.problem.diagnostics)
     source = read_file(tests) if tests.exists() else b""
-    suite = Suite(name, draft.written.story, playbook, tests, source)
-    passed, is_whole = run_suite(suite, settings, write=write, as_json=as_json)
-    if not passed or (reach_all and not is_whole):
-        raise SystemExit(1)
+    suite = Suite(printable_name(path), draft.written.story, playbook, tests, source)
+    report = run_suite(suite, settings, title, write=write, as_json=as_json)
+    return Outcome(bool(report["ok"]) and not (reach_all and report["unreached"]), report)

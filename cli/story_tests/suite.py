@@ -3,12 +3,13 @@
 import asyncio
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from fablewire.cli.console import counted, fail, note, say
 from fablewire.cli.files import Kind, Output
+from fablewire.cli.several import progress
 from fablewire.cli.story_tests.cases import Case, read_cases
 from fablewire.cli.story_tests.running import CaseFailure, CaseResult, run
 from fablewire.cli.story_tests.scratch_game import ScratchStory
@@ -45,14 +46,19 @@ class Suite:
         return cases
 
 
-def run_suite(suite: Suite, settings: Settings, *, write: bool, as_json: bool) -> tuple[bool, bool]:
-    """Whether every test passes, and whether they reach everything."""
+def run_suite(
+    suite: Suite, settings: Settings, title: str, *, write: bool, as_json: bool
+) -> dict[str, object]:
+    """Gives what `--json` prints. Without that flag, it prints the same in words."""
     cards = (Part("hub", key) for key in suite.playbook.cards)
     cases, parts = suite.cases(), list(dict.fromkeys((*all_parts(suite.playbook), *cards)))
     if not (cases or write):
         fail(f"There are no tests in {suite.file}. Add --write to have some written.")
     try:
-        results, added = asyncio.run(_play(suite, cases, parts if write else [], settings))
+        with progress(title) as step:
+            results, added = asyncio.run(
+                _play(suite, cases, parts if write else [], settings, step)
+            )
     except StoryFault as fault:
         fail(f"A test could not begin. {fault}")
     passed = not any(result.failures for result in results)
@@ -62,18 +68,27 @@ def run_suite(suite: Suite, settings: Settings, *, write: bool, as_json: bool) -
     elif write:
         note("Nothing was added." if passed else "Nothing is added while a test fails.")
     unread = _unread(parts, [*results, *added])
-    show = _show_json if as_json else _show
-    show(suite, [*results, *added], parts, unread)
-    return passed, not unread
+    if not as_json:
+        _show(suite, [*results, *added], parts, unread)
+    return _report(suite, [*results, *added], parts, unread)
 
 
 async def _play(
-    suite: Suite, cases: Sequence[Case], wanted: Sequence[Part], settings: Settings
+    suite: Suite,
+    cases: Sequence[Case],
+    wanted: Sequence[Part],
+    settings: Settings,
+    step: Callable[[str], None],
 ) -> tuple[list[CaseResult], list[CaseResult]]:
+    step("starting")
     async with ScratchStory.of(suite.playbook, settings) as story:
-        results = [await run(case, story) for case in cases]
+        results = []
+        for number, case in enumerate(cases, 1):
+            step(f"test {number:,} of {len(cases):,}")
+            results.append(await run(case, story))
         if any(result.failures for result in results):
             return results, []
+        step("writing tests" if wanted else "finishing")
         return results, await cases_for(_unread(wanted, results), story, (c.name for c in cases))
 
 
@@ -133,9 +148,9 @@ def _show(
     say(f"{tally} Reached: {', '.join(reached)}." if reached else tally)
 
 
-def _show_json(
+def _report(
     suite: Suite, results: Sequence[CaseResult], parts: Sequence[Part], unread: Sequence[Part]
-) -> None:
+) -> dict[str, object]:
     tests = [
         {"name": each.case.name, "failures": list(map(asdict, each.failures))} for each in results
     ]
@@ -145,8 +160,7 @@ def _show_json(
         for file, line, _ in [_described(part, suite)]
     ]
     ok = not any(result.failures for result in results)
-    report = {"ok": ok, "tests": tests, "parts": len(parts), "unreached": unreached}
-    say(json.dumps(report, indent=2))
+    return {"ok": ok, "tests": tests, "parts": len(parts), "unreached": unreached}
 
 
 def _fault(failure: CaseFailure) -> str:

@@ -8,7 +8,7 @@ import json
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -21,8 +21,14 @@ _VALUE: Final = r"""(?:^ *+|[{,]\s*+)["']?%s["']? *+:(\s*+\[[^\]]*+|.*(?:\n(?:[ 
 _PATH: Final = re.compile(r""""([^"\n]++)"|'([^'\n]++)'|#.*|-[ \t]|([^\s,\[\]][^\n,\[\]}#]*+)""")
 
 
-def gathered(path: Path, story: bytes | None = None) -> Sources:
-    """A story's files, without its translations. Reading stops just past polish's limits."""
+def gathered(
+    path: Path, story: bytes | None = None, unsaved: Mapping[Path, bytes] | None = None
+) -> Sources:
+    """A story's files, without its translations. Reading stops just past polish's limits.
+
+    `unsaved` stands in for the disk, by resolved path.
+    """
+    unsaved = unsaved or {}
     story = _read(path, STORY_BYTES + 1) if story is None else story
     name, root = unicodedata.normalize("NFC", path.name), path.parent
     files, room = dict[str, bytes](), STORY_BYTES + 1 - len(story)
@@ -32,8 +38,8 @@ def gathered(path: Path, story: bytes | None = None) -> Sources:
         if (key, folder) in seen or room <= 0 or len(files) > MOST_FILES:
             continue
         seen.add((key, folder))
-        if key not in files and key != name and (found := found_in(root, key)):
-            files[key] = _read(found, room)
+        if key not in files and key != name and (found := found_in(root, key, unsaved)):
+            files[key] = unsaved[found] if found in unsaved else _read(found, room)
             room -= len(files[key])
         pending += _named(files.get(key, b""), folder, key)
     return Sources.of(story, name, files)
@@ -68,11 +74,11 @@ def _keys(paths: Iterable[str], folder: str) -> list[str]:
     return [key for path in dict.fromkeys(paths) if (key := inside(path, folder))]
 
 
-def found_in(root: Path, key: str) -> Path | None:
+def found_in(root: Path, key: str, unsaved: Container[Path] = ()) -> Path | None:
     """A Mac may have saved its name with the accents apart."""
     for spelt in (key, unicodedata.normalize("NFD", key)):
         with suppress(OSError, RuntimeError, ValueError):
             path = (root / spelt).resolve()
-            if path.is_relative_to(root.resolve()) and path.is_file():
+            if path.is_relative_to(root.resolve()) and (path in unsaved or path.is_file()):
                 return path
     return None

@@ -65,6 +65,7 @@ commands:
   fablewire play: [--continue, --url, --accept-splits, --accept-unproved, --accept-dead-ends, --language]
   fablewire new: [--from, --ink]
   fablewire schema: [--output, -o]
+  fablewire lsp: [--accept-splits, --accept-unproved, --accept-dead-ends]
   fablewire check: [--json, --accept-splits, --accept-unproved, --accept-dead-ends, --replay]
   fablewire test: [--tests, --write, --reach-all, --json, --accept-splits, --accept-unproved, --accept-dead-ends]
   fablewire polish: [--output, -o, --review, --accept-splits, --accept-unproved, --accept-dead-ends]

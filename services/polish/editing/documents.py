@@ -5,7 +5,8 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Final, NamedTuple
 
-from fablewire.polish.decoding import UNSAFE
+from fablewire.polish.codes import Fatal
+from fablewire.polish.decoding import UNSAFE, decode
 from fablewire.shared.api.drafts import Span
 from fablewire.shared.text.ink_source import COMMENT
 
@@ -13,6 +14,14 @@ LISTED: Final = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
 """One of several names that commas part."""
 _UNREAD_BY_INK: Final = re.compile(f"{COMMENT.pattern}|{UNSAFE.pattern}", re.DOTALL)
 _WIDE: Final = re.compile("[\U00010000-\U0010ffff]")
+
+
+def text_of(content: bytes) -> str:
+    """As an editor shows a file, even one that polish refuses for its encoding."""
+    try:
+        return decode(content, may_be_unsafe=True)
+    except Fatal:
+        return content.decode("utf-8-sig", "replace")
 
 
 class Place(NamedTuple):

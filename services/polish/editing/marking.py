@@ -6,13 +6,11 @@ through JSON.
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Final
 
-from fablewire.polish.codes import Code, Fatal, Line, blamed
-from fablewire.polish.decoding import decode
-from fablewire.polish.editing.documents import Document, Place
+from fablewire.polish.codes import Code, Line, blamed
+from fablewire.polish.editing.documents import Document, Place, text_of
 from fablewire.polish.editing.index import Index, Part
 from fablewire.polish.editing.story import is_script
 from fablewire.polish.editing.story_file import StoryFiles
@@ -49,10 +47,7 @@ def marked(diagnostics: Iterable[Diagnostic], sources: Sources) -> DraftCheck:
 
 class _File:
     def __init__(self, path: str, content: bytes, main: str) -> None:
-        text = content.decode(errors="replace")
-        with suppress(Fatal):
-            text = decode(content, may_be_unsafe=True)
-        self.document = Document(path, text)
+        self.document = Document(path, text_of(content))
         self._is_ink = is_script(self.document, main)
 
     def fault(self, line: int, message: str) -> Place:
