@@ -30,7 +30,7 @@ from fablewire.shared.process.workers import Limits, Stopped, Workers
 from fablewire.shared.settings import Settings
 
 AT_ONCE: Final = 2
-"""Half of the queries that a replica takes, so that uploads and reviews always have room."""
+"""Fewer than the queries that a replica takes, so that uploads and reviews always have room."""
 _WORKERS: Final = Workers(Limits(seconds=10, megabytes=2048, niceness=5), most=AT_ONCE)
 ASSISTS_AT_ONCE: Final = 2
 _ASSISTANTS: Final = Workers(_WORKERS.limits, most=ASSISTS_AT_ONCE)

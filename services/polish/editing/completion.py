@@ -7,6 +7,7 @@ cursor, and the index says what it wanted in that word's place.
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Final
 
 from fablewire.polish.editing.documents import Document, Place
@@ -50,7 +51,7 @@ def completions(
     paths = (path for source in (files, nearby) for path in source)
     others = (path for path in paths if path not in (file, main) and not holds_tests(path))
     if is_script(document, main):
-        word, found = _in_ink(indexed(files, main), word, others)
+        word, found = _in_ink(files, main, document, word, others)
     else:
         word, found = _in_story_file(files, main, document, word, others)
     distinct = {each.label: each for each in reversed(list(found))}
@@ -58,31 +59,34 @@ def completions(
     return Assistance(completions=offered, replaces=document.span(*word[1:]) if offered else None)
 
 
-def _in_ink(index: Index, word: Place, others: Iterable[str]) -> tuple[Place, Iterable[Completion]]:
-    document = index.documents[word.file]
+def _in_ink(
+    files: Mapping[str, str], main: str, document: Document, word: Place, others: Iterable[str]
+) -> tuple[Place, Iterable[Completion]]:
+    """Editors ask at every word of prose, for which the story is not read."""
+    index = partial(indexed, files, main)
     row, masked = document.row(document.line_of(word.start)), document.as_ink("\0")
     before = masked[max(row.start, word.start - _FAR) : word.start]
-    has_story_file = index.main not in index.in_ink
+    has_story_file = not is_script(Document(main, files[main]), main)
     if before.endswith("\0"):
         return word, ()
     before = before.replace("\0", " ")
     if include := _INCLUDE.match(before):
-        folder = posixpath.dirname(next(iter(index.scripts), ""))
+        folder = posixpath.dirname(next(iter(index().scripts), ""))
         path = masked[row.start + include.end() : row.end].partition("\0")[0].rstrip()
         start = row.start + include.end()
         return Place(word.file, start, start + len(path)), _files(filter(is_ink, others), folder)
     if divert := _DIVERT.search(before):
         path_so_far = divert[1].split(".")[:-1]
-        places = (x for x in index.visible(word, path_so_far) if x.kind in _DESTINATIONS)
+        places = (x for x in index().visible(word, path_so_far) if x.kind in _DESTINATIONS)
         ends = () if path_so_far else ("END", "DONE")
         ordered = sorted(places, key=lambda each: each.kind not in (*PLACES, "label"))
         return word, (*map(_symbol, ordered), *(_plain(each, "keyword") for each in ends))
     for pattern, table in ((_TAG_VALUE, TAGS), (_CANON_TEST, CANON)) if has_story_file else ():
         if (found := pattern.search(before)) and (kinds := table.get(canonical(found[1]))):
-            return word._replace(start=word.start - len(found[2])), _wanted(index, Wanted(kinds))
+            return word._replace(start=word.start - len(found[2])), _wanted(index(), Wanted(kinds))
     if _LOGIC.search(before) and not before.count('"') % 2 and (dots := _DOTS.search(before)):
         own = () if dots[1] else (*BUILT_IN, "true", "false", "not")
-        values = map(_symbol, index.visible(word, dots[1].split(".")[:-1]))
+        values = map(_symbol, index().visible(word, dots[1].split(".")[:-1]))
         return word, (*values, *(_plain(each, "keyword") for each in own))
     if has_story_file and before.rstrip().endswith("#"):
         valued = (_plain(key, "key", f"# {key}: {x}", f"{key}: ") for key, x in EXAMPLES.items())

@@ -35,8 +35,7 @@ class Place(NamedTuple):
 class Document:
     def __init__(self, path: str, held: str) -> None:
         """`held` is as the editor holds it, with any line ends and byte order mark."""
-        self.path, self.held = path, held
-        text = held.lstrip("\ufeff")
+        self.path, text = path, held.lstrip("\ufeff")
         self._marks = len(held) - len(text)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         self._starts = [0, *accumulate(len(row) + 1 for row in self.text.split("\n"))]

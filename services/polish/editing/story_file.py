@@ -191,15 +191,14 @@ class StoryFiles:
         for variable, value in self._outlined(tree, node, "variable", parts):
             self._fills_braces = True
             self._thing(tree, value, keys.VARIABLE, [])
-            values = {key: each for key, _, each in entries_of(value)}
+            values = {key: held for key, _, held in entries_of(value)}
             words = words_in(value if isinstance(value, Series) else values.get("of"))
-            variable.words = None if "text" in values else ()
-            for word in words:
-                for found in LISTED.finditer(word.text):
-                    variable.words = (*(variable.words or ()), found[0])
-                    if place := tree.place(word, *found.span()):
-                        fixed = f'"{found[0]}" is a word that players may read, and not a name.'
-                        self._index.declare(found[0], "word", place).fixed = fixed
+            each = [(word, found) for word in words for found in LISTED.finditer(word.text)]
+            variable.words = None if "text" in values else tuple(found[0] for _, found in each)
+            for word, found in each:
+                if place := tree.place(word, *found.span()):
+                    fixed = f'"{found[0]}" is a word that players may read, and not a name.'
+                    self._index.declare(found[0], "word", place).fixed = fixed
 
     def _effects(self, tree: Tree, node: Node, parts: list[Part] | None) -> None:
         """With `parts`, they are lists of effects by name."""
