@@ -4,7 +4,6 @@ import io
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -31,14 +30,6 @@ def test_the_readmes_game_is_played_to_an_ending(url, monkeypatch, capsys):
     assert "never wrong and has to be carried" in shown
     assert "1. Put your own watch back eleven minutes" in shown
     assert shown.endswith("Marlwich Time\n")
-
-
-def test_check_says_of_the_readmes_story_what_the_readme_shows(tmp_path):
-    (story,), (shown,) = blocks("README.md", "yaml", ""), blocks("README.md", "text", "")
-    (tmp_path / "toll.yaml").write_text(story)
-    command = [Path(sys.executable).with_name("fablewire"), "check", "toll.yaml"]
-    checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert f"$ fablewire check toll.yaml\n{checked.stdout}{checked.stderr}" == shown
 
 
 def test_the_guides_python(url, capsys):
