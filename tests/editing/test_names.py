@@ -61,8 +61,9 @@ MENTIONS = {
     ),
     "a knot, from the story file and the tests": story(
         "title: hall\nscript: s.ink\nentries: [«hall», «hall».door]\nnever: «hall».door > 3\n"
+        "characters: {oda: {knows: {text: hall, if: '«hall» > 1 or v == \"hall\"'}}}\n"
         "beats:\n  - {text: hall, run: -> «hall»}\n  - run: «ha‸ll».door\n",
-        s_ink="== «hall»\n= door\n* (ask) Ask\n->->\n",
+        s_ink='VAR v = "hall"\n== «hall»\n= door\n* (ask) Ask\n->->\n',
         story_test_yaml="- play: [hall, «hall».ask, {enter: «hall»}]\n"
         "  ending: «hall»\n  reads: hall",
     ),

@@ -21,25 +21,27 @@ _OF_A_SCRIPT: Final = ("constant", "list", *PLACES, "label", "item")
 _NOTHING: Final = Token("end", "", 0)
 
 
-def add_expression(tree: Tree, word: Word, start: int, end: int, *, is_goal: bool = False) -> None:
+def add_expression(
+    tree: Tree, word: Word, start: int, end: int, *, sees_script: bool = False
+) -> None:
     text = word.text[start:end].translate(PLAIN_SIGNS)
-    grammar = WITH_SCRIPT if is_goal and tree.index.scripts else Reader.grammar
+    grammar = WITH_SCRIPT if sees_script and tree.index.scripts else Reader.grammar
     # A quotation that is not yet closed leaves a stray mark before its name.
     own = (x for x in grammar.tokens(text[: 100 * LONGEST]) if x.text != '"' or x.kind != "stray")
     tokens = [_NOTHING, _NOTHING, *own, _NOTHING]
-    kinds = ("variable", *(_OF_A_SCRIPT if is_goal else ()), *STEPS)
+    kinds = ("variable", *(_OF_A_SCRIPT if sees_script else ()), *STEPS)
     for n, token in enumerate(tokens):
         if token.kind not in ("name", "quoted") or tokens[n + 1].text == "(":
             continue
         first = start + text.index(token.text, token.at + (token.kind == "quoted"))
         span = first, first + len(token.text)
         subject = _compared(tree, tokens[n - 2 : n + 3])
-        words = (subject.words or ()) if subject else ()
+        words = subject.words if subject else ()
         if tokens[n - 1].text == "(" and (asked := _CALLS.get(tokens[n - 2].text.lower())):
             tree.name(word, *span, Wanted(asked))
         elif token.text.casefold() in map(str.casefold, words):
             tree.name(word, *span, Wanted(("word",)))
-        elif not (token.kind == "quoted" and subject and subject.words is None):
+        elif not (token.kind == "quoted" and subject):
             offered = dict.fromkeys(words, "") or _BUILT_IN
             tree.name(word, *span, Wanted(kinds, offered))
 

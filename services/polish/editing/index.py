@@ -32,8 +32,8 @@ class Symbol:
     detail: str = ""
     aliases: tuple[str, ...] = ()
     """Other names that it was given, which a rename leaves as they are."""
-    words: tuple[str, ...] | None = ()
-    """Those that a variable may be. None if it holds any text."""
+    words: tuple[str, ...] = ()
+    """Those that a variable may be."""
     is_in_ink: bool = False
     fixed: str = ""
     """Why it cannot be renamed."""

@@ -16,7 +16,7 @@ from fablewire.polish.editing.index import ENTITIES, PLACES, STEPS, Index, Part,
 from fablewire.polish.editing.trees import Tree, entries_of, keys_of, words_in
 from fablewire.polish.reading.fields import as_text, is_one_member, is_sentence, listed
 from fablewire.polish.reading.format import keys
-from fablewire.polish.reading.format.shapes import Thing
+from fablewire.polish.reading.format.shapes import Thing, members
 from fablewire.polish.reading.state import JSON_TAG
 from fablewire.polish.reading.syntax.tree import Node, Series, Table, Word
 from fablewire.polish.story import IMPACTS
@@ -114,8 +114,11 @@ class StoryFiles:
         elif key in _KEYED_BY:
             later(partial(tree.names, Series(0, [*keys_of(node)]), Wanted(_KEYED_BY[key])))
         elif key in (*_EXPRESSIONS, *_GOALS):
+            sees_script = key in _GOALS or thing is keys.LEAD
             for word in words_in(node):
-                later(partial(add_expression, tree, word, 0, len(word.text), is_goal=key in _GOALS))
+                later(
+                    partial(add_expression, tree, word, 0, len(word.text), sees_script=sees_script)
+                )
         elif key in _BRACED and thing.name not in ("secret", "variable"):
             later(partial(self._braces, tree, node, key))
         elif key == "state":
@@ -126,21 +129,20 @@ class StoryFiles:
             words = {str(x).lower(): "" for x in shape["enum"] if x not in (None, "on", "off")}
             later(partial(tree.names, node, Wanted((), words)))
         elif held := _held(shape):
-            self._members(tree, node, held, parts, is_one="allOf" in shape)
+            self._members(tree, node, held, parts, by_id=members(held).items() <= shape.items())
 
     def _members(
-        self, tree: Tree, node: Node, thing: Thing, parts: list[Part], *, is_one: bool
+        self, tree: Tree, node: Node, thing: Thing, parts: list[Part], *, by_id: bool
     ) -> None:
         """Things under their ids, or listed, as `Fields.members` reads them."""
-        members: list[tuple[Word | None, Node]] = [(None, each) for each in listed(node)]
-        is_listed = is_one or thing is keys.SECRET
-        if isinstance(node, Table) and not (is_listed or is_one_member(node, thing.lone)):
-            members = [(key, value) for _, key, value in entries_of(node)]
-        for key, member in members:
+        written: list[tuple[Word | None, Node]] = [(None, each) for each in listed(node)]
+        if by_id and isinstance(node, Table) and not is_one_member(node, thing.lone):
+            written = [(key, value) for _, key, value in entries_of(node)]
+        for key, member in written:
             values = {own: value for own, _, value in _values(member, thing)}
             ids = [each for each in (key, *words_in(values.get("id"))) if each]
             children: list[Part] = []
-            if ids or not is_listed:
+            if ids or by_id:
                 extent = tree.extent(*filter(None, (key, member)))
                 symbol, name = self._member(tree, ids, thing, values, extent)
                 title = symbol.name if ids else symbol.detail or symbol.name
@@ -194,7 +196,7 @@ class StoryFiles:
             values = {key: held for key, _, held in entries_of(value)}
             words = words_in(value if isinstance(value, Series) else values.get("of"))
             each = [(word, found) for word in words for found in LISTED.finditer(word.text)]
-            variable.words = None if "text" in values else tuple(found[0] for _, found in each)
+            variable.words = tuple(found[0] for _, found in each)
             for word, found in each:
                 if place := tree.place(word, *found.span()):
                     fixed = f'"{found[0]}" is a word that players may read, and not a name.'
