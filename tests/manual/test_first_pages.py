@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 from typer.testing import CliRunner
 
 from fablewire.cli.main import app
@@ -99,3 +100,15 @@ def test_a_pages_story_is_sound(page, nth):
     save("forge.ink", "docs/entries.md", "ink")
     save("story.yaml", f"docs/{page}.md", "yaml", nth)
     assert "warning" not in run("fablewire check story.yaml")
+
+
+def test_the_job_for_ci_checks_and_tests_every_story():
+    (job,) = yaml.safe_load(blocks("docs/story-tests.md", "yml", "")[0])["jobs"].values()
+    commands = [step["run"] for step in job["steps"] if step.get("run", "").startswith("fablewire")]
+    Path("stories").mkdir()
+    for name in ("one", "two"):
+        save(f"stories/{name}.yaml", "docs/story-tests.md", "yaml")
+        save(f"stories/{name}.test.yaml", "docs/story-tests.md", "yaml", 1)
+    named = " ".join(sorted(map(str, Path().glob("stories/*.yaml"))))
+    checked, tested = (run(each.replace("stories/*.yaml", named)) for each in commands)
+    assert (checked.count("No player can be stranded"), tested.count("3 tests passed")) == (2, 2)
