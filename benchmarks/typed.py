@@ -63,8 +63,8 @@ async def score(cases: list[Case], settings: Settings, *, misses: bool) -> tuple
         own |= {"prefetch": 0, "polish_model": "none", "enable_fact_extraction": False}
         async with running_game(settings.model_copy(update=own)) as game:
             story_id = None
-            for case in cases:
-                # One title keeps the start of every prompt the same, for a server to cache.
+            # This order, and one title, keep the starts of the prompts alike for a server's cache.
+            for case in sorted(cases, key=lambda each: each.situation):
                 story_id = await game.upload(story_of(case, "A Scene"), replacing=story_id)
                 play = await game.start(story_id)
                 offered = play.turn["choices"]

@@ -9,7 +9,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Final, TypeVar
 
@@ -119,7 +119,8 @@ class LiveTurn:
         if offers and is_english(context.manner.language) and not is_carried_out(context):
             line = next(iter(context.action.rest), context.action.text)
             query = FindNearest(line=line, labels=tuple(x.words for x in offers))
-            if (place := await self._through_outage(partial(self._bus.ask, query))) is not None:
+            asking = self._through_outage(partial(self._bus.ask, query, seconds=60))
+            if (place := await self._while_held(asking)) is not None:
                 context = await self._take(offers[place].but(is_guess=True))
         return context.unjudged()
 
@@ -179,12 +180,7 @@ class LiveTurn:
 
     async def _try(self, teller: Teller) -> Narration | Failure:
         try:
-            telling = await while_held(
-                teller.tell(self._say),
-                self._bus,
-                partial(RenewClaim, attempt=self._attempt),
-                self._settings.lease_seconds,
-            )
+            telling = await self._while_held(teller.tell(self._say))
         except (ModelError, Blocked, Unavailable) as error:
             log.warning("a try at a turn failed", turn_id=self._attempt.turn_id, reason=str(error))
             if isinstance(error, ModelError) and error.fault == "too_long":
@@ -193,6 +189,10 @@ class LiveTurn:
         if telling is None:
             raise TurnOver
         return telling
+
+    async def _while_held(self, work: Coroutine[None, None, _Result]) -> _Result | None:
+        renewal = partial(RenewClaim, attempt=self._attempt)
+        return await while_held(work, self._bus, renewal, self._settings.lease_seconds)
 
     def _say(self, chunks: Chunks) -> None:
         self._sender.say(chunks)

@@ -223,6 +223,7 @@ class NarratorService:
         context = await self._bus.ask(preview)
         if context is None or not context.may_spend:
             return
+        context = context if await self._can_judge(0) else context.unjudged()
         teller = Teller(model, self._moderator, self._window, context, ahead=True)
         kept = False
         try:

@@ -80,6 +80,8 @@ class Action(Record):
     """How a retry was asked to differ."""
     means: str | None = optional(None)
     """The offered choice that the typed words mean, and do not take."""
+    nearest: str | None = optional(None)
+    """The offered choice that they are most like, by the embedding model. It is only a guess."""
     command: str = optional("")
     """The first action that takes no option, where the words need putting into English, or have
     a pronoun or a slip."""
@@ -107,6 +109,7 @@ class Action(Record):
             choice_id=self.choice_id and rename(self.choice_id),
             then=tuple(map(rename, self.then)),
             means=self.means and rename(self.means),
+            nearest=self.nearest and rename(self.nearest),
         )
 
 

@@ -91,7 +91,10 @@ class TakeMeaning(Query[TurnContext | None]):
 
 
 class FindNearest(Query[int | None]):
-    """The place of the label that an English line probably means, by the embedding model."""
+    """The place of the label that an English line probably means, by the embedding model.
+
+    Just after memory starts, the answer may wait most of a minute for that model to load.
+    """
 
     priority: ClassVar[Priority] = "first"
     line: str

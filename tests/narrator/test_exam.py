@@ -68,7 +68,8 @@ async def test_one_that_fails_gets_no_list_and_the_suggestions_stand_in(start, s
     play = await start(lambda request: "<take>2</take>Rain falls.", embedding_model=MODEL)
     turn = await play.say("offer the sentry money")
     assert (turn["suggested"]["id"], turn["options"], prose(turn)) == ("bribe", [], "Rain falls.")
-    assert "about to do this: Bribe the guard" in scripted_model.requests[-1].text
+    # A guess may be wrong, so the model tells what was typed.
+    assert "about to do" not in scripted_model.requests[-1].text
     turn = await play.say("I hum")
     assert (turn["suggested"], turn["options"], turn["usage"]["calls"]) == (None, [], 1)
     told = [each.text for each in scripted_model.requests if not is_a_question(each)]

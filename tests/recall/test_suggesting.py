@@ -46,13 +46,14 @@ async def test_so_it_is_with_the_lines_that_the_thresholds_were_chosen_on(embedd
     ("typed", "place"),
     [
         ("offer the sentry money", 0),
-        ("run over and climb that thing", 1),
+        *((line, 1) for line in ("run over and climb that thing", "I gingerly climb it")),
         ("How long has the siege lasted?", 2),
         ("I won't reply", 3),
         *((line, None) for line in ("I won't climb the wall", "i cant climb it", "answer him")),
         *((line, None) for line in ("how high is the wall", "the wall looks easy to climb")),
         *((line, None) for line in ("I decide against bribing him", "ignore the guard")),
         *((line, None) for line in ("climbing that wall would be madness", "anything but a bribe")),
+        ("I sketch the guard in my notebook", None),
         *((line, None) for line in ("peel an onion", "", "?!", "“”", "scale the wall " * 30)),
     ],
     ids=lambda value: str(value)[:30],
@@ -106,13 +107,16 @@ async def test_with_no_model_an_open_choice_is_suggested_and_never_taken(launch,
     play = (await game.start(await game.upload(gate()))).as_player()
     for turn in (await play.say("offer the sentry money"), await play.retry()):
         assert (turn["suggested"]["id"], turn["action"]["choice_id"]) == ("bribe", None)
-        assert "Bribe the guard" in prose(turn) and not turn["options"]
+        assert prose(turn) == "That was not understood. You could choose “Bribe the guard”."
+    turn = await play.say("give cash to the guard")
+    assert prose(turn) == "You are not carrying that. You could choose “Bribe the guard”."
     # What is shut or hidden is not ranked, and a command keeps its own answer.
     for line in ("scale the wall", "sing a song", "x lantern"):
         assert (turn := await play.say(line))["suggested"] is None and not turn["options"]
     assert "Dented tin." in prose(turn)
     await play.choose("Light the lantern")
     assert (await play.say("scale the wall"))["suggested"]["id"] == "climb"
+    assert prose(await play.say("yes")).startswith("Up.")
 
     for changes in ({"typed_choices": "never"}, {"language": "fr"}):
         play = await game.start(await game.upload(gate(title="Other", **changes)))

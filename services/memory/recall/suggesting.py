@@ -8,10 +8,8 @@ The answer is fit to suggest, and never to take.
 The thresholds were chosen on `tests/cases/suggestions.yaml`, with the default model.
 """
 
-import asyncio
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import dropwhile, pairwise
 from typing import Final, Literal, NamedTuple
 
@@ -29,13 +27,11 @@ from fablewire.shared.text.stemming import stem
 from fablewire.shared.typed.words import bare_command
 
 _NEAR: Final = 0.31
-_FOIL_MARGIN: Final = 0.04
+_MARGIN: Final = 0.06
 _FOILS: Final = ("ignore {}", "avoid {}", "leave {} alone", "think about {}")
 _UNRELATED: Final = ("sharpen the pencil", "Monsoon rains came late to the delta in 1974.")
 """Some models put any two texts close together, so nearness is counted from theirs."""
 _LONGEST: Final = 300
-_PATIENCE_SECONDS: Final = 5
-"""For a model that is still loading. The narrator's lease is running meanwhile."""
 _QUOTES: Final = "\"“”'‘’"
 _CONTRACTED_NOT: Final = re.compile(r"n['’]t\b|(?<=\bcan)(?:no)?t\b|(?<=\b[dw]o)nt\b")
 _PARTICLES: Final = PREPOSITIONS | ADVERBS
@@ -60,8 +56,7 @@ async def nearest(embedder: Embedder, typed: str, labels: Sequence[str]) -> int 
     fitting = {n: label for n, label in enumerate(parsed) if label.words and _may_mean(line, label)}
     if not fitting:
         return None
-    with suppress(TimeoutError):
-        await asyncio.wait_for(embedder.arrival(), _PATIENCE_SECONDS)
+    await embedder.arrival()
     if embedder.space.model is None:
         return None
     # The author's words are embedded once for all players.
@@ -76,8 +71,10 @@ async def nearest(embedder: Embedder, typed: str, labels: Sequence[str]) -> int 
     best = max(scores, key=scores.__getitem__)
     if scores[best] < _NEAR or _only_speaks_of(line, fitting[best]):
         return None
-    foils = [await nearness(foil) for foil in _foils(fitting[best])]
-    return None if any(foil > scores[best] + _FOIL_MARGIN for foil in foils) else best
+    for foil, margin in _foils(line, fitting[best]).items():
+        if await nearness(foil) > scores[best] + margin:
+            return None
+    return best
 
 
 def _parsed(text: str) -> _Sentence:
@@ -109,14 +106,23 @@ def _only_speaks_of(line: _Sentence, label: _Sentence) -> bool:
     if label.form != "command" or line.form != "command" or stem(line.words[0]) == verb:
         return False
     joins = DETERMINERS | {"and", "then", ",", ";"}
-    return any(stem(word) == verb and last not in joins for last, word in pairwise(line.words))
+    before = (last for last, word in pairwise(line.words) if stem(word) == verb)
+    return any(last not in joins and not last.endswith("ly") for last in before)
 
 
-def _foils(label: _Sentence) -> list[str]:
+def _foils(line: _Sentence, label: _Sentence) -> dict[str, float]:
+    """Each with how much nearer to the line than the label it may be."""
     if label.denies:
-        return [" ".join(word for word in label.words if word not in DENIALS | {"do"})]
-    thing = " ".join(dropwhile(_PARTICLES.__contains__, label.words[1:])) or "it"
-    foils = [foil.format(thing) for foil in _FOILS]
+        return {" ".join(word for word in label.words if word not in DENIALS | {"do"}): 0}
+    verb, *rest = label.words
     # A label may itself be a way of doing nothing.
-    is_idle = any(foil.split()[0] == label.words[0] for foil in foils)
-    return [] if is_idle or label.form != "command" else foils
+    if {line.form, label.form} != {"command"} or any(foil.split()[0] == verb for foil in _FOILS):
+        return {}
+    thing = " ".join(dropwhile(_PARTICLES.__contains__, rest)) or "it"
+    foils = {foil.format(thing): _MARGIN for foil in _FOILS}
+    # Naming the object makes any line near, so the label's verb must bring it nearer still. A
+    # bare verb and name, as in "accuse Pruitt", are always nearest to the name.
+    named = {stem(word) for word in line.words if word not in FUNCTION_WORDS}
+    if stem(verb) not in named and 1 < len(named - set(map(stem, rest))) < len(named):
+        foils[thing] = 0
+    return foils

@@ -102,7 +102,7 @@ def complete(
     mutations = tuple(map(witnessed, made))
     choices = plot.offers(playbook, after, world)
     stays = not taken.entering and world.player.location_id == before.world.player.location_id
-    thread_id = turn.metadata.thread_id
+    thread_id, meant = turn.metadata.thread_id, turn.action.means or turn.action.nearest
     return turn.but(
         status="complete",
         dialogue_chunks=take.dialogue_chunks,
@@ -115,7 +115,7 @@ def complete(
         usage=take.usage,
         undone=take.undone,
         choices=choices,
-        suggested=next((each for each in choices if each.id == turn.action.means), None),
+        suggested=next((each for each in choices if each.id == meant), None),
         beats=beats,
         tags=tuple(tag for beat in taken.beats_told for tag in beat.tags),
         granted=taken.granted,

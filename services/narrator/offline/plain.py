@@ -68,7 +68,7 @@ def needs_a_model(context: TurnContext) -> bool:
     if context.replaces_a_telling:
         return True
     action = context.action
-    if action.kind != "text" or action.choice_id or action.means:
+    if action.kind != "text" or action.choice_id or action.means or action.nearest:
         return False
     return intent_of(action).verb not in ("look", "inventory", "exits", "help", "undo")
 
@@ -150,7 +150,9 @@ def _answer(intent: Command, context: TurnContext) -> _Answer:
                 return _other(context)
         assert_never(intent.verb)
     except _Cannot as refusal:
-        return _Answer(str(refusal), is_refusal=True)
+        said, guess = str(refusal), context.action.nearest
+        near = [x.label for x in context.plot.choices if x.id == guess and x.label not in said]
+        return _Answer(f"{said} {_could_choose(near, context)}".strip(), is_refusal=True)
 
 
 def _look(phrase: str, context: TurnContext) -> _Answer:
@@ -216,7 +218,8 @@ def _other(context: TurnContext) -> _Answer:
 
 
 def _not_understood(context: TurnContext) -> _Cannot:
-    return _Cannot(" ".join(map(context.manner.say, (Phrase.NOT_UNDERSTOOD, Phrase.NEEDS_A_MODEL))))
+    why = () if context.action.nearest else (Phrase.NEEDS_A_MODEL,)
+    return _Cannot(" ".join(map(context.manner.say, (Phrase.NOT_UNDERSTOOD, *why))))
 
 
 def _unknown(phrase: str, if_a_name: Phrase, context: TurnContext) -> _Cannot:

@@ -55,7 +55,7 @@ def as_judged(reader: Reader, action: Action, judged: Trigger) -> Action:
     if (judged.id, judged.is_deed, judged.after) not in still_open:
         return action
     if judged.is_guess:
-        return action.but(means=judged.id)
+        return action.but(nearest=judged.id)
     if not judged.id:
         return action.but(rest=(), command="", judged=False)
     reader = reader.at(taken)
