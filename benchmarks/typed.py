@@ -20,6 +20,7 @@ from benchmarks.table import row
 from fablewire.narrator.exam import JUDGE
 from fablewire.shared.model import Bill
 from fablewire.shared.model.client import open_model
+from fablewire.shared.process.backoff import pauses
 from fablewire.shared.process.logs import configure_logs
 from fablewire.shared.settings import Settings
 from tests.support.game import Play, running_game
@@ -47,8 +48,9 @@ def story_of(case: Case, title: str) -> dict[str, object]:
 async def answer_to(line: str, play: Play) -> Any:
     """Polls, since a slow model can take longer than the gateway will hold a request."""
     turn = await play.post("/turns", {"kind": "text", "text": line})
+    waits = pauses(0.02, 2)
     while turn["status"] == "open":
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(next(waits))
         turn = await play.get(f"/turns/{turn['id']}")
     return turn
 
