@@ -109,6 +109,7 @@ COMMANDS: Final = (
     *("look", "inventory", "exits", "wait", "listen", "again", "help", "undo", "back", "yes"),
     *("take all", "drop all", "look at {thing}", "read {thing}", "go to {place}"),
     *("talk to {person}", "give {thing} to {person}", "take {thing}", "drop {thing}"),
+    *("search", "search {thing}", "ask {person} about {thing}"),
 )
 """What the parser understands."""
 

@@ -18,6 +18,7 @@ Verb = Literal[
     "wait",
     "inventory",
     "read",
+    "search",
     "talk",
     "exits",
     "sense",
@@ -48,7 +49,8 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
         r"|(?:peer|stare|gaze|glance) at|examine|inspect|x|l) (?P<thing>.+)",
     ),
     ("look", r"look (?!(?:for|after|up|down|away|back|out|under|behind|to)\b)(?P<thing>.+)"),
-    ("read", r"(?:read|search|look (?:under|behind))(?: (?P<thing>.+))?"),
+    ("read", r"read(?: (?P<thing>.+))?"),
+    ("search", r"(?:search|look (?:under|behind))(?: around| about)?(?: (?P<thing>.+))?"),
     ("sense", r"(?:listen|smell|sniff|touch|feel)(?:(?: to| at)? (?P<thing>.+))?"),
     (
         "talk",

@@ -6,12 +6,13 @@ import pytest
 
 from fablewire.polish.compiler import compile_story
 from fablewire.shared.api.sources import Sources
-from fablewire.shared.language import in_language
 from fablewire.shared.plot.game import Game
 from tests.extractor.stage import reply
 from tests.polish.stories import compiled, faults, source
+from tests.support.game import prose
 from tests.support.model import plain_script
 from tests.translation import translator
+from tests.translation.test_playing import upload
 
 FERRY, TOLL, BELL = "The ferry leaves at dawn.", "The toll is 3 coins.", "The bell is cracked."
 ASH, CHALK = "There is warm ash in the stove.", "A chalk mark is under the table."
@@ -167,6 +168,26 @@ async def test_prose_makes_no_second_of_what_is_hidden(play, scripted_model):
     assert not any(each["entity_id"] for each in turn["clickables"] if "prize" in each["text"])
 
 
+async def test_with_no_model_they_are_told_to_whoever_asks_or_searches(game):
+    play = (await game.start(await game.upload(inn()))).as_player()
+
+    async def said(line, **fields):
+        return prose(await play.say(line, **fields))
+
+    assert TOLL in await said("ask Ilse about the tolls")
+    assert FERRY in await said("talk to Ilse")
+    assert await said("talk to Ilse") == "Ilse has nothing more to say just now."
+    assert BELL not in await said("ask Ilse about the bell")
+    assert FERRY in await said("When does the ferry go?", to="ilse")
+    await play.choose("Ring")
+    assert BELL in await said("ask Ilse about the bell")
+
+    assert ASH not in await said("look")
+    assert await said("look under the table") == CHALK
+    assert await said("search") == ASH
+    assert ASH not in await said("search the inn")
+
+
 def leads(playbook, *taken):
     game = Game.new(playbook).turn().begin().game
     for label in taken:
@@ -186,11 +207,19 @@ def test_a_condition_may_name_what_a_script_has_and_what_canon_has():
     assert leads(playbook, "Ring", "Poke") == ["Rang.", "Ash.", "Lives."]
 
 
-def test_they_are_translated():
-    story, french = source(inn()), {"The toll is {toll} coins.": "Le péage est de {toll} sous."}
-    playbook = translator.compiled(story, fr=translator.catalogue("fr", french, story))
-    told = leads(in_language(playbook, "fr"))
-    assert told == [translator.garbled(FERRY, "fr"), "Le péage est de 3 sous."]
+async def test_they_are_asked_for_and_told_in_a_translation(game):
+    french = {
+        "The toll is {toll} coins.": "Le péage est de {toll} sous.",
+        ASH: "La cendre est tiède.",
+        "Ilse": "Ilse",
+        "search": "fouiller",
+        "ask {person} about {thing}": "interroger {person} sur {thing}",
+    }
+    story = source(inn())
+    uploaded = await upload(game, story, fr=translator.catalogue("fr", french, story))
+    play = await game.start(uploaded.json()["id"], language="fr")
+    assert prose(await play.say("interroger Ilse sur le péage")) == "Le péage est de 3 sous."
+    assert prose(await play.say("fouiller")) == "La cendre est tiède."
 
 
 @pytest.mark.parametrize(

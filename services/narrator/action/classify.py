@@ -10,7 +10,7 @@ from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import Action, Mode
 from fablewire.shared.messages.narration import Wanted
 from fablewire.shared.text.clock import DURATION, HOUR, LONGEST, MINUTE, seconds_of
-from fablewire.shared.text.english import DEMONSTRATIVES, any_of
+from fablewire.shared.text.english import DEMONSTRATIVES, POSSESSIVES, any_of
 from fablewire.shared.typed.words import bare_command
 from fablewire.shared.world.entities import Character, Entity, Location, World
 
@@ -38,6 +38,8 @@ _SPOKEN: Final = re.compile(r".*\?|wait!+|go (?:on|ahead)\W*", re.IGNORECASE | r
 _PAST_TENSE: Final = re.compile(r"\w+[^e]ed")
 _LIGHT_VERB: Final = re.compile(r"(?:take|taking|have|having) an? (\w+(?: \w+)?)")
 _LASTING: Final = re.compile(r"^spend(?:ing)? |\bfor ")
+_OBJECT: Final = re.compile(rf"(?:^|, |\b(?:and|to) )\w+ {any_of(POSSESSIVES | {'the'})}")
+"""After a verb's own object, a bare length is likelier to be about that: a clock put forward."""
 _THEN: Final = re.compile(
     # Not the "and" of "an hour and a half", "a day and two hours" or "bread and cheese".
     rf",? (?:and then|and|then)(?: i)? (?=(?:{'|'.join(_SECONDS_BY_VERB)}|fall|take|have|spend)\b)"
@@ -134,7 +136,7 @@ def _time_stated(deed: str) -> float:
         seconds_of(match)
         for match in DURATION.finditer(deed)
         # With a brief verb, "a second" is more likely a second coin.
-        if _time_taken(deed) > _DEED
+        if (_time_taken(deed) > _DEED and not _OBJECT.search(deed, 0, match.start()))
         or match["words"] == "all"
         or _LASTING.search(deed, 0, match.start())
     )

@@ -7,15 +7,12 @@ from functools import lru_cache
 from fablewire.shared.language.phrases import Phrase, filled
 from fablewire.shared.language.tags import is_english, locale_of
 from fablewire.shared.plot.playbook import Manner
-from fablewire.shared.text.english import ARTICLES, DETERMINERS, POSSESSIVES, any_of, words
+from fablewire.shared.text.english import ARTICLES, FUNCTION_WORDS, POSSESSIVES, any_of
+from fablewire.shared.text.stemming import stem
 from fablewire.shared.text.words import name_words
 from fablewire.shared.world.entities import Entity, Item
 
 _DETERMINED = re.compile(rf"{any_of(ARTICLES | POSSESSIVES | {'some'})}\s")
-_COMMON = DETERMINERS | words(
-    """and but for you she they them has have had was were are with from into there what when who
-    not will about out over"""
-)
 
 
 def the(entity: Entity, language: str = "") -> str:
@@ -77,5 +74,5 @@ def key_words(text: str) -> set[str]:
 
 @lru_cache(maxsize=8192)
 def _keys_in(chunk: str) -> tuple[str, ...]:
-    found = name_words(chunk)
-    return tuple(w[:4] for w in found if w not in _COMMON and (len(w) > 2 or not w.isascii()))
+    found = (word for word in name_words(chunk) if word not in FUNCTION_WORDS)
+    return tuple(stem(word)[:5] for word in found if len(word) > 2 or not word.isascii())

@@ -23,6 +23,7 @@ from fablewire.narrator.action.surroundings import (
 )
 from fablewire.narrator.action.wording import in_a_list, listed, say, sentence
 from fablewire.narrator.offline.describing import describe, inventory, survey, values, ways_on
+from fablewire.narrator.offline.leads import lead_on, next_lead
 from fablewire.narrator.reply.take import PARAGRAPH, Narration, verbatim
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.api.turns import DialogueChunk
@@ -78,7 +79,9 @@ def is_carried_out(context: TurnContext) -> bool:
     if follows_the_plot(context) and not context.action.rest:
         return True
     intent = _understood(context)
-    return intent.verb != "undo" and not _answer(intent, context).is_refusal
+    # A lead may share a word with a question that one of the choices really asks.
+    is_command = intent.verb not in ("undo", "other") and not intent.topic
+    return is_command and not _answer(intent, context).is_refusal
 
 
 def tell_plainly(context: TurnContext) -> Narration:
@@ -122,6 +125,8 @@ def _answer(intent: Command, context: TurnContext) -> _Answer:
                 return _look(intent.thing, context)
             case "read":
                 return _reply(context, Phrase.WHICH)
+            case "search":
+                return _search(intent.thing, context)
             case "sense":
                 return _sense(intent.thing, context)
             case "talk":
@@ -159,6 +164,8 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     found, place = looked_at(phrase, context), here(context)
     if (place and found == [place]) or not (phrase or found):
         return _Answer(survey(context))
+    if not found and (find := lead_on(phrase, place, context)):
+        return _Answer(find)
     if not found and (context.action.kind == "click" or _is_scenery(phrase, context)):
         return _reply(context, Phrase.NOTHING_MORE)
     if not found and (shown := values(context)):
@@ -170,6 +177,14 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     if isinstance(thing, Character) and not (has_met(thing, context) or thing in in_sight(context)):
         return _reply(context, Phrase.ONLY_THE_NAME)
     return _Answer(describe(thing, context))
+
+
+def _search(phrase: str, context: TurnContext) -> _Answer:
+    place = here(context)
+    if phrase and looked_at(phrase, context) != [place]:
+        find = lead_on(phrase, place, context)
+        return _Answer(find) if find else _look(phrase, context)
+    return _Answer(next_lead(place, context) or say(context.manner, Phrase.NOTHING_SENSED))
 
 
 def _sense(phrase: str, context: TurnContext) -> _Answer:
@@ -197,8 +212,10 @@ def _talk(intent: Command, context: TurnContext) -> _Answer:
         return person.id in named or (is_speech and not command_in(label).thing)
 
     topics = [offer.label for offer in context.plot.choices if is_theirs(offer.label)]
-    if topics:
-        return _Answer(_could_choose(topics, context), is_refusal=True)
+    lead = lead_on(intent.other, person, context)
+    lead = lead or ("" if intent.topic else next_lead(person, context))
+    if lead or topics:
+        return _Answer(f"{lead} {_could_choose(topics, context)}".strip(), is_refusal=not lead)
     if intent.topic:
         raise _not_understood(context)
     raise _cannot(context, Phrase.NO_MORE_TO_SAY, person=person)
@@ -213,7 +230,7 @@ def _could_choose(labels: Sequence[str], context: TurnContext) -> str:
 def _other(context: TurnContext) -> _Answer:
     """Words said to someone are talk, whatever they are."""
     if listener := context.world.entities.get(context.action.to or ""):
-        return _talk(Command("talk", listener.name), context)
+        return _talk(Command("talk", listener.name, context.action.text), context)
     raise _not_understood(context)
 
 
