@@ -169,7 +169,9 @@
 - name: A lantern that is picked up by typing will do as well
   play:
     - You're late.
+    - {type: ask Mrs Zelenka about the stone, reads: what a person can carry}
     - Step into the hut
+    - {type: search, reads: a column for the stone}
     - type: pick up the lantern
     - Go back out
     - Search the barrow

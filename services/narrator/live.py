@@ -20,7 +20,7 @@ from fablewire.narrator.action.lead_in import lead_in
 from fablewire.narrator.action.outline import outline
 from fablewire.narrator.chunk_sender import ChunkSender
 from fablewire.narrator.circuit_breaker import CircuitBreaker
-from fablewire.narrator.offline.plain import is_carried_out, needs_a_model, tell_plainly
+from fablewire.narrator.offline.plain import may_mean_a_choice, needs_a_model, tell_plainly
 from fablewire.narrator.reply.judging import Meant
 from fablewire.narrator.reply.screening import Blocked, Chunks
 from fablewire.narrator.reply.take import Narration, merged, take_of, text_of
@@ -116,7 +116,7 @@ class LiveTurn:
     async def without_a_judge(self, context: TurnContext) -> TurnContext:
         """A line that has no answer of its own may be near a choice, which is then suggested."""
         offers = [each for each in context.plot.triggers if not each.is_deed]
-        if offers and is_english(context.manner.language) and not is_carried_out(context):
+        if offers and is_english(context.manner.language) and may_mean_a_choice(context):
             line = next(iter(context.action.rest), context.action.text)
             query = FindNearest(line=line, labels=tuple(x.words for x in offers))
             asking = self._through_outage(partial(self._bus.ask, query, seconds=60))

@@ -79,9 +79,13 @@ def is_carried_out(context: TurnContext) -> bool:
     if follows_the_plot(context) and not context.action.rest:
         return True
     intent = _understood(context)
-    # A lead may share a word with a question that one of the choices really asks.
-    is_command = intent.verb not in ("undo", "other") and not intent.topic
-    return is_command and not _answer(intent, context).is_refusal
+    return intent.verb != "undo" and not _answer(intent, context).is_refusal
+
+
+def may_mean_a_choice(context: TurnContext) -> bool:
+    """A question may, even if a lead shares a word with it."""
+    intent = _understood(context)
+    return bool(intent.topic) or intent.verb == "other" or not is_carried_out(context)
 
 
 def tell_plainly(context: TurnContext) -> Narration:
