@@ -226,7 +226,8 @@ options:
       - not proved
     says: [Pruitt did it, it was Pruitt, Pruitt is the thief, Pruitt took the money, Pruitt took the prize,
            Pruitt stole, Pruitt emptied the box, Pruitt put the money, Pruitt gave the money away,
-           the box was already empty, the shoe money is the prize, the shoe money was the prize]
+           the box was already empty, the shoe money is the prize, the shoe money was the prize,
+           I think Pruitt did it, I think Pruitt took, I think it was Pruitt]
     when_player: says that Pruitt took the prize, or explains where it had gone before the lights failed
     tags: ["achievement:no-help-from-the-house"]
     text: I went through it out loud, start to finish, leaning on it a little at each step, and it held.

@@ -121,6 +121,16 @@ def test_a_place_is_introduced_once(playing):
     assert "Undertaker" not in follow(playing, "Leave him, Pruitt at the rail").prose
 
 
+@pytest.mark.parametrize(
+    "line", ["I think Pruitt took the money and put it in the shoes", 'say "It was Pruitt"']
+)
+def test_it_is_solved_by_saying_so_once_the_clues_are_found(playing, line):
+    assert playing.say(line).settled().options == ()
+    follow(playing, f"{WEIGHT}, {BOX}")
+    turn = playing.say(line).settled()
+    assert "Pruitt took off his whistle" in turn.prose and not turn.undone
+
+
 def test_the_solution_is_kept_until_the_confession(playing):
     follow(playing, f"{WEIGHT}, {BOX}, Quit asking, Name Pruitt")
     assert "ten dollars at a time" not in playing.world().model_dump_json()

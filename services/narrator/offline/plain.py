@@ -219,7 +219,8 @@ def _talk(intent: Command, context: TurnContext) -> _Answer:
     lead = lead_on(intent.other, person, context)
     lead = lead or ("" if intent.topic else next_lead(person, context))
     if lead or topics:
-        return _Answer(f"{lead} {_could_choose(topics, context)}".strip(), is_refusal=not lead)
+        told = lead + PARAGRAPH + _could_choose(topics, context)
+        return _Answer(told.strip(), is_refusal=not lead)
     if intent.topic:
         raise _not_understood(context)
     raise _cannot(context, Phrase.NO_MORE_TO_SAY, person=person)

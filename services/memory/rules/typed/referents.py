@@ -12,7 +12,7 @@ from fablewire.shared.text.english import ADVERBS, DETERMINERS, PREPOSITIONS, an
 from fablewire.shared.text.words import folded_words
 from fablewire.shared.typed.commands import QUESTION_WORDS, command_in, with_verb_mended
 from fablewire.shared.typed.nouns import may_be, meant_by
-from fablewire.shared.typed.words import nearest
+from fablewire.shared.typed.words import bare_command, nearest
 from fablewire.shared.world.entities import Character, Entity, Item, Location, World
 from fablewire.shared.world.names import Names
 
@@ -83,6 +83,12 @@ class Referents:
     def starts_with_a_name(self, text: str) -> bool:
         is_command = command_in(text).verb != "other"
         return not is_command and any(each.start == 0 for each in Names(self.world).mentions(text))
+
+    def tells_of_someone(self, line: str) -> bool:
+        """Then its verbs are theirs: "I think Bram took it and ran" is not two of the player's."""
+        told = re.sub(r"(?i)^(?:think|believe|say)(?: that)? ", "", bare_command(line))
+        named = Names(self.world, ["character"]).mentions(told)[:1]
+        return any(x.start == 0 and re.match(" (?!and )", told[x.end :]) for x in named)
 
     def spelt_out(self, line: str) -> str:
         """With names for its pronouns, and without its slips."""
