@@ -5,9 +5,11 @@ import random
 
 import pytest
 
+from fablewire.examples import bundled_stories
 from fablewire.polish.compiler import compile_story
 from fablewire.polish.proving import directions
 from fablewire.polish.route_finding import find_route
+from fablewire.shared.api.gathering import gathered
 from fablewire.shared.plot.game import Game
 from tests.conformance import rule
 from tests.conformance.test_javascript_rule import sound_stories
@@ -145,6 +147,45 @@ def test_it_keeps_a_traced_roll_unless_the_goal_needs_another():
     traced = taking({"kind": "take", "id": "throw", "rolls": [4]})
     rolled = [ask(playbook, traced, options=[key])["moves"][1]["rolls"] for key in ("fair", "best")]
     assert rolled == [[4], [6]]
+
+
+def test_it_rolls_no_dice_that_it_can_do_without():
+    chores = [option("sweep", do="coins += 2"), option("scrub", "sweep", do="coins += 4")]
+    gamble, coins = option("gamble", do="coins += roll(6)"), {"coins": {"max": 20}}
+    playbook = room(gamble, *chores, option("buy", "coins >= 6"), state=coins)
+    assert route(playbook, options=["buy"]) == ["sweep", "scrub", "buy"]
+
+    # One roll cannot be helped, and the other can.
+    knock = option("knock", do="luck = roll(2)")
+    buy = option("buy", "coins >= 6 and knock")
+    playbook = room(gamble, knock, *chores, buy, state={**coins, "luck": {"max": 2}})
+    assert sorted(route(playbook, options=["buy"])) == ["buy", "knock", "scrub", "sweep"]
+
+
+def test_nor_does_it_in_a_script(tmp_path):
+    (script := tmp_path / "yard.ink").write_text("""\
+VAR coins = 0
+- (yard)
++ [Gamble]
+  ~ coins = RANDOM(1, 6)
+* [Sweep]
+  ~ coins += 2
+* {coins == 2} [Scrub]
+  ~ coins += 4
+* {coins >= 6} [Buy] -> END
+- -> yard
+""")
+    playbook = compile_story(gathered(script).to_bytes())
+    _, *sure = playbook.program.offers
+    assert [move["id"] for move in ask(playbook, way=sure[-1])["moves"][1:]] == sure
+
+
+@pytest.mark.slow
+def test_the_route_to_an_examples_ending_is_the_sure_one():
+    playbook = compile_story(bundled_stories()["last-couple-standing"].read_bytes())
+    ending = next(each for each in playbook.passages if "compliments" in each.beats)
+    moves = ask(playbook, taking(), passage=ending.id)["moves"]
+    assert len(moves) > 10 and not any(move["rolls"] for move in moves)
 
 
 def test_past_the_move_that_it_must_change_it_takes_the_paths_that_were_traced():

@@ -5,7 +5,8 @@ In order of weight, a route should:
 1. add only offered choices to what was traced;
 2. keep as many of the traced moves as it can;
 3. use few hidden options, game variables and suppositions;
-4. take the paths that were traced, the earlier first.
+4. roll no dice, or else as few as it is easy to find;
+5. take the paths that were traced, the earlier first.
 
 Only the first answer is needed. Each later search can improve it, and may give up at no loss.
 """
@@ -17,22 +18,27 @@ from itertools import islice, pairwise
 from typing import Final, NamedTuple
 
 from fablewire.polish.proving.directions import Directions, GaveUp
-from fablewire.polish.proving.model.graph import Edge, SetByGame
+from fablewire.polish.proving.model.graph import Dealt, Edge, Operation, Rolled, SetByGame
 from fablewire.polish.proving.parts import Part
 from fablewire.polish.proving.reach import Reach
 from fablewire.polish.proving.tracing import CanonTest, Trace, Waypoint, canon_tests, followed
+from fablewire.shared.plot.program import Assign
 
 _MOST_REPLANS: Final = 8
 """Free play can act only between turns, so a route may have to be found again from halfway."""
 _MOST_ERRANDS: Final = 16
+_MOST_GAMBLES: Final = 8
 
 
 class _Wish(NamedTuple):
     """Something for a route to do without, or a path for it to keep to."""
 
     kind: str
-    """`take`, `set`, `path` or a test of canon."""
+    """`take`, `set`, `path`, `dice`, `gamble` (a choice that rolls them) or a test of canon."""
     id: str
+
+
+_NO_DICE: Final = _Wish("dice", "")
 
 
 class _Terms(NamedTuple):
@@ -58,8 +64,13 @@ class _Found(NamedTuple):
         return [_Wish(move.test or move.kind, move.id) for move in moves if move]
 
     @property
-    def cost(self) -> tuple[bool, int, int]:
-        return bool(self.aids), -self.kept, len(self.aids)
+    def gambles(self) -> list[_Wish]:
+        moves = (each.move for each in self.trace[self.kept :])
+        return [_Wish("gamble", move.id) for move in moves if move and move.rolls]
+
+    @property
+    def cost(self) -> tuple[bool, int, int, int]:
+        return bool(self.aids), -self.kept, len(self.aids), len(self.gambles)
 
 
 class Planner:
@@ -84,7 +95,8 @@ class Planner:
         if not (best := self._keeping_most(traced, goal, _Terms())):
             return
         yield best.trace
-        for improve in (self._unaided, self._with_fewer_aids, self._earning, self._on_its_paths):
+        aids = self._unaided, self._with_fewer_aids, self._earning
+        for improve in (*aids, self._surer, self._on_its_paths):
             for best in improve(best, traced, goal):  # noqa: B020 (each improves on the last)
                 yield best.trace
 
@@ -122,6 +134,21 @@ class Planner:
                 if onward := self._from(there.trace, goal, terms):
                     found = onward._replace(kept=min(there.kept, latest.kept))
                     latest = found if len(found.aids) <= len(latest.aids) else latest
+            if latest.cost < best.cost:
+                yield (best := latest)
+
+    def _surer(self, best: _Found, _: Trace, goal: Set[Part]) -> Iterator[_Found]:
+        """With no dice at all, or else without one choice after another that rolls them."""
+        if not best.gambles:
+            return
+        latest = best._replace(terms=self._no_more_aided(best))
+        if found := self._wishing(latest, goal, {_NO_DICE}):
+            yield found
+            return
+        tried: set[_Wish] = set()
+        while len(tried) < _MOST_GAMBLES and (untried := set(latest.gambles) - tried):
+            tried.add(gamble := min(untried))
+            latest = self._wishing(latest, goal, {gamble}) or latest
             if latest.cost < best.cost:
                 yield (best := latest)
 
@@ -240,7 +267,20 @@ class Planner:
                 for edge in beside
                 if edge.offer and edge.offer.grants and wish.id not in edge.offer.grants
             }
+        elif wish.kind in ("dice", "gamble") and wish not in self._shuts:
+            self._shuts[wish] = {
+                edge
+                for edge in self._system.flow.edges
+                if (wish == _NO_DICE and any(map(_rolls, edge.steps)))
+                or (edge.offer and edge.offer.id == wish.id.partition("#")[0])
+            }
         return self._shuts[wish]
+
+
+def _rolls(step: Operation) -> bool:
+    if isinstance(step, Assign):
+        return any(part.op == "roll" for part in step.value.parts())
+    return isinstance(step, Rolled | Dealt)
 
 
 def _with(terms: _Terms, wishes: Sequence[_Wish] | Set[_Wish]) -> _Terms:
