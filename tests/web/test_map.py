@@ -1,17 +1,26 @@
 """The map against the play rule itself, on every story that there is."""
 
 import random
-from itertools import combinations
+from itertools import pairwise
 
 from playwright.async_api import expect
 
 from fablewire.shared.plot.playbook import Playbook
+from tests.support.game import FERRY
 from tests.support.reading import read_along
 from tests.support.rounds import rounds
 from tests.web.pages import press
 
-BOXES = """() => [...document.querySelectorAll(".chart > :not(svg)")].map((each) =>
-    [each.offsetLeft, each.offsetTop, each.offsetWidth, each.offsetHeight, each.textContent])"""
+OVERLAPS = """() => {
+    const boxes = [...document.querySelectorAll(".chart > :not(svg)")]
+        .map((each) => [each.getBoundingClientRect(), each.textContent]);
+    return boxes.flatMap(([a, one], n) => boxes.slice(0, n)
+        .filter(([b]) => a.left < b.right && b.left < a.right)
+        .filter(([b]) => a.top < b.bottom && b.top < a.bottom)
+        .map(([, other]) => `${one} is drawn over ${other}`));
+}"""
+LAYOUT = """async (graph) =>
+    (await import("./web/studio/layout.js")).layout(graph, new AbortController().signal)"""
 WALKS = """async ([playbook, routes]) => {
     const plot = new (await import("./web/rule.js")).Plot(playbook);
     const { OPENING, walk } = await import("./web/studio/routes/steps.js");
@@ -22,7 +31,7 @@ WALKS = """async ([playbook, routes]) => {
 }"""
 
 
-async def check_maps(game, page, files):
+async def check_maps(game, page, files, is_plain=False):
     assert files
     for file in files:
         story = await game.upload(file, accept_splits=True)
@@ -38,14 +47,38 @@ async def check_maps(game, page, files):
         places = [each for each in playbook.passages if not (each.variant_of or each.precedes)]
         await expect(page.locator(".card")).to_have_count(len(places))
         await expect(page.locator(".lines path")).to_have_count(len(playbook.choices))
-        for (x, y, w, h, one), (u, v, s, t, other) in combinations(await page.evaluate(BOXES), 2):
-            apart = x + w <= u or u + s <= x or y + h <= v or v + t <= y
-            assert apart, f"In {file.name}, {one!r} is drawn over {other!r}"
+        assert await page.evaluate(OVERLAPS) == [], file.name
+        await expect(page.get_by_text("In plain rows")).to_be_visible(visible=is_plain)
 
 
 async def test_each_cases_map_follows_the_play_rule_and_overlaps_nowhere(game, visit, cases):
     files = [f for f in sorted((cases / "stories").iterdir()) if not f.name.startswith("refuse-")]
     await check_maps(game, await visit(f"{game.url}/studio"), files[:: rounds(2, full=1)])
+
+
+async def test_with_no_library_the_map_is_in_plain_rows(game, visit):
+    page = await visit(f"{game.url}/studio", expecting=["404"])
+    await page.context.route("**/bundled/dagre.js", lambda route: route.fulfill(status=404))
+    await check_maps(game, page, [FERRY], is_plain=True)
+
+
+async def test_a_story_too_long_to_be_laid_out_at_once_is_one_map(game, visit):
+    page = await visit(f"{game.url}/studio")
+    nodes = [{"width": 100, "height": 40 + n % 3 * 30} for n in range(rounds(151, full=10_001))]
+    # Each fifth card leads to the next fifth, and to a spur of four that would end below that one.
+    edges = [
+        {"from": to - (1 if to % 5 else 5), "to": to, "width": 0, "height": 0}
+        for to in range(1, len(nodes))
+    ]
+    drawn = await page.evaluate(LAYOUT, {"nodes": nodes, "edges": edges})
+    boxes = drawn["nodes"]
+    assert not drawn["isPlain"] and drawn["width"] < 1500
+    for edge, line in zip(edges, drawn["edges"], strict=True):
+        start, end = boxes[edge["from"]], boxes[edge["to"]]
+        assert start["y"] + start["height"] < end["y"]
+        assert [*map(float, line["path"].split()[-2:])] == [end["x"] + 50, end["y"]]
+    for one, other in pairwise(sorted(boxes, key=lambda box: (box["y"], box["x"]))):
+        assert one["y"] + one["height"] < other["y"] or one["x"] + 100 < other["x"]
 
 
 async def test_so_does_each_corpus_storys(game, visit, corpus):

@@ -1,10 +1,10 @@
 // The drawing of the passage graph: a card for each passage, and a line for each choice.
 // A passage with options stands in a station (stations.js), with its hubs.
 
-import { button, fill, h, svg } from "../common/dom.js";
+import { button, h, svg } from "../common/dom.js";
 import { icon } from "../common/icons.js";
 import { ONWARD, capital, count } from "../common/words.js";
-import { layout } from "./layout.js";
+import { layout, setOut } from "./layout.js";
 import { oddsOf, plainly, written } from "./rules.js";
 import { Stations, beatRules, deckSize, entryHubs, hubName, ruleLines } from "./stations.js";
 
@@ -14,7 +14,7 @@ const MOST_RULES = 5;
 export const ANYWHERE = "";
 
 export class Chart {
-  element = h("div.chart");
+  element = h("div.chart", { "aria-busy": true });
   #plot;
   #legend;
   #choices;
@@ -27,6 +27,8 @@ export class Chart {
   /** By a passage's or a choice's id, `hub ID` or `option ID`: all that lights up on a route. */
   #marks = new Map();
   #lit = [];
+  #parts;
+  #selected;
 
   constructor(plot, legend, { onCard, onChoice, onOption }) {
     [this.#plot, this.#legend] = [plot, legend];
@@ -53,23 +55,31 @@ export class Chart {
       const frame = this.#stations.entry(id);
       return frame && this.#nodes.set(`hub ${id}`, frame) && frame;
     });
-    fill(this.element, inReadingOrder, entries, plot.storyOptions.length > 0 && anywhere());
+    const parts = [inReadingOrder, entries, plot.storyOptions.length > 0 && anywhere()];
+    this.#parts = parts.flat(Infinity).filter(Boolean);
   }
 
   /** Measures the cards, so the chart must be on the page. Gives its size and a small likeness. */
-  arrange() {
+  async arrange(signal) {
+    await setOut(this.element, this.#parts, signal);
     const sized = (element) => ({
       width: element?.offsetWidth ?? 0,
       height: element?.offsetHeight ?? 0,
     });
     const places = [...this.#nodes.keys()].map((id) => this.#plot.passage(id) ?? { id });
-    const { width, height, nodes, edges } = layout(
-      places.map(({ id }) => ({ id, ...sized(this.#nodes.get(id)) })),
-      this.#choices.map(({ id, from, to }) => ({ from, to, ...sized(this.#labels.get(id)) })),
-    );
+    const numbers = new Map(places.map(({ id }, n) => [id, n]));
+    const graph = {
+      nodes: places.map(({ id }) => sized(this.#nodes.get(id))),
+      edges: this.#choices.map(({ id, from, to }) => ({
+        from: numbers.get(from),
+        to: numbers.get(to),
+        ...sized(this.#labels.get(id)),
+      })),
+    };
     this.#stations.wire();
+    const { width, height, nodes, edges, isPlain } = await layout(graph, signal);
     const put = (element, { x, y }) =>
-      element && Object.assign(element.style, { left: `${x}px`, top: `${y}px` });
+      element && (element.style.translate = `${Math.round(x)}px ${Math.round(y)}px`);
     places.forEach(({ id }, n) => put(this.#nodes.get(id), nodes[n]));
     this.#choices.forEach(({ id }, n) => put(this.#labels.get(id), edges[n].label));
     const lines = () =>
@@ -80,7 +90,8 @@ export class Chart {
       this.#mark(id, svg(ending ? "rect.ending" : "rect", { ...nodes[n], rx: 16 })),
     );
     this.element.prepend(svg("svg.lines", { width, height, "aria-hidden": true }, lines()));
-    return { width, height, likeness: [lines(), blocks] };
+    this.element.ariaBusy = null;
+    return { width, height, isPlain, likeness: [lines(), blocks] };
   }
 
   card = (id) => this.#cards.get(id);
@@ -105,8 +116,8 @@ export class Chart {
   }
 
   select(id) {
-    this.element.querySelector('[aria-pressed="true"]')?.setAttribute("aria-pressed", false);
-    this.#cards.get(id)?.setAttribute("aria-pressed", true);
+    this.#selected?.setAttribute("aria-pressed", false);
+    (this.#selected = this.#cards.get(id))?.setAttribute("aria-pressed", true);
   }
 
   #mark(id, element) {

@@ -1,170 +1,128 @@
-// Lays out a directed acyclic graph in rows, from top to bottom. It knows only sizes.
-//
-// Nodes take the even rows. An edge has a box in every row that it crosses, the first of which
-// holds its label, so nothing is drawn over anything else. Rows are ordered by barycentres, and
-// placed by the method of Brandes and Köpf, which keeps runs straight and forks balanced.
+// Where the cards of a map stand, and the lines between them. dagre decides, in a worker, so that
+// the page stays usable meanwhile. Without it, the cards stand in plain rows by their depth.
 
-const GAP = 18;
+import { sleep } from "../client/wire.js";
+
+/** @typedef {{width: number, height: number}} Size */
+/** @typedef {{x: number, y: number}} Point */
+/**
+ * @typedef {object} Graph
+ * @property {Size[]} nodes In an order that no edge runs against.
+ * @property {(Size & {from: number, to: number})[]} edges Each is sized as its label.
+ */
+/**
+ * @typedef {object} Placing Centres. A `y` says only which row, and which comes first.
+ * @property {Point[]} nodes
+ * @property {{label: Point, via: Point[]}[]} edges `via` has a point in each row that is crossed.
+ */
+
 const MARGIN = 28;
-const SWEEPS = 8;
+const GAP = 24;
+const PATIENCE_MS = 30_000;
+const CARDS_AT_ONCE = 100;
 
-const mean = (numbers) => numbers.reduce((sum, each) => sum + each, 0) / numbers.length;
-const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
-const least = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
+/** The page's policy allows a worker no other address. */
+const address = () => new URL("layout-worker.js", import.meta.url).href;
+const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy("layout-worker", {
+  createScriptURL: address,
+});
+
+/** Most edits of a draft change no card's size. @type {{key: string, placing: Placing} | undefined} */
+let last;
+
+/** Puts cards on the page to be measured, a few at a time, so that it can answer in between.
+ * @param {HTMLElement} chart @param {HTMLElement[]} cards @param {AbortSignal} signal */
+export async function setOut(chart, cards, signal) {
+  for (let n = 0; n < cards.length; n += CARDS_AT_ONCE) {
+    if (n) await sleep(0, signal);
+    chart.append(...cards.slice(n, n + CARDS_AT_ONCE));
+    chart.getBoundingClientRect();
+  }
+}
 
 /**
- * Takes nodes `{id, width, height}` in an order that no edge runs against, and edges
- * `{from, to, width, height}`, sized as their labels. Gives, in the same orders, a box
- * `{x, y, width, height}` for each node and a `{label, path}` for each edge.
+ * Gives, in the graph's orders, a box for each node, and a label's box and a path for each edge.
+ * @param {Graph} graph @param {AbortSignal} signal
  */
-export function layout(nodes, edges) {
-  const rows = [];
-  const add = (row, { width, height }) => {
-    const box = { row, width, height, above: [], below: [] };
-    (rows[row] ??= []).push(box);
-    return box;
-  };
-  const arriving = Map.groupBy(edges, (edge) => edge.to);
-  const boxes = new Map();
-  for (const node of nodes) {
-    const after = (arriving.get(node.id) ?? []).map((edge) => boxes.get(edge.from).row + 2);
-    boxes.set(node.id, add(most([0, ...after]), node));
-  }
-  const chains = edges.map((edge) => {
-    const [chain, end] = [[boxes.get(edge.from)], boxes.get(edge.to)];
-    while (chain.at(-1) !== end) {
-      const last = chain.at(-1);
-      const next =
-        last.row + 1 === end.row
-          ? end
-          : add(last.row + 1, chain[1] ? { width: 0, height: 0 } : edge);
-      last.below.push(next);
-      next.above.push(last);
-      chain.push(next);
-    }
-    return chain;
+export async function layout(graph, signal) {
+  const key = JSON.stringify(graph);
+  const placing = key === last?.key ? last.placing : await byLibrary(graph, signal);
+  signal.throwIfAborted();
+  if (placing) last = { key, placing };
+  return { ...drawn(graph, placing ?? inRows(graph)), isPlain: !placing };
+}
+
+/** Null if the library is not installed, or cannot do it in time.
+ * @param {Graph} graph @param {AbortSignal} signal @returns {Promise<Placing | null>} */
+function byLibrary(graph, signal) {
+  const worker = new Worker(policy?.createScriptURL("") ?? address(), { type: "module" });
+  return new Promise((resolve) => {
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = () => resolve(null);
+    signal.addEventListener("abort", () => resolve(null));
+    setTimeout(resolve, PATIENCE_MS, null);
+    worker.postMessage(graph);
+  }).finally(() => worker.terminate());
+}
+
+/** Each label is in the row below the card that it leads from. @param {Graph} graph @returns {Placing} */
+function inRows({ nodes, edges }) {
+  const depths = nodes.map(() => 0);
+  for (const { from, to } of edges.toSorted((one, other) => one.from - other.from))
+    depths[to] = Math.max(depths[to], depths[from] + 2);
+  /** @type {number[]} */
+  const widths = [];
+  /** @param {number} y @param {Size} size */
+  const add = (y, { width }) => ({ x: (widths[y] = (widths[y] ?? 0) + width + GAP) - width / 2, y });
+  const centres = nodes.map((size, n) => add(depths[n], size));
+  const labels = edges.map((edge) => add(depths[edge.from] + 1, edge));
+  for (const point of [...centres, ...labels]) point.x -= widths[point.y] / 2;
+  return { nodes: centres, edges: labels.map((label) => ({ label, via: [label] })) };
+}
+
+/** Cards hang from the top of their row. A line bends only between rows, and so crosses no card.
+ * @param {Graph} graph @param {Placing} placing */
+function drawn(graph, placing) {
+  const courses = graph.edges.map(({ from, to }, n) => {
+    return [placing.nodes[from], ...placing.edges[n].via, placing.nodes[to]];
   });
-
-  order(rows);
-  const width = placeAcross(rows);
-  const height = placeDown(rows);
-  const corner = ({ centre, y, width, height }) => ({ x: centre - width / 2, y, width, height });
-  return {
-    width,
-    height,
-    nodes: nodes.map(({ id }) => corner(boxes.get(id))),
-    edges: chains.map((chain) => ({ label: corner(chain[1]), path: pathThrough(chain) })),
+  /** @type {Map<number, {top: number, height: number, room: number}>} */
+  const rows = new Map();
+  let [left, right, bottom] = [Infinity, -Infinity, MARGIN];
+  /** @param {Point} centre @param {Size} size @param {number} [across] To the next on its line. */
+  const hold = ({ x, y }, { width, height }, across = 0) => {
+    const row = rows.get(y) ?? { top: 0, height: 0, room: 0 };
+    // A line that goes far across needs room to bend.
+    const room = Math.max(row.room, Math.round(Math.min(14 + across / 8, 80)));
+    rows.set(y, { top: 0, height: Math.max(row.height, height), room });
+    [left, right] = [Math.min(left, x - width / 2), Math.max(right, x + width / 2)];
   };
-}
+  graph.nodes.forEach((size, n) => hold(placing.nodes[n], size));
+  graph.edges.forEach((size, n) => hold(placing.edges[n].label, size));
+  for (const course of courses)
+    for (const [n, next] of course.slice(1).entries())
+      hold(course[n], { width: 0, height: 0 }, Math.abs(next.x - course[n].x));
+  for (const [, row] of [...rows].sort(([one], [other]) => one - other))
+    [row.top, bottom] = [bottom, bottom + row.height + row.room];
 
-function number(rows) {
-  for (const row of rows) row.forEach((box, place) => (box.place = place));
-}
-
-function crossings(rows) {
-  let found = 0;
-  for (const row of rows) {
-    const ends = row.flatMap((box) => box.below.map(({ place }) => place).sort((a, b) => a - b));
-    for (let n = 1; n < ends.length; n++) for (let m = 0; m < n; m++) found += ends[m] > ends[n];
-  }
-  return found;
-}
-
-function order(rows) {
-  let best = { crossings: Infinity };
-  number(rows);
-  for (let sweep = 0; sweep < SWEEPS && best.crossings; sweep++) {
-    const [side, inTurn] = sweep % 2 ? ["below", rows.toReversed()] : ["above", rows];
-    for (const row of inTurn) {
-      for (const box of row)
-        box.pull = box[side].length ? mean(box[side].map(({ place }) => place)) : box.place;
-      number([row.sort((a, b) => a.pull - b.pull)]);
-    }
-    const found = crossings(rows);
-    if (found < best.crossings) best = { crossings: found, rows: rows.map((row) => [...row]) };
-  }
-  best.rows.forEach((row, n) => (rows[n] = row));
-}
-
-/** Lines each box up with a middle neighbour, and packs the columns so made to the left. */
-function packed(rows, side) {
-  number(rows);
-  const columnOf = new Map();
-  for (const row of rows) {
-    let taken = -1;
-    for (const box of row) {
-      const near = box[side].toSorted((a, b) => a.place - b.place);
-      const middle = [near[(near.length - 1) >> 1], near[near.length >> 1]].find(
-        (each) => each?.place > taken,
-      );
-      if (middle) taken = middle.place;
-      columnOf.set(box, columnOf.get(middle) ?? { x: 0, blockers: 0, right: [] });
-    }
-    for (let n = 1; n < row.length; n++) {
-      const [left, right] = [columnOf.get(row[n - 1]), columnOf.get(row[n])];
-      left.right.push([right, (row[n - 1].width + row[n].width) / 2 + GAP]);
-      right.blockers++;
-    }
-  }
-  const free = [...new Set(columnOf.values())].filter((column) => !column.blockers);
-  for (const column of free) {
-    for (const [right, distance] of column.right) {
-      right.x = Math.max(right.x, column.x + distance);
-      if (!--right.blockers) free.push(right);
-    }
-  }
-  for (const column of free.reverse()) {
-    if (column.right.length)
-      column.x = least(column.right.map(([right, distance]) => right.x - distance));
-  }
-  return (box) => columnOf.get(box).x;
-}
-
-function placeAcross(rows) {
-  const all = rows.flat();
-  const tries = [];
-  for (const [side, inTurn] of [
-    ["above", rows],
-    ["below", rows.toReversed()],
-  ]) {
-    for (const sign of [1, -1]) {
-      const xOf = packed(sign > 0 ? inTurn : inTurn.map((row) => row.toReversed()), side);
-      tries.push((box) => sign * xOf(box));
-    }
-  }
-  for (const box of all) box.centre = mean(tries.map((xOf) => xOf(box)));
-  const left = least(all.map((box) => box.centre - box.width / 2)) - MARGIN;
-  for (const box of all) box.centre = Math.round(box.centre - left);
-  return most(all.map((box) => box.centre + box.width / 2)) + MARGIN;
-}
-
-function placeDown(rows) {
-  let top = MARGIN;
-  for (const row of rows) {
-    const height = most(row.map((box) => box.height));
-    for (const box of row) {
-      Object.assign(box, {
-        top,
-        bottom: top + height,
-        y: box.row % 2 ? top + (height - box.height) / 2 : top,
-      });
-    }
-    // An edge that goes far across needs room to bend.
-    const across = most([
-      0,
-      ...row.flatMap((box) => box.below.map((next) => Math.abs(next.centre - box.centre))),
-    ]);
-    top += height + Math.round(Math.min(13 + across / 8, 70));
-  }
-  return top + MARGIN;
-}
-
-function pathThrough([first, ...rest]) {
-  let [path, last] = [`M${first.centre} ${first.y + first.height}`, first];
-  for (const box of rest) {
-    const between = (last.bottom + box.top) / 2;
-    path += `V${last.bottom}C${last.centre} ${between} ${box.centre} ${between} ${box.centre} ${box.top}`;
-    last = box;
-  }
-  return path;
+  /** @param {Point} centre */
+  const span = ({ x, y }) => {
+    const { top = 0, height = 0 } = rows.get(y) ?? {};
+    return { x: Math.round(x - left + MARGIN), top, middle: top + height / 2, bottom: top + height };
+  };
+  const nodes = graph.nodes.map(({ width, height }, n) => {
+    const { x, top: y } = span(placing.nodes[n]);
+    return { x: x - width / 2, y, width, height };
+  });
+  const edges = graph.edges.map(({ from, width, height }, n) => {
+    const stops = courses[n].map(span);
+    const bends = stops.slice(1).map((next, k) => {
+      const between = (stops[k].bottom + next.top) / 2;
+      return `V${stops[k].bottom}C${stops[k].x} ${between} ${next.x} ${between} ${next.x} ${next.top}`;
+    });
+    const { x, middle } = span(placing.edges[n].label);
+    const path = `M${stops[0].x} ${nodes[from].y + nodes[from].height}${bends.join("")}`;
+    return { label: { x: x - width / 2, y: middle - height / 2 }, path };
+  });
+  return { width: right - left + 2 * MARGIN, height: bottom + MARGIN, nodes, edges };
 }

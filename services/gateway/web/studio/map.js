@@ -157,9 +157,10 @@ export async function mapView({ server, query, signal }, frame) {
       ),
     ),
   );
-  viewport.fit(chart.arrange());
   draw();
-  reveal(played ? selected : first);
+  viewport.fit(await chart.arrange(signal));
+  draw();
+  reveal(played || steps.length > 1 ? selected : first);
   if (retraced?.missed)
     notify(
       `${count(retraced.missed, "turn")} could not be traced on this version, so the route may differ from the player’s.`,

@@ -12,6 +12,11 @@ export class Viewport {
   #stage;
   #window;
   #seen = svg("rect.seen");
+  #plain = h(
+    "p.soft.plain",
+    { hidden: true },
+    "In plain rows, as the layout library is not installed or could not place this story.",
+  );
   #overview = svg("svg.overview", { "aria-hidden": true, preserveAspectRatio: "none" });
 
   constructor(drawing, label) {
@@ -34,7 +39,8 @@ export class Viewport {
       zoomer("plus", "Zoom in", ZOOM.step),
       zoomer("minus", "Zoom out", 1 / ZOOM.step),
     );
-    this.element = h("div.viewport", this.#window, h("div.margin", this.#overview), zoom);
+    const margin = h("div.margin", this.#overview);
+    this.element = h("div.viewport", this.#window, margin, zoom, this.#plain);
 
     onDrag(this.#window, (event) => this.#window.scrollBy(-event.movementX, -event.movementY));
     onDrag(this.#overview, (event) => {
@@ -56,7 +62,8 @@ export class Viewport {
     this.resize(drawn, Math.max(ZOOM.legible, Math.min(1, room)));
   }
 
-  resize({ width, height, likeness }, zoom = this.#zoom) {
+  resize({ width, height, likeness, isPlain }, zoom = this.#zoom) {
+    this.#plain.hidden = !isPlain;
     this.#size = { width, height };
     this.#overview.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.#overview.style.maxHeight = `${height / 5}px`;

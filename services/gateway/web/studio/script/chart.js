@@ -1,9 +1,9 @@
 // The drawing of a script: a card for each knot, and an arrow for each way between two.
 
-import { button, fill, h, svg } from "../../common/dom.js";
+import { button, h, svg } from "../../common/dom.js";
 import { icon } from "../../common/icons.js";
 import { count } from "../../common/words.js";
-import { layout } from "../layout.js";
+import { layout, setOut } from "../layout.js";
 import { TOP, piecesOf, textOf } from "./knots.js";
 
 /** @import { Game } from "../../rule.js" */
@@ -31,7 +31,7 @@ function inReadingOrder(knots) {
 
 export class ScriptChart {
   /** @type {HTMLElement} */
-  element = h("div.chart");
+  element = h("div.chart", { "aria-busy": true });
   #script;
   /** In the order that they are laid out in. @type {Map<string, HTMLElement>} */
   #cards;
@@ -44,30 +44,30 @@ export class ScriptChart {
     this.#script = script;
     const knots = inReadingOrder(script.knots).flatMap((id) => script.knots.get(id) ?? []);
     this.#cards = new Map(knots.map((knot) => [knot.id, this.#card(knot, onCard)]));
-    fill(this.element, [...this.#cards.values()]);
   }
 
-  /** Measures the cards, so the chart must be on the page. Gives its size and a small likeness. */
-  arrange() {
+  /** Measures the cards, so the chart must be on the page. Gives its size and a small likeness.
+   * @param {AbortSignal} signal */
+  async arrange(signal) {
+    await setOut(this.element, [...this.#cards.values()], signal);
     const cards = [...this.#cards];
     const rank = new Map(cards.map(([id], n) => [id, n]));
     const ways = [...this.#script.knots.values()].flatMap(({ id: from, exits }) =>
       [...exits]
         .filter(([to]) => rank.has(to))
         .map(([to, isOutright]) => {
-          return { from, to, isOutright, isBack: Number(rank.get(to)) < Number(rank.get(from)) };
+          const ends = [from, to].map((id) => Number(rank.get(id)));
+          return { from, to, ends, isOutright, isBack: ends[1] < ends[0] };
         }),
     );
     // The layout takes no loops, so a way back is laid out from its far end.
-    const { width, height, nodes, edges } = layout(
-      cards.map(([id, card]) => ({ id, width: card.offsetWidth, height: card.offsetHeight })),
-      ways.map(({ from, to, isBack }) => ({
-        ...(isBack ? { from: to, to: from } : { from, to }),
-        ...ARROW,
-      })),
-    );
+    const graph = {
+      nodes: cards.map(([, card]) => ({ width: card.offsetWidth, height: card.offsetHeight })),
+      edges: ways.map(({ ends }) => ({ from: Math.min(...ends), to: Math.max(...ends), ...ARROW })),
+    };
+    const { width, height, nodes, edges, isPlain } = await layout(graph, signal);
     for (const [n, [, { style }]] of cards.entries())
-      Object.assign(style, { left: `${nodes[n].x}px`, top: `${nodes[n].y}px` });
+      style.translate = `${nodes[n].x}px ${nodes[n].y}px`;
     const lines = () =>
       ways.map(({ from, to, isOutright, isBack }, n) => {
         const { path, label } = edges[n];
@@ -80,7 +80,8 @@ export class ScriptChart {
       });
     const blocks = cards.map(([id], n) => this.#mark(id, svg("rect", { ...nodes[n], rx: 16 })));
     this.element.prepend(svg("svg.lines", { width, height, "aria-hidden": true }, lines()));
-    return { width, height, likeness: [lines().map(([line]) => line), blocks] };
+    this.element.ariaBusy = null;
+    return { width, height, isPlain, likeness: [lines().map(([line]) => line), blocks] };
   }
 
   /** @param {string} id */

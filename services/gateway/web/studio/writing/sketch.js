@@ -1,6 +1,7 @@
 // The map of a draft. It is laid out only while it can be seen.
 
 import { fill, h } from "../../common/dom.js";
+import { attempt } from "../../common/shell.js";
 import { Chart } from "../chart.js";
 import { Legend } from "../legend.js";
 import { ScriptChart } from "../script/chart.js";
@@ -20,8 +21,13 @@ export class Sketch {
   element = h("div.sketch", this.#viewport.element);
 
   #onPart;
-  /** @type {{plot: Plot, chart: any, card?: string} | null} */
+  /** The newest, which is shown once it is laid out.
+   * @type {{plot: Plot, chart: any, card?: string} | null} */
   #drawn = null;
+  #placing = new AbortController();
+  #isFitted = false;
+  /** @type {{game: Game}[]} */
+  #route = [];
 
   /** @param {(part: Part) => void} onPart */
   constructor(onPart) {
@@ -32,18 +38,25 @@ export class Sketch {
    * @param {{game: Game}[]} route @param {string} [card] The one to pick out. */
   draw(plot, script, route, card) {
     const start = firstCard(plot);
+    const before = this.#drawn;
+    if (before?.plot !== plot) this.#placing.abort();
     if (!start) {
-      this.#drawn = null;
+      [this.#drawn, this.#isFitted] = [null, false];
       return fill(this.element, h("p.empty", "An open world has no beats, and so no map."));
     }
-    const before = this.#drawn;
-    const chart = before?.plot === plot ? before.chart : this.#show(this.#chart(plot, script));
+    const chart = before?.plot === plot ? before.chart : this.#chart(plot, script);
     this.#drawn = { plot, chart, card };
-    chart.light(route);
     chart.select(card);
-    const inView = card ?? (before ? undefined : start);
-    if (inView !== undefined && (chart !== before?.chart || card !== before?.card))
-      this.#viewport.reveal(chart.card(inView) ?? chart.card(start));
+    if (chart !== before?.chart) attempt(() => this.#show(chart, start));
+    else if (card !== before?.card && !chart.element.ariaBusy) this.#reveal();
+    chart.light((this.#route = route));
+  }
+
+  /** @param {string} [otherwise] The card to show if the cursor is at none. */
+  #reveal(otherwise) {
+    const { chart, card } = this.#drawn ?? {};
+    const element = chart.card(card) ?? chart.card(otherwise);
+    if (element) this.#viewport.reveal(element);
   }
 
   /** @param {Plot} plot @param {Script | null} script */
@@ -61,15 +74,18 @@ export class Sketch {
     });
   }
 
-  /** @param {Chart | ScriptChart} chart */
-  #show(chart) {
-    fill(this.#drawing, chart.element);
-    if (this.#drawn) {
-      this.#viewport.resize(chart.arrange());
-    } else {
-      fill(this.element, this.#viewport.element);
-      this.#viewport.fit(chart.arrange());
-    }
-    return chart;
+  /** The last one stays in sight meanwhile. @param {any} chart @param {string} start */
+  async #show(chart, start) {
+    this.#placing = new AbortController();
+    if (!this.#isFitted) fill(this.element, this.#viewport.element);
+    this.#drawing.querySelector("[aria-busy]")?.remove();
+    this.#drawing.append(chart.element);
+    const drawing = await chart.arrange(this.#placing.signal);
+    chart.element.previousElementSibling?.remove();
+    chart.light(this.#route);
+    if (this.#isFitted) this.#viewport.resize(drawing);
+    else this.#viewport.fit(drawing);
+    this.#reveal(this.#isFitted ? undefined : start);
+    this.#isFitted = true;
   }
 }
