@@ -1,7 +1,7 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/fablewire
 WORKDIR /src
-COPY pyproject.toml constraints.txt README.md ./
+COPY pyproject.toml constraints.txt README.md CHANGELOG.md CONTRIBUTING.md ./
 COPY bundles bundles
 COPY cli cli
 COPY client client

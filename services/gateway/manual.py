@@ -10,47 +10,66 @@ from typing import Final
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-FOLDER: Final = Path(__file__).parent.parent / "manual"
+FOLDER: Final = (Path(__file__).parent.parent / "manual").resolve()
+_BESIDE: Final = ("README.md", "CHANGELOG.md", "CONTRIBUTING.md")
+"""These stand one folder up, in a clone and in a wheel, and are served with the rest."""
+_FIRST: Final = "index.md"
 _PAGE: Final = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title} · Fablewire</title>
-<link rel="icon" href="../web/icon.svg">
-<link rel="stylesheet" href="../web/styles/base.css">
-<link rel="stylesheet" href="../web/styles/manual.css">
-<header class="bar"><a class="brand" href="../studio">Fablewire <em>Studio</em></a></header>
+<link rel="icon" href="{up}../web/icon.svg">
+<link rel="stylesheet" href="{up}../web/styles/base.css">
+<link rel="stylesheet" href="{up}../web/styles/manual.css">
+<header class="bar"><a class="brand" href="{up}../studio">Fablewire <em>Studio</em></a></header>
 <div class="manual"><main>{body}</main><nav aria-label="The manual">{contents}</nav></div>
 </html>
 """
 
 
 @cache
-def titles() -> dict[str, str]:
-    """Each page's, by the name of its file."""
-    first_lines = {p.name: p.read_text("utf-8").partition("\n")[0] for p in FOLDER.glob("*.md")}
-    return {name: line.lstrip("# ") for name, line in sorted(first_lines.items())}
+def _files() -> dict[str, Path]:
+    beside = {name: FOLDER.parent / name for name in _BESIDE}
+    return beside | {path.name: path for path in sorted(FOLDER.glob("*.md"))}
+
+
+@cache
+def _titles() -> dict[str, str]:
+    first_lines = {name: p.read_text("utf-8").partition("\n")[0] for name, p in _files().items()}
+    return {name: line.lstrip("# ") for name, line in first_lines.items()}
+
+
+def page_meant(address: str) -> str | None:
+    """An address may be in any case, and lack its `.md`."""
+    wanted = address.rstrip("/").lower().removesuffix(".md") + ".md" if address else _FIRST
+    return {name.lower(): name for name in _titles()}.get(wanted)
 
 
 @cache
 def page(name: str) -> str:
     markdown = MarkdownIt("js-default")
-    tokens = markdown.parse((FOLDER / name).read_text("utf-8"))
+    tokens = markdown.parse(_files()[name].read_text("utf-8"))
     for token, content in pairwise(tokens):
         if token.type == "heading_open":
             _anchor(token, content)
         # The policy of the pages forbids the `style` that aligns a column.
         token.attrs.pop("style", None)
         for link in content.children or ():
-            # The rest of the repository is not installed.
-            if link.type == "link_open" and str(link.attrs["href"]).startswith("../"):
-                del link.attrs["href"]
-    contents = (f'<a href="{file}">{escape(title)}</a>' for file, title in titles().items())
-    return _PAGE.format(
-        title=escape(titles()[name]),
-        body=markdown.renderer.render(tokens, markdown.options, {}),
-        contents="".join(contents),
-    )
+            for key in link.attrs.keys() & {"href", "src"}:
+                link.attrs[key] = re.sub(r"^(\.\.|docs)/", "", str(link.attrs[key]))
+    return _framed(_titles()[name], markdown.renderer.render(tokens, markdown.options, {}))
+
+
+def no_such_page(address: str, up: str) -> str:
+    """`up` leads from the address to the manual's folder."""
+    words = f"<p>The manual has no page <code>{escape(address)}</code>. These are its pages.</p>"
+    return _framed("No such page", f"<h1>No such page</h1>{words}", up)
+
+
+def _framed(title: str, body: str, up: str = "") -> str:
+    links = (f'<a href="{up}{name}">{escape(words)}</a>' for name, words in _titles().items())
+    return _PAGE.format(title=escape(title), body=body, contents="".join(links), up=up)
 
 
 def _anchor(heading: Token, content: Token) -> None:

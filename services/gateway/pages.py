@@ -20,9 +20,10 @@ _POLICY: Final = (
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-    # With no trusted types to be had, the browser refuses every way of turning a string into HTML.
+    # The browser refuses every way of turning a string into HTML or code. The one policy that may
+    # be made gives the address of the map's worker, and nothing else.
     "require-trusted-types-for 'script'",
-    "trusted-types 'none'",
+    "trusted-types layout-worker",
 )
 _HEADERS: Final = {
     "Content-Security-Policy": "; ".join(_POLICY),
@@ -44,7 +45,7 @@ _MEDIA_TYPES: Final = {
 def router() -> APIRouter:
     routes = APIRouter(include_in_schema=False)
     files = StaticFiles(directory=Path(__file__).parent / "web")
-    pictures = StaticFiles(directory=manual.FOLDER)
+    pictures = StaticFiles(directory=manual.FOLDER / "images")
 
     words = (files_of("fablewire.shared") / "player_words.json").read_bytes()
 
@@ -68,14 +69,21 @@ def router() -> APIRouter:
     async def studio(request: Request) -> Response:
         return await file("studio.html", request)
 
-    @routes.get("/manual/{name:path}")
-    async def manual_page(name: str, request: Request) -> Response:
-        if not name:
-            return RedirectResponse("studio.md")
-        if name in await asyncio.to_thread(manual.titles):
-            return HTMLResponse(await asyncio.to_thread(manual.page, name), headers=_HEADERS)
+    @routes.get("/manual/images/{name}")
+    async def picture(name: str, request: Request) -> Response:
         response = await pictures.get_response(name, request.scope)
         response.headers.update(_HEADERS)
         return response
+
+    @routes.get("/manual/{name:path}")
+    async def manual_page(name: str) -> Response:
+        # Addresses are relative, since a proxy may serve all this under a path of its own.
+        up = "../" * name.count("/")
+        found = await asyncio.to_thread(manual.page_meant, name)
+        if found is None:
+            return HTMLResponse(manual.no_such_page(name, up), 404, _HEADERS)
+        if found != name:
+            return RedirectResponse(up + found)
+        return HTMLResponse(await asyncio.to_thread(manual.page, name), headers=_HEADERS)
 
     return routes

@@ -71,7 +71,7 @@ async def test_the_wheel_serves_and_plays_the_example_away_from_the_checkout(hom
             assert (await play.to_an_ending(lambda choices: chance.randrange(len(choices))))[
                 "ending"
             ]["title"]
-        for page in ("/", "/studio", "/manual/studio.md", "/manual/images/map.png"):
+        for page in ("/", "/studio", "/manual/CHANGELOG.md", "/manual/images/map.png"):
             assert (await game.http.get(page)).status_code == 200
         await assert_has_bundles(game)
     assert_checks_ink(installed, tmp_path)
@@ -107,7 +107,7 @@ async def test_an_install_from_a_git_url_serves_the_studio(has_node, bundles, vi
 @pytest.mark.parametrize("why", ["Node.js and npm are not on the PATH", "`npm install` failed"])
 def test_with_no_libraries_a_wheel_is_built_and_says_so_and_an_sdist_is_not(why, bundles, tmp_path):
     shutil.copytree(CHECKOUT / "bundles", tmp_path / "bundles", ignore=lambda *_: ["node_modules"])
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "CHANGELOG.md", "CONTRIBUTING.md"):
         shutil.copy(CHECKOUT / name, tmp_path)
     (stale := tmp_path / "services/gateway/web/bundled").mkdir(parents=True)
     (stale / "codemirror.js").write_text("// Of an earlier release.")
