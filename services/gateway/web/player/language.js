@@ -71,7 +71,7 @@ export function enterShelfLanguage(stories) {
 export const languageFor = ({ languages = [] }) => preferred(languages) ?? languages[0];
 
 /** As its own speakers write it. @param {string} tag */
-function nameOfLanguage(tag) {
+export function nameOfLanguage(tag) {
   try {
     return capital(new Intl.DisplayNames(tag, { type: "language" }).of(tag) ?? tag);
   } catch {

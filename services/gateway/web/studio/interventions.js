@@ -4,6 +4,7 @@ import { field, fill, form, h, refill, select } from "../common/dom.js";
 import { action, notify } from "../common/shell.js";
 import { capital } from "../common/words.js";
 import { EffectFields, traitSuggestions } from "./effects.js";
+import { mustBeFilled } from "./refusals.js";
 import { ENDED, outlook, waitingList } from "./waiting.js";
 
 const AWARENESS = [
@@ -31,12 +32,14 @@ export class Interventions {
     const offerPlace = (isOffered) => (this.#where.hidden = this.#place.disabled = !isOffered);
     offerPlace(false);
     const onchange = ({ target }) => offerPlace(target.value === "will_hear");
-    const edit = action(async () => {
+    const edit = action(async (_, fields) => {
+      mustBeFilled(fields);
       await play.change(...this.#edit.effects);
       notify("Canon is changed. The edit is a turn of its own, and can be undone.");
     });
     const inject = action(
       async ({ text, awareness, urgency, minutes, location_id: place }, fields) => {
+        mustBeFilled(fields);
         const when = { after_seconds: Math.round(minutes * 60), location_id: place || null };
         const { id } = await play.inject(text, {
           awareness,

@@ -1,9 +1,10 @@
 // The studio: stories to write, polish and map, and playthroughs to look into.
 
+import { Unavailable } from "../client.js";
 import { button, h } from "../common/dom.js";
-import { applyTheme, greet, route, themeButton } from "../common/shell.js";
+import { applyTheme, greet, reopen, route, themeButton } from "../common/shell.js";
 import { thisTab } from "../common/storage.js";
-import { connect, tryKey } from "./connection.js";
+import { connect, onceAnswering, tryKey } from "./connection.js";
 import { inspector } from "./inspector.js";
 import { keyForm, useKey } from "./key.js";
 import { library } from "./library.js";
@@ -29,8 +30,7 @@ function bar(hasKey) {
   );
 }
 
-applyTheme();
-route(async (visit) => {
+async function open(visit) {
   const about = await greet(connect(null));
   const key = about.needs_key ? thisTab.get("key") : null;
   const server = connect(key);
@@ -48,4 +48,12 @@ route(async (visit) => {
       "That is not this server’s key.",
     );
   }
-});
+}
+
+applyTheme();
+route((visit) =>
+  open(visit).catch((error) => {
+    if (error instanceof Unavailable) onceAnswering()?.then(() => visit.signal.aborted || reopen());
+    throw error;
+  }),
+);

@@ -37,7 +37,7 @@ export const tabs = (label, links) =>
       ),
   );
 
-function fileButton(label, onFiles, kind) {
+export function fileButton(label, onFiles, kind) {
   const onchange = () => {
     const files = [...input.files];
     input.value = "";

@@ -4,6 +4,7 @@ import { button, fill, h, refill } from "../common/dom.js";
 import { action, announce, attempt, confirmed, go, href, reopen } from "../common/shell.js";
 import { capital } from "../common/words.js";
 import { choose } from "./choosing.js";
+import { patiently } from "./connection.js";
 import { keepDraft, keptDraft } from "./drafts.js";
 import { historyView } from "./history.js";
 import { mapView } from "./map.js";
@@ -12,6 +13,7 @@ import { playthroughList } from "./playthroughs.js";
 import { reviewView } from "./review.js";
 import { sourceView } from "./source.js";
 import { ifStale } from "./stale.js";
+import { translationsView } from "./translations.js";
 import { editsBeyondTheFile, strandedEdits } from "./unsaved.js";
 
 async function playthroughsView({ server }, frame) {
@@ -25,6 +27,7 @@ const TABS = new Map([
   ["review", { view: reviewView, exists: (story) => story.status === "awaiting_review" }],
   ["map", { view: mapView, exists: (story) => story.ready_version }],
   ["playthroughs", { view: playthroughsView, exists: (story) => story.ready_version }],
+  ["translations", { view: translationsView, exists: () => true }],
   ["history", { view: historyView, exists: () => true }],
 ]);
 
@@ -97,13 +100,19 @@ class Frame {
       if (total) this.#meter.value = done / total;
       else this.#meter.removeAttribute("value");
     };
-    this.#draw(
-      await server
-        .polished(story, { onProgress, signal })
-        .finally(() => (this.#progress.hidden = true)),
-    );
+    const polishing = patiently(() => server.polished(story, { onProgress, signal }), signal);
+    this.#draw(await polishing.finally(() => (this.#progress.hidden = true)));
     announce(statusBadge(this.story).textContent);
     return this.story;
+  }
+
+  /** By default in the story's own language. */
+  async play(language) {
+    const { id, title, titles, ready_version: serving } = this.story;
+    const detail = `Your edits have not been polished, so they are not in version ${serving}. They are kept.`;
+    const answers = [["play", `Play version ${serving}`]];
+    if (keptDraft(id) && !(await choose("Play without your edits?", detail, answers))) return;
+    openInPlayer(await this.#context.server.start(id, { language }), titles[language] ?? title);
   }
 
   #draw(story) {
@@ -112,12 +121,7 @@ class Frame {
     fill(this.#title, story.title);
     const { id, title, version, ready_version: serving } = story;
     const { server } = this.#context;
-    const play = action(async () => {
-      const detail = `Your edits have not been polished, so they are not in version ${serving}. They are kept.`;
-      const answers = [["play", `Play version ${serving}`]];
-      if (keptDraft(id) && !(await choose("Play without your edits?", detail, answers))) return;
-      openInPlayer(await server.start(id), title);
-    });
+    const play = action(() => this.play());
     const remove = action(async () => {
       const detail = `Every version of “${title}” will be gone for good. Playthroughs that have begun will play on.`;
       if (!(await confirmed("Delete this story?", detail, "Delete"))) return;

@@ -1,6 +1,7 @@
 // Has the server check a draft at each pause in the typing, one request at a time.
 
 import { Refusal, Unavailable } from "../../client.js";
+import { onceAnswering } from "../connection.js";
 import { asUpload } from "../files.js";
 
 /** @import { Playbook } from "../../rule/playbook.js" */
@@ -43,6 +44,7 @@ export function checker(server, signal, { read, onChecked, onTrouble }) {
       if (signal.aborted) return;
       if (!(error instanceof Refusal || error instanceof Unavailable)) throw error;
       onTrouble(error);
+      onceAnswering()?.then(() => checkSoon(0));
     } finally {
       pause = Math.min(LONGEST_PAUSE_MS, Math.max(PAUSE_MS, (performance.now() - began) / 2));
       isAsking = false;
