@@ -22,6 +22,7 @@ from fablewire.examples import bundled_stories
 from fablewire.gateway.app import create_app, create_probes
 from fablewire.gateway.guard import is_loopback
 from fablewire.gateway.services import Services
+from fablewire.gateway.watching import WatchedStory
 from fablewire.shared.api.gathering import gathered
 from fablewire.shared.api.usage import Reservation, Spend, Verdict
 from fablewire.shared.bus import Bus
@@ -86,6 +87,7 @@ async def embedded(
     port: int = 0,
     examples: bool = False,
     bus: Bus | None = None,
+    watch: Path | None = None,
 ) -> AsyncIterator[Running]:
     """All five services in this process, with their data in `settings.data_dir`."""
     from fablewire.memory.store.database import Database
@@ -102,7 +104,9 @@ async def embedded(
         await _start(stack, SERVICES, wires, settings)
         if examples:
             await offer_examples(wires.bus)
-        await _serve(stack, SERVICES, wires, settings, listener)
+        if watched := (WatchedStory(watch) if watch else None):
+            await stack.enter_async_context(watched.following())
+        await _serve(stack, SERVICES, wires, settings, listener, watched)
         yield Running(url_of(listener), wires)
 
 
@@ -310,10 +314,11 @@ async def _serve(
     wires: Wires,
     settings: Settings,
     listener: socket.socket,
+    watched: WatchedStory | None = None,
 ) -> None:
     checks = checks_of(wires.bus, wires.stream, wires.database)
     if "gateway" in services:
-        others = Services(wires.bus, wires.stream, settings, wires.limiter)
+        others = Services(wires.bus, wires.stream, settings, wires.limiter, watched)
         await stack.enter_async_context(serving(create_app(others, checks), listener))
         stack.callback(others.close)
     else:

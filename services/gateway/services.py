@@ -10,6 +10,7 @@ from typing import Annotated, Final, TypeVar
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
+from fablewire.gateway.watching import WatchedStory
 from fablewire.shared.bus import Bus
 from fablewire.shared.errors import Refusal, Unavailable
 from fablewire.shared.limiter import RateLimiter
@@ -27,9 +28,14 @@ _POLL_SECONDS: Final = 1.0
 
 class Services:
     def __init__(
-        self, bus: Bus, stream: EventStream, settings: Settings, limiter: RateLimiter
+        self,
+        bus: Bus,
+        stream: EventStream,
+        settings: Settings,
+        limiter: RateLimiter,
+        watched: WatchedStory | None = None,
     ) -> None:
-        self.bus, self.stream, self.settings = bus, stream, settings
+        self.bus, self.stream, self.settings, self.watched = bus, stream, settings, watched
         self._limiter, self._own_limiter = limiter, LocalLimiter()
         self.closing = False
         self.followers: Counter[str] = Counter()

@@ -14,11 +14,13 @@ from typing import Final
 from fablewire.polish.codes import Report, file_of, in_file
 from fablewire.polish.compiler import enter, finished, refusing
 from fablewire.polish.llm.questions import Answers
+from fablewire.polish.passes.beats.carrying import carry
 from fablewire.polish.passes.passages.plan import Options
-from fablewire.polish.phases import PHASES, Draft
+from fablewire.polish.phases import BEFORE_FREEZE, PHASES, Draft
 from fablewire.polish.route_finding import GAVE_UP, find_route
 from fablewire.polish.tasks import name_of
 from fablewire.shared.api.drafts import AssistRequest, Declaration, DraftCheck
+from fablewire.shared.api.review import KeptEdits
 from fablewire.shared.api.sources import Sources
 from fablewire.shared.bus import Bus
 from fablewire.shared.bus.parcels import pack, unpack
@@ -47,7 +49,8 @@ class DraftChecker:
         with self._admitted(_WORKERS, AT_ONCE):
             source = await unpack(self._bus, query.source)
             unchecked = DraftCheck(complete=False).model_dump_json().encode()
-            return await self._in_worker(check, source, options, at_worst=unchecked)
+            edits = await unpack(self._bus, query.edits) if query.edits else b"{}"
+            return await self._in_worker(check, source, options, edits, at_worst=unchecked)
 
     async def find_route(self, query: FindRoute) -> Parcel:
         with self._admitted(_WORKERS, AT_ONCE):
@@ -85,7 +88,9 @@ class DraftChecker:
         return await pack(self._bus, so_far[-1])
 
 
-def check(source: bytes, options: Options, on_playable: Callable[[bytes], None]) -> bytes:
+def check(
+    source: bytes, options: Options, edits: bytes, on_playable: Callable[[bytes], None]
+) -> bytes:
     """A `DraftCheck`, as JSON. `on_playable` is given one before the proof, which may not end."""
     draft, name = None, name_of(source)
     try:
@@ -97,6 +102,8 @@ def check(source: bytes, options: Options, on_playable: Callable[[bytes], None])
                 )
             with refusing(name, Report(draft.diagnostics), draft.written.story):
                 draft = phase.run(draft, Answers())
+                if phase is BEFORE_FREEZE[-1]:
+                    draft = _edited(draft, KeptEdits.model_validate_json(edits))
         return _findings(draft, source, in_file(finished(draft, name).warnings, name))
     except Refusal as refusal:
         if not refusal.problem.diagnostics:
@@ -109,6 +116,13 @@ def assist(request: bytes) -> bytes:
     from fablewire.polish.editing import answer
 
     return answer(AssistRequest.model_validate_json(request)).model_dump_json().encode()
+
+
+def _edited(draft: Draft, kept: KeptEdits) -> Draft:
+    """An edit that cannot be kept is an error, but the rest of the draft can still be played."""
+    carried = carry(draft.written, draft.shaping, kept.in_force)
+    draft = draft if carried.shaping is draft.shaping else draft.shaped(carried.shaping)
+    return draft.noting([*carried.errors, *carried.left_out])
 
 
 def _findings(

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from fablewire.shared.api.sources import MOST_FILES
+from fablewire.shared.api.sources import MOST_FILES, Sources
 from fablewire.shared.diagnostics import Diagnostic
 from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.schema import Record, optional
@@ -106,3 +106,15 @@ class Assistance(Record):
     completions: tuple[Completion, ...] = ()
     replaces: Span | None = None
     """What a completion takes the place of."""
+
+
+class WatchedFiles(Record):
+    """The story that `fablewire up --watch` follows, as it was last saved."""
+
+    path: str
+    """Of its main file, on the server's machine."""
+    tag: str
+    """It differs whenever the rest does."""
+    sources: Sources
+    trouble: str = ""
+    """Why it cannot be read now. The `sources` are then the last that could be."""

@@ -8,7 +8,7 @@ import json
 import posixpath
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -22,11 +22,15 @@ _PATH: Final = re.compile(r""""([^"\n]++)"|'([^'\n]++)'|#.*|-[ \t]|([^\s,\[\]][^
 
 
 def gathered(
-    path: Path, story: bytes | None = None, unsaved: Mapping[Path, bytes] | None = None
+    path: Path,
+    story: bytes | None = None,
+    unsaved: Mapping[Path, bytes] | None = None,
+    on_named: Callable[[str], None] = lambda _: None,
 ) -> Sources:
     """A story's files, without its translations. Reading stops just past polish's limits.
 
-    `unsaved` stands in for the disk, by resolved path.
+    `unsaved` stands in for the disk, by resolved path. `on_named` is given the path of each
+    file that is looked for, whether or not it is there.
     """
     unsaved = unsaved or {}
     story = _read(path, STORY_BYTES + 1) if story is None else story
@@ -38,6 +42,7 @@ def gathered(
         if (key, folder) in seen or room <= 0 or len(files) > MOST_FILES:
             continue
         seen.add((key, folder))
+        on_named(key)
         if key not in files and key != name and (found := found_in(root, key, unsaved)):
             files[key] = unsaved[found] if found in unsaved else _read(found, room)
             room -= len(files[key])

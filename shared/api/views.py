@@ -8,7 +8,7 @@ from fablewire.shared.api.stories import StoryInfo
 from fablewire.shared.api.turns import Action, Offer, SentPrompt, Turn, TurnStatus
 from fablewire.shared.api.usage import Purpose, Usage
 from fablewire.shared.plot.playbook import Injection
-from fablewire.shared.schema import Record
+from fablewire.shared.schema import Record, optional
 from fablewire.shared.world.changes import Source
 from fablewire.shared.world.entities import (
     Character,
@@ -34,6 +34,8 @@ class About(Record):
     needs_key: bool
     public_stories: tuple[PublicStory, ...] = ()
     """Those that anyone may start."""
+    watching: bool = optional(False)
+    """Whether it follows a story on disk, which `/v1/watched` gives."""
 
 
 class StoryList(Record):

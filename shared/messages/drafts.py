@@ -14,6 +14,8 @@ class CheckDraft(Query[Parcel]):
     withdrawable: ClassVar[bool] = True
     source: Parcel
     options: PolishOptions
+    edits: Parcel | None = None
+    """The `KeptEdits` that it would take over."""
 
 
 class Assist(Query[Parcel]):

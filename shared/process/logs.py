@@ -31,6 +31,7 @@ _CHATTY = {
     "httpx2": logging.WARNING,
     "openai": logging.WARNING,
     "uvicorn": logging.WARNING,
+    "watchfiles": logging.WARNING,
     "websockets": logging.WARNING,
 }
 

@@ -67,7 +67,7 @@ def test_a_draft_that_breaks_off_gets_a_verdict():
     lines = next(iter(bundled_stories().values())).read_bytes().splitlines(keepends=True)
     drafts = [STUCK.encode()[:n] for n in range(len(STUCK))]
     for draft in drafts + [b"".join(lines[:n]) for n in range(0, len(lines), 50)]:
-        found = json.loads(drafts_module.check(draft, Options(), lambda _: None))
+        found = json.loads(drafts_module.check(draft, Options(), b"{}", lambda _: None))
         assert found["playbook"] or found["diagnostics"][0]["severity"] == "error"
 
 

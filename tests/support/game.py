@@ -257,11 +257,11 @@ async def launch(new_data_dir):
     """Starts the product. Takes a `Settings`, changes to the defaults, or both."""
     async with AsyncExitStack() as stack:
 
-        async def start(settings=None, *, bus=None, examples=False, **changes):
+        async def start(settings=None, *, bus=None, examples=False, watch=None, **changes):
             given = settings.model_dump(exclude_unset=True) if settings else {}
             settings = Settings(**{"data_dir": new_data_dir(), **given, **changes})
             return await stack.enter_async_context(
-                running_game(settings, bus=bus, examples=examples)
+                running_game(settings, bus=bus, examples=examples, watch=watch)
             )
 
         yield start

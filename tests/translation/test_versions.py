@@ -122,3 +122,23 @@ async def test_a_translated_example_stays_private_and_outlives_a_restart(tmp_pat
         async with wiring.embedded(settings, examples=True) as up, Game(up.url, "a-key") as game:
             story = body(await put(game, **{tag: FRENCH}))
     assert (story["languages"], story["public"]) == (["en", "de", "fr"], False)
+
+
+async def test_the_check_of_a_next_version_says_what_polish_will(game):
+    body(await game.http.post("/v1/stories?review=true&wait=true", content=MORNING))
+    body(await decide(game, summaries={"eat": "You feast.", "wash": "You splash."}))
+    body(await put(game, fr=FRENCH))
+
+    async def checked(text, **params):
+        return body(await game.http.post("/v1/drafts/check", content=text, params=params))
+
+    def said(reply):
+        return [(each["message"], each["line"]) for each in reply["diagnostics"]]
+
+    reworded = MORNING.replace("You wake.", "You stir.").replace("You eat.", "You dine.")
+    renamed = reworded.replace("wash,", "rinse,")
+    for text, codes in ((reworded, {"FW304", "FW603"}), (renamed, {"FW305"})):
+        found = await checked(text, story="morning")
+        assert said(found) == said(body(await put(game, story=text)))
+        assert found["playbook"] and codes == {each["code"] for each in found["diagnostics"]}
+    assert await checked(reworded, story="deleted") == await checked(reworded)

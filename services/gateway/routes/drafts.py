@@ -1,23 +1,28 @@
 """An author's questions, which keep nothing: of a draft's faults, its names and its routes."""
 
 import asyncio
+from typing import Final
 
 from fastapi import APIRouter, Request, Response
 
 from fablewire.gateway.access import AUTHOR_ONLY
+from fablewire.gateway.routes import revising
 from fablewire.gateway.routes.common import PLAYTHROUGH, json_in, upload
 from fablewire.gateway.routes.stories import Version
 from fablewire.gateway.routes.uploads import text_in
 from fablewire.gateway.services import SLOW_SECONDS, Services, WithServices
-from fablewire.shared.api.drafts import Assistance, AssistRequest, DraftCheck
+from fablewire.shared.api.drafts import Assistance, AssistRequest, DraftCheck, WatchedFiles
 from fablewire.shared.api.routes import RouteFinding, RouteRequest
 from fablewire.shared.api.stories import PolishOptions
 from fablewire.shared.bus.parcels import pack
+from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.drafts import Assist, CheckDraft, FindRoute
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import GetOwnPlaybook, GetPlaybook
 
 router = APIRouter(tags=["stories"], dependencies=AUTHOR_ONLY)
+
+_HELD_SECONDS: Final = 25
 
 
 @router.post(
@@ -29,15 +34,21 @@ async def check_draft(
     accept_splits: bool = False,
     accept_unproved: bool = False,
     accept_dead_ends: bool = False,
+    story: str | None = None,
 ) -> Response:
-    """Polishes and proves a story with no model. Its faults are in the reply, which is a 200."""
+    """Polishes and proves a story with no model. Its faults are in the reply, which is a 200.
+    As the next version of a `story`, it has that one's translations and edits from reviews."""
     options = PolishOptions(
         accept_splits=accept_splits,
         accept_unproved=accept_unproved,
         accept_dead_ends=accept_dead_ends,
     )
-    source = await pack(services.bus, text_in(await request.body()).to_bytes())
-    query = CheckDraft(source=source, options=options)
+    sent, edits = text_in(await request.body()), None
+    if story is not None:
+        sent = sent.over(await revising.kept(services, story))
+        edits = await revising.kept_edits(services, story)
+    source = await pack(services.bus, sent.to_bytes())
+    query = CheckDraft(source=source, options=options, edits=edits)
     return await _unless_hung_up(query, request, services)
 
 
@@ -46,6 +57,21 @@ async def assist_with_draft(_: AssistRequest, request: Request, services: WithSe
     """An editor's outline, definition, references, rename or completion. The text may be broken."""
     query = Assist(request=await pack(services.bus, await request.body()))
     return await json_in(services, await services.bus.ask(query, seconds=SLOW_SECONDS))
+
+
+@router.get("/v1/watched")
+async def get_watched_files(
+    response: Response, services: WithServices, after: str | None = None
+) -> WatchedFiles:
+    """The story on disk that the server follows. While its tag is `after`, the reply is held for
+    up to 25 seconds."""
+    if services.watched is None:
+        detail = "This server follows no story on disk. Start it with `fablewire up --watch PATH`."
+        raise Refusal(404, "not_watching", detail)
+    async with services.holding(_HELD_SECONDS):
+        await services.watched.other_than(after)
+    response.headers["Cache-Control"] = "no-store"
+    return services.watched.files
 
 
 @router.post(

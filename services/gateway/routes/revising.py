@@ -88,6 +88,24 @@ async def whole(services: Services, story_id: str, version: int | None = None) -
     return await services.bus.ask(GetSource(story_id=story_id, version=version, whole=True))
 
 
+async def kept(services: Services, story_id: str) -> Sources:
+    """What the next version of a story starts from."""
+    try:
+        parcel = await whole(services, story_id)
+    except Refusal:
+        return Sources()  # A story that has been deleted may yet be given a new version.
+    return Sources.from_bytes(await unpack(services.bus, parcel))
+
+
+async def kept_edits(services: Services, story_id: str) -> Parcel | None:
+    """Those that its next version takes over."""
+    try:
+        await recover_edits(story_id, services)
+        return await services.bus.ask(GetEdits(story_id=story_id))
+    except Refusal:
+        return None
+
+
 async def _until_current(attempt: Callable[[], Awaitable[StoryInfo]]) -> StoryInfo:
     for _ in range(_MOST_TRIES):
         try:

@@ -33,6 +33,7 @@ async def about(services: WithServices) -> About:
         version=version("fablewire"),
         model=services.settings.model_for("narrator"),
         needs_key=services.settings.api_key is not None,
+        watching=services.watched is not None,
         public_stories=tuple(
             PublicStory(id=s.id, title=s.title, languages=s.languages, titles=s.titles)
             for s in stories

@@ -20,7 +20,6 @@ from fablewire.shared.api.stories import (
 )
 from fablewire.shared.api.views import StoryList
 from fablewire.shared.bus.parcels import pack, unpack
-from fablewire.shared.errors import Refusal
 from fablewire.shared.messages.parcels import Parcel
 from fablewire.shared.messages.playing import (
     AddStory,
@@ -265,21 +264,13 @@ async def _admitted(
     story_id: str | None = None,
 ) -> AddStory:
     """It is checked with what it keeps of the last version. Memory joins the two under its lock."""
-    whole = sent.over(await _kept(services, story_id) if story_id else Sources())
+    whole = sent.over(await revising.kept(services, story_id) if story_id else Sources())
     if whole.story is None:
         raise no_story()
     source = await pack(services.bus, sent.to_bytes())
     checked = source if whole == sent else await pack(services.bus, whole.to_bytes())
     admitted = await services.bus.ask(CheckStory(source=checked), seconds=SLOW_SECONDS)
     return AddStory(once=once, title=admitted.title, source=source, options=options)
-
-
-async def _kept(services: Services, story_id: str) -> Sources:
-    try:
-        parcel = await revising.whole(services, story_id)
-    except Refusal:
-        return Sources()  # A story that has been deleted may yet be given a new version.
-    return Sources.from_bytes(await unpack(services.bus, parcel))
 
 
 async def _answer(

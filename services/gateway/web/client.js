@@ -79,10 +79,11 @@ export class Client {
 
   /**
    * What polish finds in a text or file, which is not stored: `{diagnostics, playbook,
-   * declarations, complete}`. It takes `upload`'s options for files, and those that accept.
+   * declarations, complete}`. It takes `upload`'s options for files and translations, and those
+   * that accept. With a `story`, it is checked as that one's next version.
    */
-  async check(story, { signal, name, files, read, ...query } = {}) {
-    const body = await storyForm(story, { name, files, read });
+  async check(story, { signal, name, files, read, translations, ...query } = {}) {
+    const body = await storyForm(story, { name, files, read, translations });
     return this.#wire.json("POST", "v1/drafts/check", { body, query, signal });
   }
 
@@ -92,6 +93,14 @@ export class Client {
    */
   assist(json, { signal } = {}) {
     return this.#wire.json("POST", "v1/drafts/assist", { json, signal });
+  }
+
+  /**
+   * The story that `fablewire up --watch` follows: `{path, tag, sources, trouble}`. Given the last
+   * tag as `after`, it waits a while for a save.
+   */
+  watched({ after, signal } = {}) {
+    return this.#wire.json("GET", "v1/watched", { query: { after }, signal });
   }
 
   /** The story, once it is no longer being polished. */
