@@ -133,3 +133,7 @@
     - Sit out the hearing
     - Make one more call
   ending: The Nineteenth House
+
+- name: Violence has an answer
+  play:
+    - {choose: raised_hand, reads: straightens your hat}

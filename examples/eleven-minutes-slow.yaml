@@ -257,6 +257,16 @@ schedule:
       A telegram from the Office catches up with you: PROVIDENT PRESSING. SIGN MARLWICH TOMORROW.
       PROCEED CREWE, PIGEONS.
 
+options:
+  - id: raised_hand
+    says: [attack, punch, strangle]
+    when_player: attacks anyone, or tries to hurt, tie up or kill them
+    again: true
+    summary: >-
+      You get as far as shifting your weight. But you have spent thirty years carrying something that
+      must not be jolted, and the arm will not do it. It goes up, considers, and straightens your hat.
+      Nobody says anything, which in this county is a way of having noticed.
+
 beats:
   - id: arrival
     at: station

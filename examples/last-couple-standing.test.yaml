@@ -191,3 +191,12 @@
     - Take the microphone, and throw the first five dollars
   ending: Silver Shower
   state: {minutes: 0, dollars: 3}
+
+- name: The night can be slept and spent away
+  play:
+    - Put your shoes on
+    - {choose: swung, state: {minutes: 145}}
+    - {free: {dollars: 0}, cannot: Take a good look at your money}
+    - {type: wait 2 hours, state: {minutes: 25}}
+    - {type: sleep, offers: [Continue]}
+    - {choose: Continue, reads: that was six o'clock}

@@ -18,10 +18,11 @@ opening: >-
   there looking at them when the lights went out.
 
 state:
-  minutes: {start: 150, max: 150, show: Minutes until six}
-  dollars: {start: 10, max: 30, show: Dollars}
+  minutes: {start: 150, max: 150, show: Minutes until six, free: down, unit: minutes}
+  dollars: {start: 10, max: 30, show: Dollars, free: down}
   throw: {min: 2, max: 12}
   found_box: false
+  asking: false
 
 characters:
   opal:
@@ -216,7 +217,7 @@ dilemmas:
 options:
   - id: out_of_time
     auto: true
-    if: minutes == 0 and not wait and not solved
+    if: minutes == 0 and asking and not wait and not solved
     text: I had plenty more to ask. But a car door slammed at the land end of the pier, and that was six o'clock.
     go: onward
   # Whoever has the clues can simply say what happened, at any time. The two options after it do the rest.
@@ -247,6 +248,15 @@ options:
       full. | The prize was all 1928, and so is every dollar that ever turned up in a shoe. Who's got a
       key, and knows who's going to drop?}” The house started to laugh, and then looked at Pruitt, and quit.
     go: onward
+  - id: swung
+    says: [attack, punch, strangle]
+    when_player: attacks anyone, or tries to hurt, tie up or kill them
+    again: true
+    do: minutes -= 5
+    summary: >-
+      I wound up to do it, and found out what eleven hundred hours takes out of an arm. I went down on
+      both knees for the second time that night, without anybody laying a finger on me, and it was five
+      minutes before I cared to get up. Nobody held it against me. They had all seen a dancer go squirrelly.
 
 beats:
   - id: blackout
@@ -271,6 +281,7 @@ beats:
 
   - id: night
     choice: Put your shoes on
+    do: asking = true
     at: floor
     with: [pruitt]
     summary: >-

@@ -183,3 +183,8 @@
     - Give it up, and raise the pole
     - Raise it
   ending: Nothing Found
+
+- name: Violence has an answer, and the choices stand
+  play:
+    - {type: punch Pim, reads: Form 30, can: You're late.}
+    - {choose: You're late., reads: I was late starting}

@@ -13,6 +13,16 @@ content:
 state:
   guesses: {max: 3, show: Guesses left}
 
+# Open at every one of the script's choices, which stand as they were once it has been told.
+options:
+  - id: force
+    says: [attack, punch, strangle]
+    when_player: attacks anyone, or tries to hurt, tie up or kill them
+    again: true
+    summary: >-
+      The use of force requires Form 30, in advance, and Form 30 has been packed. You stand for a moment
+      with your hand raised, and then, since it is up there, you salute. Nobody is any the worse.
+
 characters:
   orlo:
     name: Sergeant Orlo

@@ -12,7 +12,7 @@ UNNAMED: Final = "story"
 class RouteStep(Record):
     """One turn of a route to a dead end, as it is played in the author's words."""
 
-    kind: Literal["opening", "choice", "hidden", "enter", "set"]
+    kind: Literal["opening", "choice", "hidden", "enter", "set", "free"]
     id: str = ""
     """Of the choice, the option, the entry or the variable."""
     label: str = ""
@@ -21,6 +21,8 @@ class RouteStep(Record):
     """What the turn needs to be true of canon."""
     text: str = ""
     changed: dict[str, bool | int | str] = optional({})
+    moved: dict[str, bool | int | str] = optional({})
+    """What free play makes of its numbers. Whatever that brings due is part of the same step."""
 
     def __str__(self) -> str:
         rolled = [f"rolling {' and '.join(map(str, self.rolls))}"] if self.rolls else []

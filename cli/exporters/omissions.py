@@ -81,6 +81,8 @@ def _left_to_the_game(playbook: Playbook, language: str) -> Iterator[str]:
         yield f"Tests of canon: only {what} their answers ({_named(tests)})."
     if names := [name for name, each in playbook.state.items() if each.is_settable]:
         yield f"The game's variables: nothing in the export sets them ({_named(names)})."
+    if names := [name for name, each in playbook.state.items() if each.free]:
+        yield f"Free numbers: only the story's own statements move them ({_named(names)})."
     if entries := playbook.program.entries:
         yield f"Entries: {game} starts them ({_named(entries)})."
     if playbook.relies_on:

@@ -32,7 +32,7 @@ _CHECKS: Final = (
     *("offers", "can", "cannot"),
 )
 _MAY_BE_EMPTY: Final = ("offers", "tags", "commands")
-_MOVES: Final = ("choose", "type", "enter", "set", "effects", "language")
+_MOVES: Final = ("choose", "type", "enter", "set", "free", "effects", "language")
 _TEST: Final = ("name", "play", *_CHECKS, "seed", "rolls", "language")
 _STEP: Final = (*_MOVES, "rolls", *_CHECKS)
 _PROSE: Final = ("type", "reads", "never_reads", "says")
@@ -66,7 +66,7 @@ class Expectations:
 
 @dataclass(frozen=True)
 class CaseStep:
-    move: Literal["any", "choose", "type", "enter", "set", "effects", "language", "none"]
+    move: Literal["any", "choose", "type", "enter", "set", "free", "effects", "language", "none"]
     """`any` is a bare line: a label, an id or typed words, whichever it turns out to be."""
     words: str = ""
     values: dict[str, Value] = field(default_factory=dict)
@@ -133,6 +133,8 @@ class _Reader:
         self._readable = Directory("variable, option or path", [*self._state, *own])
         theirs = (name for name, each in playbook.state.items() if each.is_settable)
         self._settable = Directory("variable with a `set_by`", theirs)
+        free = (name for name, each in playbook.state.items() if each.free)
+        self._free = Directory("variable with a `free`", free)
         self._cards = Directory("card", playbook.cards)
         self._entries = Directory("entry", playbook.program.entries)
         cast = (each.id for each in playbook.world.every(Character))
@@ -176,7 +178,8 @@ class _Reader:
             message = f"{what} has both `{moves[0]}` and `{moves[1]}`."
             self._report.add(Code.AT_ODDS, node.line, message, "Make two steps of it.")
         elif moves and len(_items(fields.values[moves[0]])) != 1 and moves != ["effects"]:
-            fields.wrong(moves[0], "keys and values" if moves == ["set"] else "one line of text")
+            is_a_table = moves[0] in ("set", "free")
+            fields.wrong(moves[0], "keys and values" if is_a_table else "one line of text")
         elif not moves and "rolls" in fields.values:
             fields.wrong("rolls", "beside the `choose`, `type`, `enter` or `set` that rolls them")
         words = "".join((*self._texts(fields, "choose"), *self._texts(fields, "type")))
@@ -187,7 +190,7 @@ class _Reader:
         return CaseStep(
             moves[0] if moves else "none",
             self._short(words, what, node.line),
-            self._values(fields, "set", self._settable),
+            self._values(fields, "set", self._settable) | self._values(fields, "free", self._free),
             tuple(self._effects(fields)),
             self._rolls(fields),
             self._checks(fields),
@@ -256,7 +259,7 @@ class _Reader:
     def _values(self, fields: Fields, key: str, among: Directory) -> dict[str, Value]:
         values: dict[str, Value] = {}
         for typed, node in fields.table(key).items():
-            if name := fields.find(typed, among, "sets" if key == "set" else "checks", node.line):
+            if name := fields.find(typed, among, "checks" if key == "state" else "sets", node.line):
                 if (variable := self._state.get(name)) is None:
                     # A script's variable may hold anything, so it is compared as it is printed.
                     values[name] = ", ".join(_words(each) or "" for each in _items(node))

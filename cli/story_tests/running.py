@@ -1,7 +1,7 @@
 """Playing a test, and saying where it parts from the story."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Final
@@ -24,7 +24,7 @@ from fablewire.shared.errors import Refusal
 from fablewire.shared.plot.lines import GameCommand, Line
 from fablewire.shared.plot.playbook import Ending, Option, Playbook
 from fablewire.shared.plot.program import INK
-from fablewire.shared.plot.values.data import Datum, spell
+from fablewire.shared.plot.values.data import Datum, Value, spell
 
 _STRAIGHT: Final = str.maketrans("‘’“”–—", "''\"\"--")
 _LONGEST_QUOTE: Final = 300
@@ -96,6 +96,8 @@ async def _move(step: CaseStep, play: CaseGame) -> None:
     words = step.words
     if step.move == "set":
         await play.act(SetValues(values=step.values))
+    elif step.move == "free":
+        await _move_freely(step.values, play)
     elif step.move == "enter":
         await play.act(Enter(entry=words))
     elif step.move == "effects":
@@ -112,6 +114,15 @@ async def _move(step: CaseStep, play: CaseGame) -> None:
         raise Impossible(_not_on_offer(words, play))
     else:
         await _type(words, play)
+
+
+async def _move_freely(values: Mapping[str, Value], play: CaseGame) -> None:
+    state, now = play.game.playbook.state, play.game.position.values
+    for name, value in values.items():
+        if state[name].moved_freely(int(now[name]), int(value) - int(now[name])) != value:
+            fault = f"free play cannot take {name} from {now[name]} to {value}."
+            raise Impossible(f"{fault} It says `free: {state[name].free}`.")
+    await play.move_freely(values)
 
 
 async def _type(words: str, play: CaseGame) -> None:

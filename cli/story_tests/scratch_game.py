@@ -4,7 +4,7 @@ So a test meets all that a player would: the narrator's commands, the schedule, 
 the extractor reads out of the prose. Each turn has settled before the next begins.
 """
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -27,7 +27,7 @@ from fablewire.narrator.reply.take import take_of
 from fablewire.polish.proving.parts import Part, parts_told
 from fablewire.shared.api.context import Recollection
 from fablewire.shared.api.requests import PlayerAction, WorldEdit
-from fablewire.shared.api.turns import Action, Offer, Turn
+from fablewire.shared.api.turns import Action, Offer, Take, Turn
 from fablewire.shared.messages.extraction import ApplyFacts, SceneToRead
 from fablewire.shared.messages.narration import CommitTurn
 from fablewire.shared.messages.playing import ChangeLanguage, EditWorld, Once, OpenTurn
@@ -35,6 +35,7 @@ from fablewire.shared.model import Bill
 from fablewire.shared.plot.game import Game
 from fablewire.shared.plot.playbook import Option, Playbook
 from fablewire.shared.plot.program import INK
+from fablewire.shared.plot.values.data import Value
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.world.effects import Effect
@@ -125,6 +126,21 @@ class CaseGame:
             return stored.id
 
         await self.play_out(open_turn)
+
+    async def move_freely(self, values: Mapping[str, Value]) -> None:
+        """As when a model has told of an action that leaves free numbers at these values."""
+
+        def commit(work: UnitOfWork) -> str:
+            playthrough, head = work.playthrough(self._id), work.stored(self.turn.id)
+            at = head.standing.position
+            standing = head.standing.but(position=at.but(values=at.values | dict(values)))
+            action = Action(kind="text")
+            stored = lifecycle.draft(work, playthrough, head, action, head.playbook_id, standing)
+            lifecycle.begin(work, playthrough, stored)
+            lifecycle.commit(work, playthrough, stored, Take(needs_reading=False))
+            return stored.id
+
+        await self.play_out(commit)
 
     async def edit(self, effects: Sequence[Effect]) -> None:
         edit = WorldEdit(effects=tuple(map(dict, effects)))

@@ -92,7 +92,12 @@ async def _follow(route: Iterable[RouteStep], play: CaseGame, steps: list[CaseSt
                 await take_and_note(CaseStep("effects", effects=effects))
             if turn.id != read_on and any(offer.id == read_on for offer in play.offers):
                 await take_and_note(CaseStep("choose", _name(read_on, play)))
-            await take_and_note(_step(turn, play), turn.rolls)
+            if turn.kind != "free":
+                await take_and_note(_step(turn, play), turn.rolls)
+                continue
+            await take_and_note(CaseStep("free", values=turn.moved))
+            if any(offer.id == read_on for offer in play.offers):
+                await take_and_note(CaseStep("choose", _name(read_on, play)), turn.rolls)
 
 
 def _used(rolls: tuple[int, ...], before: Game, play: CaseGame) -> Rolls:

@@ -54,6 +54,7 @@ class _Draft:
     chunks: list[DialogueChunk] = field(default_factory=list)
     marks: list[MarkedPhrase] = field(default_factory=list)
     placed: list[Placement] = field(default_factory=list)
+    moved: dict[str, int] = field(default_factory=dict)
 
     def add(self, text: str) -> None:
         chunk = DialogueChunk(text=text)
@@ -159,6 +160,7 @@ class Teller:
             quoted=tuple(cue.text for cues in parts for cue in cues if cue.text),
             placed=tuple(draft.placed),
             undone=context.action.rest if context.action.choice_id or context.action.means else (),
+            moved=draft.moved,
         )
 
     async def _judge_the_rest(self) -> None:
@@ -239,6 +241,7 @@ class Teller:
         whole = without_echoes(whole, prompt.directions)
         draft.chunks += whole
         draft.marks += reader.marks
+        draft.moved |= reader.moved
         return text_of(whole), reader.as_written(whole)
 
 

@@ -84,11 +84,6 @@ class Code(Enum):
     NOT_A_SUM = "FW116", "warning", "To count, declare a variable under `state` and use `do`."
     IDLE_REQUIRES = "FW117", "warning", "Give the path a rival, or set a variable and test that."
     NEVER_HELD = "FW118", "warning", "Give it to the player in an earlier beat, or with `carries`."
-    LOOSE_PROP = (
-        "FW119",
-        "warning",
-        "Give it `essential: true`, or `fixed: true` if it never moves.",
-    )
     NEVER_SHOWN = "FW120", "warning", "Put it in a beat's `with` or `at`, or `reveal` it."
     COSTLY_TEMPLATE = "FW121", "warning", "Make it do less, or remove it."
     LONG_PHRASE = "FW122", "warning", "Put a comma or a new line between the entries."

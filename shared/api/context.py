@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from fablewire.shared.api.turns import Action, DialogueChunk, Finding, Offer, SentPrompt, Shown
 from fablewire.shared.api.usage import Account
+from fablewire.shared.plot.expressions import Freedom
 from fablewire.shared.plot.playbook import Beat, Ending, Injection, Lead, Manner, Passage
 from fablewire.shared.schema import Record, optional
 from fablewire.shared.world.changes import Change
@@ -65,8 +66,15 @@ class Plot(Record):
     choices: tuple[Offer, ...] = ()
     """On offer once this turn is told."""
     ending: Ending | None = None
-    must_survive: tuple[str, ...] = ()
+    protected: tuple[str, ...] = ()
+    """Whom the plot needs alive, and what it needs of the things at hand."""
+    staying: tuple[str, ...] = optional(())
+    """Those of them who cannot leave the scene."""
+    overruled: dict[str, str] = optional({})
+    """By name, the state in which free play left someone whom this turn has take part."""
     shown: tuple[Shown, ...] = ()
+    free: dict[str, Freedom] = optional({})
+    """By label, which way the telling may move each number that it may."""
     texts: tuple[str, ...] = optional(())
     """What text variables hold that may be a player's own words, and may stand in the readings."""
     triggers: tuple[Trigger, ...] = ()

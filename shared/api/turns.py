@@ -112,6 +112,10 @@ class Action(Record):
             nearest=self.nearest and rename(self.nearest),
         )
 
+    @property
+    def is_free_play(self) -> bool:
+        return self.kind in ("text", "click") and self.choice_id is None
+
 
 class DialogueChunk(Record):
     """A run of prose by one speaker. Joined with nothing between, the chunks are the text."""
@@ -250,6 +254,8 @@ class Take(NarratorOutput):
     placed: tuple[Placement, ...] = optional(())
     spans: tuple[LineSpan, ...] = optional(())
     """The lines of prose that the author gave in play, where its chunks do not say all."""
+    moved: dict[str, int] = optional({})
+    """What the action adds to numbers that are `free`, by name or by label."""
     injections_told: tuple[str, ...] = ()
     prompts: tuple[SentPrompt, ...] = ()
 

@@ -2,8 +2,6 @@
 
 from typing import ClassVar, Self
 
-from pydantic import Field
-
 from fablewire.shared.api.context import Recollection
 from fablewire.shared.api.turns import Action, DialogueChunk, Drop, Finding
 from fablewire.shared.api.usage import Account
@@ -27,8 +25,8 @@ class SceneToRead(Record):
     committed: tuple[Change, ...] = ()
     """What the turn itself has changed. Prose that tells of these is no news, and no conflict."""
     witnesses: tuple[str, ...] = ()
-    needed: dict[str, str] = Field(default_factory=dict)
-    """The entities that the plot still needs, each with a beat that needs it."""
+    counted: tuple[str, ...] = ()
+    """The labels of the story's shown numbers, of which canon keeps no pile."""
     manner: Manner = Manner()
     account: Account = Account()
     may_spend: bool = True

@@ -37,7 +37,7 @@ class Brief(Record):
     wanted: Wanted
     context: TurnContext
     quiet_seconds: int | None = None
-    """An action that takes this long brings an injection due, which the context lacks."""
+    """An action that takes this long brings an injection due, or moves a number."""
 
     def serves(self, wanted: Wanted, elapsed_seconds: int) -> bool:
         is_quiet = self.quiet_seconds is None or elapsed_seconds < self.quiet_seconds

@@ -53,7 +53,12 @@ PRODUCTS: Final = ("*", "/", "%")
 LONGEST_TEXT: Final = 200
 """That a variable holds, in code points."""
 
+LARGEST: Final = 999_999_999
+"""A number of the story's, either way."""
+
 Setter = Literal["story", "game", "server"]
+Freedom = Literal["down", "up", "both"]
+Unit = Literal["minutes", "hours", "days"]
 
 
 class Variable(Record):
@@ -70,6 +75,10 @@ class Variable(Record):
     """Who may set it besides the story: any client of the game's, or only one with the API key."""
     names: dict[str, str] = optional({})
     """In a translation, what each word of `of` is shown as."""
+    free: Freedom | None = optional(None)
+    """Which way free play may move it, if it is a number."""
+    unit: Unit | None = optional(None)
+    """It counts time, so free play moves it by what actions take, and by nothing else."""
 
     @property
     def is_number(self) -> bool:
@@ -79,6 +88,16 @@ class Variable(Record):
     def is_settable(self) -> bool:
         """From outside the story, between turns."""
         return self.set_by != "story"
+
+    @property
+    def floor(self) -> int:
+        """How low free play may take it. A script's number that has no `min` stops at nothing."""
+        return 0 if self.min == -LARGEST else self.min
+
+    def moved_freely(self, value: int, by: int) -> int:
+        least = min(value, self.floor) if self.free in ("down", "both") else value
+        most = self.max if self.free in ("up", "both") else value
+        return max(least, min(most, value + by))
 
     @property
     def holds(self) -> str:

@@ -78,7 +78,22 @@ class Game:
 
     @cached_property
     def _outlook(self) -> Outlook:
-        return self.turn().look()
+        """Offers that stand as they were made are withdrawn while free play has made them false,
+        unless no choice would be left. The proof holds whichever of them a player takes."""
+        outlook = self.turn().look()
+        if not (self.position.offers and self.playbook.lapsing):
+            return outlook
+        left = [offer for offer in outlook.offers if not self._has_lapsed(offer)]
+        return outlook if all(offer.hidden for offer in left) else outlook._replace(offers=left)
+
+    def _has_lapsed(self, offer: Offered) -> bool:
+        if not (tests := self.playbook.lapsing.get(offer.offer or offer.id)):
+            return False
+        at = self.position.but(locals=offer.locals, stack=offer.stack)
+        try:
+            return not all(map(Outcome(self.playbook, at, self.world).holds, tests))
+        except (ArithmeticError, TypeError):
+            return True
 
 
 class PlayedTurn(Outcome):

@@ -14,6 +14,7 @@ from fablewire.shared.errors import Refusal
 from fablewire.shared.plot.decks.dealing import dealt
 from fablewire.shared.plot.expressions import Words
 from fablewire.shared.plot.lines import OPENING, GameCommand, Said, line_id
+from fablewire.shared.plot.lowering import SCRIPT_GOES_ON, STOP
 from fablewire.shared.plot.playbook import Beat, Ending, Playbook
 from fablewire.shared.plot.position import Frame, Offered, Position
 from fablewire.shared.plot.program import (
@@ -149,7 +150,10 @@ class Outcome(Machine):
 
     def take(self, key: str) -> Self:
         """Whether it is on offer is for the caller to check."""
-        if self._choose(key, self._offers.find(key)):
+        if aside := self._asides().get(key):
+            self._gatherers.append((self._frame(self._step), self._stack))
+            self._routine, self._step, self._locals = aside.to, 0, {STOP: SCRIPT_GOES_ON}
+        elif self._choose(key, self._offers.find(key)):
             self._turns += self.playbook.program.counts_turns
         return self._run()
 
@@ -177,6 +181,12 @@ class Outcome(Machine):
 
     def look(self) -> Outlook:
         """Runs for as long as nothing happens."""
+        if asides := self._asides():
+            with self._faults():
+                keys = [key for key, step in asides.items() if self.holds(step.if_)]
+            return Outlook(
+                [*self._offers.made, *(Offered(id=k, label="", hidden=True) for k in keys)]
+            )
         stop = None if self._offers.made else self._run_until(_is_quiet)
         if stop is None or isinstance(stop, Stop | End):
             return Outlook(self._offers.made, self._ending)
@@ -304,6 +314,11 @@ class Outcome(Machine):
             self._staging.overlay(tuple(self._flags), granted)
         self._routine, self._step, self._offers = offer.to, 0, Offers()
         return True
+
+    def _asides(self) -> Mapping[str, OfferChoice]:
+        """The story's own hidden options, if a script's choices stand here."""
+        asides = self.playbook.program.asides
+        return asides if asides and self._offers.made and not self._hand_of() else {}
 
     def _stop(self, step: Stop) -> bool:
         """Whether the turn goes on, by a fallback or from beneath an entry."""

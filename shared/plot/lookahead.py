@@ -1,26 +1,50 @@
 """What a program may yet do, worked out without playing it."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 
-from fablewire.shared.plot.expressions import Expression, conjuncts
+from fablewire.shared.plot.expressions import CANON_TESTS, Expression, conjuncts
 from fablewire.shared.plot.playbook import Beat, Playbook
-from fablewire.shared.plot.position import Frame, Position
-from fablewire.shared.plot.program import Branch, Draw, Instruction, OfferChoice, Tell, leads_to
+from fablewire.shared.plot.position import Frame, Position, Waiting
+from fablewire.shared.plot.program import (
+    ASIDES,
+    Branch,
+    Draw,
+    Instruction,
+    OfferChoice,
+    Program,
+    Tell,
+    leads_to,
+)
 from fablewire.shared.plot.staging import as_beat
+
+Answers = frozenset[tuple[str, str, bool]]
+"""Tests of canon, each with what it must have said: ("alive", "bram", True)."""
+
+_Place = tuple[str, int]
+_NOTHING = Answers()
 
 
 def yet_to_tell(playbook: Playbook, position: Position) -> Iterator[Beat]:
     """The beats, options, hubs and tags that no decision has ruled out, nearest first."""
-    if not (playbook.beats or playbook.options or playbook.hubs or playbook.program.has_tags):
-        return
-    for step in steps_ahead(playbook, position):
-        if isinstance(step, Tell) and step.part in ("beat", "option", "hub"):
-            yield playbook.part(step.part, step.id)
-        elif tag := as_beat(step):
-            yield tag
+    if playbook.beats or playbook.options or playbook.hubs or playbook.program.has_tags:
+        steps = steps_ahead(playbook, position)
+        yield from filter(None, (told_by(playbook, step) for step in steps))
+
+
+def told_by(playbook: Playbook, step: Instruction) -> Beat | None:
+    if isinstance(step, Tell) and step.part in ("beat", "option", "hub"):
+        return playbook.part(step.part, step.id)
+    return as_beat(step)
 
 
 def steps_ahead(playbook: Playbook, position: Position) -> Iterator[Instruction]:
+    return (step for step, _ in guarded_steps(playbook, position))
+
+
+def guarded_steps(playbook: Playbook, position: Position) -> Iterator[tuple[Instruction, Answers]]:
+    """Each with what canon must say on the way to it. A step comes again if another way is found
+    that asks less."""
     if position.routine is None:
         return
     program, held = playbook.program, set(position.flags)
@@ -31,6 +55,8 @@ def steps_ahead(playbook: Playbook, position: Position) -> Iterator[Instruction]
         for path in dilemma.paths
         for flag in (path.id, *path.flags)
     } - held
+    asked: dict[_Place, Answers] = {}
+    due = deque[_Place]()
 
     def may_hold(test: Expression | None) -> bool:
         return not any(
@@ -42,31 +68,92 @@ def steps_ahead(playbook: Playbook, position: Position) -> Iterator[Instruction]
     def took(leaf: Expression) -> bool:
         return position.took(str(leaf.value))
 
-    def open_steps(steps: Iterable[Instruction]) -> Iterator[Instruction]:
-        for step in steps:
-            if isinstance(step, Branch):
-                yield from open_steps((*(step.then if may_hold(step.if_) else ()), *step.otherwise))
-            elif isinstance(step, Draw):
-                yield step.but(cards=tuple(card for card in step.cards if may_hold(card.if_)))
-            elif not isinstance(step, OfferChoice) or may_hold(step.if_):
-                yield step
+    def reach(place: _Place, answers: Answers) -> None:
+        known = asked.get(place)
+        if place[0] in program.routines and (known is None or not known <= answers):
+            asked[place] = answers if known is None else known & answers
+            due.append(place)
 
-    first: list[str | None] = []
+    for place, answers in _starts(playbook, position):
+        reach(place, answers)
+    while due:
+        routine, first = place = due.popleft()
+        code, ways = program.code(routine), {first: asked[place]}
+        for number in range(first, len(code)):
+            if number not in ways:
+                continue
+            (step, following, otherwise), answers = code[number], ways[number]
+            onward = [] if step.step in ("jump", "return", "stop", "end", "fail") else [following]
+            after = [(each, answers) for each in onward]
+            if isinstance(step, Branch):
+                after = [(following, answers | implied(playbook, step.if_))] * may_hold(step.if_)
+                after.append((otherwise, answers | implied(playbook, step.if_, False)))
+            elif isinstance(step, Draw):
+                step = step.but(cards=tuple(card for card in step.cards if may_hold(card.if_)))
+            for later, own in after:
+                ways[later] = ways.get(later, own) & own
+            if isinstance(step, OfferChoice) and not may_hold(step.if_):
+                continue
+            yield step, answers
+            gates = [step] if isinstance(step, OfferChoice) else getattr(step, "cards", ())
+            tests = {each.to: each.if_ for each in gates}
+            for name in leads_to(step):
+                reach((name, 0), answers | implied(playbook, tests.get(name)))
+
+
+def implied(playbook: Playbook, test: Expression | None, truth: bool = True) -> Answers:
+    """What canon must have said, for a condition to come out so."""
+    if test is None or not playbook.reads_canon:
+        return _NOTHING
+    if test.op in CANON_TESTS:
+        return frozenset([(test.op, str(test.value), truth)])
+    if test.op == "not":
+        return implied(playbook, test.args[0], not truth)
+    if test.op not in ("and", "or"):
+        return _NOTHING
+    args = (x for x in test.args if test.op == "or" or not _goes_without_saying(playbook, x))
+    parts = [implied(playbook, each, truth) for each in args]
+    is_of_all = (test.op == "and") == truth
+    return (Answers.union if is_of_all else Answers.intersection)(*parts or [_NOTHING])
+
+
+def _goes_without_saying(playbook: Playbook, test: Expression) -> bool:
+    """Nobody who is still playing has taken an option that ends the story."""
+    taken = test.args[0] if test.op == "not" else test
+    option = playbook.option(str(taken.value)) if taken.op == "took" else None
+    return bool(option and option.ending and taken is not test)
+
+
+def _starts(playbook: Playbook, position: Position) -> Iterator[tuple[_Place, Answers]]:
+    program = playbook.program
     for waiting in filter(None, (position, position.beneath)):
-        offered = (program.offers.get(each.offer or each.id) for each in waiting.offers)
-        callers = (*waiting.stack, *(frame for each in waiting.offers for frame in each.stack))
-        first += (waiting.routine, *(each.to for each in offered if each))
-        first += (frame.routine for frame in callers)
-        frames = (Frame(routine=waiting.routine or "", step=0, locals=waiting.locals), *callers)
-        live = program.live_locals
-        first += (str(x.locals.get(name)) for x in frames for name in live.get(x.routine, ()))
-    first += program.entries.values()
+        yield from _from_its_offers(playbook, waiting)
+        here = Frame(routine=waiting.routine or "", step=waiting.step, locals=waiting.locals)
+        callers = [*waiting.stack, *(frame for each in waiting.offers for frame in each.stack)]
+        yield (here.routine, here.step), _NOTHING
+        yield from ((place, _NOTHING) for place in _after(program, callers))
+        for frame in (here, *callers):
+            live = frame.locals if frame.step else program.live_locals.get(frame.routine, ())
+            yield from (((str(frame.locals.get(name)), 0), _NOTHING) for name in sorted(live))
     # A script's variables may hold diverts.
-    first += (x for x in (program.variables | position.variables).values() if isinstance(x, str))
-    reached = [each for each in dict.fromkeys(first) if each and each in program.routines]
-    seen = set(reached)
-    for routine in reached:
-        for step in open_steps(program.routines[routine]):
-            yield step
-            reached += (each for each in leads_to(step) if each not in seen)
-            seen.update(leads_to(step))
+    held = (program.variables | position.variables).values()
+    names = [*program.entries.values(), *(each for each in held if isinstance(each, str)), ASIDES]
+    yield from (((name, 0), _NOTHING) for name in names)
+
+
+def _from_its_offers(playbook: Playbook, waiting: Waiting) -> Iterator[tuple[_Place, Answers]]:
+    """Their conditions guard them only if another choice would be left when they lapse."""
+    offers = playbook.program.offers
+    made = [
+        (each, offers[key]) for each in waiting.offers if (key := each.offer or each.id) in offers
+    ]
+    may_lapse = any(not (step.hidden or step.id in playbook.lapsing) for _, step in made)
+    for offer, step in made:
+        answers = implied(playbook, step.if_) if may_lapse else _NOTHING
+        yield from (((str(name), 0), answers) for name in (step.to, *offer.locals.values()))
+
+
+def _after(program: Program, callers: Iterable[Frame]) -> Iterator[_Place]:
+    for frame in (each for each in callers if each.routine in program.routines):
+        for call in program.code(frame.routine)[frame.step : frame.step + 1]:
+            yield frame.routine, call.next

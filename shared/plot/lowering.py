@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Final, Literal
 from fablewire.shared.plot.decks.steps import AFTER, DECK, draw_of, is_in_deck, noting, recent
 from fablewire.shared.plot.expressions import Expression, constant, denied, every, says_something
 from fablewire.shared.plot.program import (
+    ASIDES,
     INK,
     START,
     Assign,
@@ -67,6 +68,8 @@ AFTER_THE_OPENING: Final = {"routine": START, "step": 1}
 
 HUB_STOP: Final = "hub-stop:"
 ENTRY_OVER: Final = "entry-over"
+SCRIPT_GOES_ON: Final = "script-goes-on"
+"""The `stop` of an option that is taken at a script's choices, which then stand as they were."""
 _ANYWHERE: Final = "anywhere"
 _ANYWHERE_AUTO: Final = "anywhere-auto"
 _AT_A_CARD: Final = "-at-a-card"
@@ -300,6 +303,10 @@ class _Lowering:
                 self._add(_ANYWHERE_AUTO + suffix, [*autos, onward])
             if offers := self._offers(options, None):
                 self._add(_ANYWHERE + suffix, offers)
+        asides = [option for option in self._anywhere if option.is_aside]
+        if self._playbook.script and (offers := self._offers(asides, None)):
+            self._add(ASIDES, [_set(STOP, _routine(SCRIPT_GOES_ON), None), *offers, Stop()])
+            self._add(SCRIPT_GOES_ON, [Stop()])
         for option in self._anywhere:
             self._add_option(option, {})
 

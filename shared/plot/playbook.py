@@ -21,6 +21,7 @@ from fablewire.shared.plot.expressions import (
     Statement,
     Variable,
     Words,
+    conjuncts,
     slots,
 )
 from fablewire.shared.plot.lines import labels
@@ -87,6 +88,11 @@ class Option(Beat):
     """A hub, `back` or `onward`."""
     says: tuple[str, ...] = optional(())
     when_player: str = optional("")
+
+    @property
+    def is_aside(self) -> bool:
+        """It is hidden and leads nowhere, so it can be taken while a script's choices stand."""
+        return not (self.label or self.auto or self.go or self.draw or self.run)
 
 
 class Card(Record):
@@ -448,13 +454,42 @@ class Playbook(Record):
         return bool(self.script or self.state or self.options or is_driven or any(tests))
 
     @cached_property
+    def canon_tests(self) -> frozenset[tuple[str, str]]:
+        """Such as ("carrying", "key")."""
+        return frozenset((x.op, str(x.value)) for x in self.expressions if x.op in CANON_TESTS)
+
+    @property
     def reads_canon(self) -> bool:
-        return any(expression.op in CANON_TESTS for expression in self.expressions)
+        return bool(self.canon_tests)
+
+    @cached_property
+    def has_free_numbers(self) -> bool:
+        return any(variable.free for variable in self.state.values())
+
+    @cached_property
+    def lapsing(self) -> dict[str, list[Expression]]:
+        """By offer, those of its conditions that free play can make false."""
+
+        def may_lapse(test: Expression) -> bool:
+            parts = list(test.parts())
+            read = (self.state.get(str(each.value)) for each in parts if each.op == "var")
+            ops = {each.op for each in parts}
+            is_open = any(each and each.free for each in read) or not ops.isdisjoint(CANON_TESTS)
+            return is_open and ops.isdisjoint(("roll", "offered"))
+
+        offers = self.program.offers if self.reads_canon or self.has_free_numbers else {}
+        found = {key: list(filter(may_lapse, conjuncts(x.if_))) for key, x in offers.items()}
+        return {key: tests for key, tests in found.items() if tests}
 
     @cached_property
     def speakers(self) -> dict[str, str]:
         """The character whom each label names."""
         return labels(self.world, self.original_names)
+
+    @cached_property
+    def named_in(self) -> dict[str, frozenset[str]]:
+        """The entities that each of its texts names, as `needs.py` comes to find them."""
+        return {}
 
     @cached_property
     def _hubs(self) -> dict[str, Beat]:

@@ -23,6 +23,9 @@ START: Final = "start"
 INK: Final = "ink:"
 """What every name in a script's part of the program starts with."""
 
+ASIDES: Final = "anywhere-in-a-script"
+"""The routine that lists the story's own hidden options which are open at a script's choices."""
+
 Source = tuple[str, int, int]
 """A file, a line and a column. The story's main file has no name."""
 
@@ -364,6 +367,10 @@ class Program(Record):
     def offers(self) -> dict[str, OfferChoice]:
         dealt = (offer for step in self.steps if type(step) is Draw for offer in step.offers)
         return {step.id: step for step in (*self.steps, *dealt) if type(step) is OfferChoice}
+
+    @cached_property
+    def asides(self) -> dict[str, OfferChoice]:
+        return {s.id: s for s in self.routines.get(ASIDES, ()) if type(s) is OfferChoice}
 
     @cached_property
     def knot_of_line(self) -> dict[str, str]:

@@ -205,7 +205,8 @@ class Staging:
         place = beat.location or was.place or self.world.player.location_id
         hub, scene = beat.id if beat.role == "hub" else self._at.hub, self._at.scene
         if scene is None or (scene.place, scene.cast, self._at.hub) != (place, cast, hub):
-            scene = Scene(place=place, cast=cast)
+            stays = was.stay and beat.role == "option" and not leaves
+            scene = Scene(place=place, cast=cast, stay=stays)
             self._at = self._at.but(scene=scene, hub=hub)
         self._show((beat.location, *beat.entities))
         self._gather(scene, beat.id)

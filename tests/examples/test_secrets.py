@@ -211,16 +211,16 @@ async def test_every_combination_of_paths_keeps_what_is_hidden(pry):
             else:
                 await explore(after)
 
-    await explore(kept)
-    assert len(endings) == 10 and taken == options
-    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 7
+    await explore(await prier.follow(kept, ">punch him"))
+    assert len(endings) == 10 and options - taken == {"raised_hand"}
+    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 8
 
 
 async def test_a_route_to_each_ending_of_the_mystery_keeps_what_is_hidden(pry):
     prier, kept = await pry(MYSTERY)
     kept = await prier.follow(kept, "shoes on")
     night, endings = prier.play.turn, set()
-    for route in (*ROUTES.values(), BY_TRYING, f"{WEIGHT}, {BOX}, >It was Pruitt"):
+    for route in (*ROUTES.values(), BY_TRYING, f"{WEIGHT}, {BOX}, >punch him, >It was Pruitt"):
         await prier.play.rewind(night)
         await prier.follow(kept, route)
         endings.add((prier.play.turn["ending"] or {}).get("title"))
@@ -233,4 +233,4 @@ async def test_a_route_to_each_ending_of_the_mystery_keeps_what_is_hidden(pry):
     endings.add(prier.play.turn["ending"]["title"])
     told = (*prier.playbook.beats, *prier.playbook.options)
     assert endings - {None} == {each.ending.title for each in told if each.ending}
-    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 10
+    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 11

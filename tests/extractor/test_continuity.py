@@ -83,16 +83,6 @@ async def test_a_walk_with_no_route_happens_with_a_finding():
 
 
 @pytest.mark.parametrize(
-    ("prose", "fact"),
-    [("Ilse dies.", "ilse.alive=False"), ("Wren drinks the tonic.", "tonic gone")],
-)
-async def test_a_loss_that_the_plot_cannot_afford_happens_with_a_finding(prose, fact):
-    ledger = await read(prose, needed={"ilse": "landing", "tonic": "landing"})
-    assert (told(ledger), codes(ledger)) == ([fact], ["plot_conflict"])
-    assert "landing" in ledger.findings[0].fact
-
-
-@pytest.mark.parametrize(
     ("change", "prose"),
     [
         (Move(entity_id="letter", value="ilse"), "You hold the letter. You give Ilse the letter."),

@@ -341,3 +341,34 @@ async def test_the_tags_work_in_a_real_game(launch, scripted_model, has_model):
         assert (await play.entity("wren"))["location_id"] == "street"
     assert prose(await play.choose("Take the key")).endswith("In. Brann is here.")
     assert (await play.choose("Unlock"))["ending"]["title"] == "Free at Last"
+
+
+TOLL = """
+title: Toll
+script: main.ink
+state: {gold: {%s}}
+options: [{id: alms, says: give alms, if: gold > %d, again: true, do: gold -= 1, text: You give.}]
+"""
+TOLL_INK = "VAR gold = 3\n+ [Walk]\n- A gate.\n+ {gold >= 2} [Pay]\n- Through.\n-> END"
+
+
+@pytest.mark.parametrize(
+    ("gold", "floor", "route"),
+    [
+        ("free: up", 2, None),
+        ("free: down", 2, "free play makes gold"),
+        ("max: 3", 1, "give alms"),
+    ],
+)
+def test_the_proof_follows_free_numbers_and_hidden_options_among_a_scripts_choices(
+    gold, floor, route
+):
+    playbook = compile_story(source(TOLL % (gold, floor), TOLL_INK), accept_dead_ends=True)
+    assert [each.code for each in playbook.warnings] == ["FW501"] * bool(route)
+    for dead_end in playbook.warnings:
+        assert any(step.label.startswith(route) for step in dead_end.steps)
+        assert dead_end.state["gold"] in (0, 1)
+
+
+def test_javascript_takes_a_hidden_option_among_a_scripts_choices(node):
+    assert_agrees(node, [compile_story(source(TOLL % ("max: 3", 2), TOLL_INK))], 8)

@@ -108,15 +108,15 @@ async def test_fixed_facts_and_essential_objects_hold(hand):
 
 async def test_the_narrator_is_told_who_must_survive_but_not_why(hand):
     context = await context_of(hand)
-    assert {"ilse", "odo", "bram"} <= set(context.plot.must_survive)
+    assert {"ilse", "odo", "bram"} <= set(context.plot.protected)
     assert "You land" not in context.model_dump_json()
     await choose(hand)
-    assert set((await context_of(hand)).plot.must_survive) - {"wren"} == {"bram"}
+    assert set((await context_of(hand)).plot.protected) == {"wren", "bram", "letter"}
 
 
 async def test_the_plot_ahead_is_searched_once_for_each_place_in_it(hand, monkeypatch):
-    search = Mock(wraps=ahead.yet_to_tell)
-    monkeypatch.setattr(ahead, "yet_to_tell", search)
+    search = Mock(wraps=ahead.Needs)
+    monkeypatch.setattr(ahead, "Needs", search)
     for _ in range(3):
         await context_of(hand)
     assert search.call_count == 1

@@ -375,14 +375,11 @@ async def test_an_upgrade_hides_only_what_has_not_been_seen(game):
     assert [(await play.entity(key)).get("hidden") for key in ("locket", "clock")] == [True, None]
 
 
-def test_check_warns_of_what_free_play_can_take_and_of_what_is_never_shown():
+def test_check_warns_of_what_is_never_shown():
     story = manor()
     assert not compiled(story).warnings
-    story["objects"]["note"]["essential"] = False
-    story["beats"][2]["effects"] = {"give": "note", "to": "edmund"}
     story["objects"]["bell"]["hidden"] = True
-    loose, unseen = sorted(compiled(story).warnings, key=lambda each: each.code)
-    assert (loose.code, unseen.code) == ("FW119", "FW120") and "`essential" in loose.fix
+    assert [each.code for each in compiled(story).warnings] == ["FW120"]
     story["characters"]["wren"]["hidden"] = True
     assert [fault.code for fault in faults(story)] == ["FW115"]
 

@@ -48,7 +48,7 @@ def test_a_passage_is_briefed_with_all_that_polish_gave_it():
             ),
         ),
         choices=OFFERS,
-        must_survive=("bram",),
+        protected=("bram",),
     )
     text = prompt(context(CHOICE, plot=plot, world=world(ilse={"details": {"manner": "warm"}})))
     told = [text.index(cue) for cue in ("Mud dries on you.", "Ilse owes you.", "You land.")]
@@ -67,13 +67,11 @@ def test_only_an_ending_is_told_to_close_the_story():
 
 
 def test_free_play_is_told_what_it_must_leave_standing():
-    plot = Plot(
-        readings=(reading("Ilse names her price."),), choices=OFFERS, must_survive=("ilse",)
-    )
+    plot = Plot(readings=(reading("Ilse names her price."),), choices=OFFERS, protected=("ilse",))
     text = prompt(context("I stab Ilse and burn the letter", plot=plot))
     assert "Leave this choice open, whatever the action says: Pay her / Wade" in text
     assert "Must stay alive: Ilse Varn." in text
-    assert "cannot lose the sealed letter" in text
+    assert "lost or destroyed: the sealed letter" in text
 
 
 @pytest.mark.parametrize("action", [CHOICE, typed("wait")])

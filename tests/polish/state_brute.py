@@ -1,5 +1,7 @@
 """The proof's question, answered by playing every state with the play rule."""
 
+from itertools import product
+
 from fablewire.shared.plot.game import Game
 from fablewire.shared.plot.position import Position
 from fablewire.shared.world.canon import fold
@@ -38,6 +40,21 @@ def every_fall(game, move, rolled=()):
         return [each for face in faces for each in every_fall(game, move, (*rolled, face))]
 
 
+def after_free_play(game):
+    """Every way that it can leave the numbers, some of which may bring an option due."""
+    free = {name: each for name, each in game.playbook.state.items() if each.free}
+    at = game.position
+
+    def reach(name):
+        now, variable = at.values[name], free[name]
+        least = now if variable.free == "up" else variable.min
+        return range(least, (now if variable.free == "down" else variable.max) + 1)
+
+    for values in product(*map(reach, free)) if free else ():
+        moved = at.but(values=at.values | dict(zip(free, values, strict=True)))
+        yield Game(game.playbook, moved, game.world)
+
+
 def explore(playbook, most=4000):
     """The positions from which no ending is sure, and the options taken. None if too large."""
     taken, sure = set(), {}
@@ -65,6 +82,8 @@ def explore(playbook, most=4000):
             pending += sure[at][-1]
             for hidden in (each for each in game.open_options() if not each.label):
                 pending += results(game, lambda turn, hidden=hidden: turn.take(hidden.id))
+            for moved in after_free_play(game):
+                pending += results(moved, lambda turn: turn.go_on())
         if len(sure) > most:
             return None
     safe = set()
@@ -79,9 +98,14 @@ def replay(playbook, steps):
     for step in steps:
         world = worlds(playbook)[-1 if "carrying(oar)" in step.canon else 0]
         game, rolls = Game(playbook, game.position, world), list(step.rolls)
+        if step.kind == "free":
+            wanted = game.position.values | step.moved
+            (game,) = (each for each in after_free_play(game) if each.position.values == wanted)
         turn = game.turn(lambda _, rolls=rolls: rolls.pop(0))
         if step.kind == "opening":
             turn.begin()
+        elif step.kind == "free":
+            turn.go_on()
         elif step.kind == "set":
             turn.set({step.id: int(step.label.rpartition(" ")[2])})
         else:

@@ -1,5 +1,6 @@
 """The proof of state, held against the playing of every state."""
 
+import re
 import time
 from itertools import count, product
 
@@ -54,6 +55,10 @@ def test_it_agrees_with_brute_force_and_its_routes_can_be_played(direction, monk
     verdicts = []
     for seed in range(seeds := rounds(16, full=80)):
         story = random_story(seed)
+        if seed % 4 == 3:
+            ways = ("down", "up", "both")
+            story["state"]["coins"]["free"] = ways[seed % 3]
+            story["state"]["nerve"] |= {"free": ways[seed // 8 % 3]} if seed % 8 == 7 else {}
         playbook, diagnostics = unchecked(story), found(story)
         if explored := explore(playbook, most=600):
             stuck, taken = explored
@@ -83,6 +88,39 @@ def test_it_agrees_with_brute_force_and_its_routes_can_be_played(direction, monk
 )
 def test_only_offered_choices_and_dice_are_counted_on(way, is_sound):
     assert bool(of("FW501", found(at_the_door(way)))) != is_sound
+
+
+@pytest.mark.parametrize(
+    ("free", "test", "route"),
+    [
+        ("down", "gold >= 2", r"free play makes gold = [01]"),
+        ("both", "gold <= 2", r"free play makes gold = 3"),
+        ("up", "gold >= 2", None),
+        ("down", "gold <= 2", None),
+        ("up", "gold == 3", ""),
+    ],
+)
+def test_a_free_number_may_move_and_is_not_counted_on(free, test, route):
+    state = {"gold": {"start": 2, "max": 3, "free": free}}
+    story = at_the_door({"choice": "Pay", "if": test, "do": "open = true"}, state=state)
+    dead_ends = of("FW501", diagnostics := found(story))
+    assert not of("FW502", diagnostics) and len(dead_ends) == (route is not None)
+    for each in dead_ends:
+        assert re.fullmatch(route, "".join(step.label for step in each.steps[1:]))
+
+
+@pytest.mark.parametrize(
+    ("variable", "fault"),
+    [
+        ({"free": "down"}, "unless the variable is a number"),
+        ({"max": 3, "free": "sideways"}, "one of down, up, both"),
+        ({"max": 3, "free": "up", "unit": "furlongs"}, "one of minutes, hours, days"),
+        ({"max": 3, "unit": "minutes"}, "which way time moves it"),
+    ],
+)
+def test_only_a_number_is_free_and_only_a_free_one_has_a_unit(variable, fault):
+    (found,) = faults(at_the_door({"choice": "Push", "do": "open = true"}, state={"n": variable}))
+    assert fault in found.message
 
 
 def test_a_way_for_each_answer_of_canon_is_a_sure_way():

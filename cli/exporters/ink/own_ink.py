@@ -11,9 +11,8 @@ from collections.abc import Iterator, Mapping
 from typing import Final
 
 from fablewire.polish.decoding import decode
-from fablewire.polish.reading.expressions import LARGEST
 from fablewire.shared.api.sources import Sources, inside
-from fablewire.shared.plot.expressions import Expression, Variable
+from fablewire.shared.plot.expressions import LARGEST, Expression, Variable
 from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.plot.program import INK, Assign, Call, Return, expressions_of, within
 from fablewire.shared.plot.values.data import Decimal

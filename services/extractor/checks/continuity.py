@@ -1,12 +1,11 @@
 """Where prose and canon disagree. Canon that is silent disagrees with nothing."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from fablewire.extractor.deeds import Deed
 from fablewire.shared.api.turns import FindingCode
 from fablewire.shared.world.canon import Breach
-from fablewire.shared.world.changes import Change, Move, Set, UseUp
+from fablewire.shared.world.changes import Change, Move
 from fablewire.shared.world.entities import Character, Item, Location, World
 
 
@@ -67,17 +66,6 @@ def no_route(world: World, change: Change) -> Conflict | None:
     message = f"{walker.name} cannot get to {goal.name}."
     fact = f"No exits lead from {start.name} to {goal.name}."
     return Conflict("unreachable_location", message, fact, walker.id)
-
-
-def lost_to_plot(world: World, change: Change, needed: Mapping[str, str]) -> Conflict | None:
-    dies = isinstance(change, Set) and change.field == "alive" and change.value is False
-    spent = isinstance(change, UseUp) and not change.count
-    if change.entity_id not in needed or not (dies or spent):
-        return None
-    name = world.entities[change.entity_id].name
-    message = f"{_capital(name)} is {'dead' if dies else 'gone'}, but the plot is not done."
-    fact = f'The beat "{needed[change.entity_id]}" needs {name}.'
-    return Conflict("plot_conflict", message, fact, change.entity_id)
 
 
 def of_breach(world: World, change: Change, breach: Breach) -> Conflict | None:

@@ -1,8 +1,7 @@
 """Weighing proposals against canon, one at a time, in the order of the prose.
 
-Canon follows the prose unless a rule of canon forbids it. So a walk with no route and a death that
-the plot cannot afford both happen, with a finding, while a gift of what the giver does not hold
-has its finding and does not happen.
+Canon follows the prose unless a rule of canon forbids it. So a walk with no route happens, with a
+finding, while a gift of what the giver does not hold has its finding and does not happen.
 """
 
 from collections import Counter
@@ -66,7 +65,6 @@ class Ledger:
         self.drops: list[Drop] = []
         self.restated: list[Change] = []
         self.event = ""
-        self._needed = scene.needed
         self._overtaken = scene.overtaken
         self._received: set[tuple[str, str | None]] = set()
         self._avoid = AvoidList(scene.manner.content.avoid)
@@ -151,7 +149,6 @@ class Ledger:
             self.restated.append(change)
             return
         self.report(sentence, continuity.no_route(self.world, change))
-        self.report(sentence, continuity.lost_to_plot(self.world, change, self._needed))
         self.world = world
         self.facts.append(change)
         if isinstance(change, Move) and change.count:

@@ -116,6 +116,11 @@ def _records(scene: SceneToRead, world: World, prose: str) -> Iterator[tuple[str
             inward = key in cast and listener in (None, key)
             yield key, _record(world.entities[key], world, inward=inward)
 
+    if scene.counted:
+        yield (
+            "",
+            f"The game counts these itself, so list no object for any: {', '.join(scene.counted)}",
+        )
     yield from entities(list(cast))
     told = stems(prose)
     loops = [

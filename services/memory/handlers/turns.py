@@ -140,7 +140,11 @@ def rewrite_turn(work: UnitOfWork, query: RewriteTurn) -> Turn:
         take = rewritten(old.turn, old.standing.quotations(old.turn.prose), query.text)
         named = speakers(work.playbook(old).speakers, work.canon(old).world)
         spans = lines.of_rewrite(old.turn, old.standing.spans, take.prose, named)
-        return _commit_at_once(work, playthrough, stored, take.but(spans=spans), audience)
+        was, now = stored.standing.position.values, old.standing.position.values
+        free = (name for name, each in work.playbook(old).state.items() if each.free)
+        moved = {name: int(now[name]) - int(was.get(name, now[name])) for name in free}
+        take = take.but(spans=spans, moved=moved)
+        return _commit_at_once(work, playthrough, stored, take, audience)
 
     return work.for_clients(work.stored(work.once(query.once, act)))
 

@@ -42,7 +42,7 @@ class Standing(Record):
     """How the player has lately acted on this branch: see `habit.py`."""
     needs_reading: bool = False
     quoted: tuple[tuple[int, int], ...] = optional(())
-    """Where its prose is the story's own words. Kept only if the story has a test of canon."""
+    """Where its prose is the story's own words."""
     spans: tuple[LineSpan, ...] = optional(())
     """What its chunks do not say of its lines."""
     since_snapshot: int = 0
@@ -69,6 +69,8 @@ class Snapshot(Record):
     met: frozenset[str] = frozenset()
     confidences: dict[str, Confidence] = Field(default_factory=dict)
     """By turn."""
+    altered: frozenset[str] = optional(frozenset())
+    """Those whose physical state is free play's doing, which no author's words can know of."""
 
     def after(self, turn: Turn, standing: Standing, world: World) -> "Snapshot":
         """Takes the world that the turn leaves. What has not changed is shared, not copied."""
@@ -77,4 +79,6 @@ class Snapshot(Record):
             told = Confidence(witnesses=standing.witnesses, changes=turn.changes)
             confidences = confidences | {turn.id: told}
         met = met.union(standing.met) if standing.met else met
-        return self.but(world=world, met=met, confidences=confidences)
+        changed = {each.entity_id for each in turn.changes if each.field == "physical_state"}
+        altered = self.altered | changed if turn.action.is_free_play else self.altered - changed
+        return self.but(world=world, met=met, confidences=confidences, altered=altered)

@@ -7,11 +7,13 @@ from functools import cached_property
 from itertools import count
 from typing import Final
 
+from fablewire.memory.rules.ahead import Protection
 from fablewire.memory.rules.kept_back import doubles
 from fablewire.memory.rules.lateness import Subject, is_overtaken, subject
-from fablewire.shared.api.turns import DropReason, UpdateStats
+from fablewire.shared.api.turns import DropReason, Finding, UpdateStats
 from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.plot.staging import as_beat
+from fablewire.shared.text.stemming import stem
 from fablewire.shared.text.words import name_words
 from fablewire.shared.world.canon import COUNTED, LOOPS_PER_TURN, Breach, apply
 from fablewire.shared.world.changes import (
@@ -44,12 +46,22 @@ class OwnWords:
     scheduled effect comes.
     """
 
-    def __init__(self, playbook: Playbook, quotations: Iterable[str]) -> None:
+    def __init__(
+        self, playbook: Playbook, quotations: Iterable[str], *, is_scene: bool = False
+    ) -> None:
+        self._is_scene = is_scene
+        """All of its words are the author's, who gave them in play."""
         self._quotations = [" ".join(each.split()) for each in quotations]
         self._playbook = playbook
 
+    def tell_of(self, change: Change) -> bool:
+        return self._is_scene or self._quote(change)
+
+    def _quote(self, change: Change) -> bool:
+        return any(change.evidence in each for each in self._quotations)
+
     def forbid(self, change: Change, world: World) -> bool:
-        if not any(change.evidence in each for each in self._quotations):
+        if not (self._playbook.reads_canon and self._quote(change)):
             return False
         if isinstance(change, Happen):
             return any(event.effects for event in self._playbook.schedule)
@@ -78,8 +90,10 @@ class Accepted:
     dropped: int = 0
     refused: list[tuple[Change, DropReason, str]] = field(default_factory=list)
     """Each change that was dropped, and why."""
-    left_to_effects: set[str] = field(default_factory=set)
-    """The entities that the story's own words were read to change, and may not."""
+    unchanged: set[str] = field(default_factory=set)
+    """The entities that the reader took to have changed, and that the plot keeps as they were."""
+    findings: list[Finding] = field(default_factory=list)
+    """Where the prose took away what is protected."""
 
     def drop(self, change: Change, reason: DropReason, message: str) -> None:
         self.dropped += 1
@@ -94,15 +108,23 @@ def accept(
     said_since: set[Subject] | None = None,
     own_words: OwnWords | None = None,
     barred: Mapping[Change, str] | None = None,
+    protection: Protection | None = None,
 ) -> Accepted:
     """Keeps the changes that canon allows. `earlier` are those that the turn has already made.
 
     `said_since` is what later turns have spoken of, if these changes come late. `barred` are
     those that the caller has ruled out, each with the reason.
     """
-    accepted, draft = Accepted(world), WorkingCopy(world)
+    accepted, draft, proposed = Accepted(world), WorkingCopy(world), list(proposed)
+
+    def is_the_authors(change: Change) -> bool:
+        return bool(own_words and own_words.tell_of(change))
+
+    # Whoever is spared has not been left "drowned" either.
+    killed = (c for c in proposed if c.field == "alive" and c.value is False)
+    spared = {c.entity_id for c in killed if not is_the_authors(c)}
+    spared &= protection.needed.keys() if protection else set()
     firm = {subject(change) for change in earlier if change.firm}
-    proposed = list(proposed)
     barred = {**(barred or {}), **doubles(world, proposed)}
     for proposal in proposed:
         if barred and proposal in barred:
@@ -128,12 +150,49 @@ def accept(
             continue
         if own_words and own_words.forbid(final, before):
             accepted.drop(final, "breaks_canon", _NEEDS_AN_EFFECT)
-            accepted.left_to_effects.add(final.entity_id)
+            accepted.unchanged.add(final.entity_id)
             continue
+        if isinstance(final, Set) and final.field != "alive" and final.entity_id in spared:
+            accepted.drop(final, "breaks_canon", "It follows from a death that did not happen.")
+            continue
+        finding = protection and protection.finding(final, before, after)
+        if finding and not is_the_authors(final):
+            accepted.drop(final, "breaks_canon", finding.fact)
+            accepted.unchanged.add(finding.entity_id or "")
+            accepted.findings.append(finding)
+            continue
+        # The author may do anything, and is only told of what cannot be undone.
+        accepted.findings += [finding] if finding and final.field != "place" else []
         draft.keep(before, after)
         accepted.changes.append(final)
     accepted.world = draft.world
     return accepted
+
+
+def counted_by(playbook: Playbook) -> dict[str, str]:
+    """By name, the label of each shown number, unless it counts time."""
+    return {
+        name: x.show for name, x in playbook.state.items() if x.show and x.is_number and not x.unit
+    }
+
+
+def piles(playbook: Playbook, proposed: Iterable[Change]) -> dict[Change, str]:
+    """Those that would have canon count again what a variable counts, each with the reason."""
+    counters = counted_by(playbook)
+    return {
+        change: f'The variable "{label}" counts these.'
+        for change in proposed
+        for name, label in counters.items()
+        if _is_a_pile_of(name, change) or _is_a_pile_of(label, change)
+    }
+
+
+def _is_a_pile_of(counter: str, change: Change) -> bool:
+    """ "Ten silver dollars" and five "gold coins" are, and "a gold ring" is not."""
+    if not (isinstance(change, Create) and change.field == "object"):
+        return False
+    own, words = ([*map(stem, name_words(x.replace("_", " ")))] for x in (counter, change.value))
+    return bool(own and {*own} <= {*words} and (change.count or words[-1] in own))
 
 
 def statistics(before: World, accepted: Accepted, dropped_earlier: int) -> UpdateStats:

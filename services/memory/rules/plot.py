@@ -28,6 +28,8 @@ class PlotMove:
     changes: tuple[Change, ...] = ()
     shown: tuple[Shown, ...] = ()
     script: Script = ()
+    overruled: tuple[Character, ...] = ()
+    """As free play had left them, before the author's words had them otherwise."""
 
     @property
     def beats_told(self) -> list[Beat]:
@@ -46,12 +48,13 @@ def moves_the_plot(action: Action) -> bool:
 def step(playbook: Playbook, standing: Standing, world: World, action: Action) -> PlotMove:
     game, before = Game(playbook, standing.position, world), standing.position
     if not moves_the_plot(action):
-        shown = _shown(playbook, before, before)
+        values = shown(playbook, before, before)
         staged = standing.but(position=before.but(scene=scene_at(playbook, before)))
-        return PlotMove(staged, world, _situation(game, standing.unread), shown=shown)
+        return PlotMove(staged, world, _situation(game, standing.unread), shown=values)
     canon = answering(standing.answers)
     outcome = Game(playbook, resumed(playbook, standing), world).turn(canon=canon)
-    if standing.unread:
+    # What a free number has brought due is told before an entry, as the proof takes it to be.
+    if standing.unread or (action.kind == "enter" and playbook.has_free_numbers):
         outcome.go_on()
     if action.kind == "opening":
         outcome.begin()
@@ -73,7 +76,7 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
         entering=not is_the_games(action) or bool(told),
         granted=tuple(flag for flag in position.flags if flag not in before.flags),
         changes=tuple(change for each in outcomes for change in each.changes),
-        shown=_shown(playbook, position if action.kind == "opening" else before, position),
+        shown=shown(playbook, position if action.kind == "opening" else before, position),
         script=[said for each in outcomes for said in each.script],
     )
 
@@ -107,7 +110,7 @@ def present(taken: PlotMove, world: World) -> tuple[str, ...]:
     return tuple(dict.fromkeys((world.player_id, *living)))
 
 
-def _shown(playbook: Playbook, before: Position, after: Position) -> tuple[Shown, ...]:
+def shown(playbook: Playbook, before: Position, after: Position) -> tuple[Shown, ...]:
     old, new = before.values, after.values
     return tuple(
         Shown(

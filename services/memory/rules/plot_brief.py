@@ -1,7 +1,9 @@
 """What the narrator may know of the plot."""
 
-from fablewire.memory.records.standing import Standing
-from fablewire.memory.rules import ahead, plot
+from dataclasses import replace
+
+from fablewire.memory.records.standing import Snapshot, Standing
+from fablewire.memory.rules import ahead, free_numbers, plot
 from fablewire.memory.rules.plot import PlotMove
 from fablewire.memory.rules.typed import judging
 from fablewire.shared.api.context import ArcSoFar, Decision, Plot
@@ -10,9 +12,10 @@ from fablewire.shared.plot.game import Game, texts_at
 from fablewire.shared.plot.playbook import Lead, Playbook
 from fablewire.shared.plot.staging import must_stay, scene_at
 from fablewire.shared.plot.telling import of_the_outline
-from fablewire.shared.world.canon import is_kept_back
-from fablewire.shared.world.changes import Move
-from fablewire.shared.world.entities import Character, World
+from fablewire.shared.world.canon import fold, is_kept_back
+from fablewire.shared.world.changes import Move, Set
+from fablewire.shared.world.entities import Character, Item, World
+from fablewire.shared.world.names import Names
 
 
 def of_turn(
@@ -24,9 +27,8 @@ def of_turn(
     to_come: ahead.EntitiesAhead,
 ) -> Plot:
     """`before` and `world` are as the action found them, and `to_come` as it left them."""
-    seen, (cast, used) = taken.world.visible(), to_come
-    people = (seen.find(Character, key) for key in sorted(cast))
-    told = brief(playbook, taken, tuple(each.id for each in people if each and each.alive))
+    seen, used, told = taken.world.visible(), to_come.used, brief(playbook, taken)
+    protected = to_come.protected(seen)
     place, left = scene_at(playbook, before.position).place, world.player.location_id
     comes_back = taken.entering and left != place and place == _first_place(taken)
     return told.but(
@@ -35,6 +37,10 @@ def of_turn(
         triggers=judging.triggers(playbook, before, action, taken),
         reserved=tuple(key for key in seen.entities if key in used and key != seen.player_id),
         leads=_leads(playbook, taken, seen, action) if playbook.leads else (),
+        protected=tuple(sorted(key for key in protected if _is_to_be_told_of(seen, key))),
+        staying=tuple(sorted(to_come.staying & seen.entities.keys())),
+        overruled={each.name: each.physical_state for each in taken.overruled},
+        free=free_numbers.left_to_the_teller(playbook, taken, action),
         stay=must_stay(playbook, taken.standing.position),
         returns_to=place if comes_back and action.kind != "opening" else None,
     )
@@ -49,12 +55,40 @@ def _leads(playbook: Playbook, taken: PlotMove, seen: World, action: Action) -> 
     return tuple(Game(playbook, taken.standing.position, taken.world).leads(owners))
 
 
+def _is_to_be_told_of(world: World, key: str) -> bool:
+    """The living, and such things as an action could get at."""
+    if person := world.find(Character, key):
+        return person.alive
+    item, here = world.find(Item, key), world.player.location_id
+    return bool(item and not item.gone and here and world.location_of(key) == here)
+
+
+def overruling(taken: PlotMove, before: Snapshot) -> PlotMove:
+    """The author's outcome wins. Whoever free play has left tied up or out cold is so no longer,
+    once the author's words have them take part."""
+    if not (taken.entering and before.altered):
+        return taken
+    world, told = taken.world, taken.beats_told
+    company = set(plot.present(taken, world)) - {world.player_id}
+    said = "\n".join(beat.text or beat.summary for beat in told)
+    named = {each.entity_id for each in Names(world).mentions(said)}
+    named.update(key for beat in told for key in beat.entities)
+    cast = {key for reading in taken.readings for key in reading.passage.entities}
+    restated = {each.entity_id for each in taken.changes if each.field == "physical_state"}
+    keys = ((company & named) or (company & cast)) & (before.altered - restated)
+    people = (world.find(Character, key) for key in sorted(keys))
+    overruled = tuple(each for each in people if each and each.physical_state)
+    mended = [Set(entity_id=each.id, field="physical_state", value="") for each in overruled]
+    changes = (*taken.changes, *mended)
+    return replace(taken, world=fold(world, mended), changes=changes, overruled=overruled)
+
+
 def _first_place(taken: PlotMove) -> str | None:
     moves = (each for each in taken.changes if isinstance(each, Move))
     return next((move.value for move in moves if move.entity_id == taken.world.player_id), None)
 
 
-def brief(playbook: Playbook, taken: PlotMove, must_survive: tuple[str, ...]) -> Plot:
+def brief(playbook: Playbook, taken: PlotMove) -> Plot:
     game = Game(playbook, taken.standing.position, taken.world)
     flags = set(taken.standing.position.flags)
     aside = {flag for each in taken.readings[-1:] for flag in each.passage.irrelevant_flags}
@@ -78,7 +112,6 @@ def brief(playbook: Playbook, taken: PlotMove, must_survive: tuple[str, ...]) ->
         ),
         choices=plot.offers(playbook, taken.standing, taken.world),
         ending=end,
-        must_survive=must_survive,
         shown=taken.shown,
     )
 

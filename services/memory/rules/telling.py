@@ -5,8 +5,8 @@ from typing import Final, NamedTuple
 
 from fablewire.memory.records import habit
 from fablewire.memory.records.standing import Snapshot, Standing
-from fablewire.memory.rules import lines, plot, schedule
-from fablewire.memory.rules.accepting import accept
+from fablewire.memory.rules import free_numbers, lines, plot, plot_brief, schedule
+from fablewire.memory.rules.accepting import accept, piles
 from fablewire.shared.api.turns import Clickable, Take, Turn
 from fablewire.shared.plot.lines import speakers
 from fablewire.shared.plot.playbook import Injection, Playbook
@@ -40,9 +40,13 @@ def complete(
     Its audience is whoever is present, unless one is given. `earlier` is the turn before it.
     """
     taken = plot.step(playbook, standing, before.world, turn.action)
+    elapsed = take.metadata.time_elapsed or 0
+    taken = free_numbers.moved(playbook, taken, turn.action, elapsed, take.moved)
+    taken = plot_brief.overruling(taken, before)
     authored = accept(before.world, taken.changes, turn.id)
     held = [*authored.changes, *pinned(playbook, taken.standing)]
-    own = accept(authored.world, take.mutation_batch.mutations, turn.id, held)
+    invented = take.mutation_batch.mutations
+    own = accept(authored.world, invented, turn.id, held, barred=piles(playbook, invented))
     injected = accept(own.world, _happenings(told), turn.id)
     world = injected.world
 
@@ -78,7 +82,7 @@ def complete(
 
     in_view |= {c.value for c in own.changes if isinstance(c, Recast) and c.entity_id in before.met}
     beats = tuple(beat.id for beat in of_the_outline(taken.beats_told))
-    clock = standing.clock_seconds + (take.metadata.time_elapsed or 0)
+    clock = standing.clock_seconds + elapsed
     started = (*beats, None) if turn.action.kind == "opening" else beats
     now = clock + world.seconds_skipped
     timers = standing.timers | schedule.set_going(playbook.schedule, started, now)
@@ -94,7 +98,7 @@ def complete(
         met=() if offstage else tuple(sorted(in_view - before.met)),
         habit=habit.after(standing.habit, turn.action.kind),
         needs_reading=take.needs_reading and bool(take.prose or turn.action.kind == "reread"),
-        quoted=_spans(take.quoted, take.prose) if playbook.reads_canon else (),
+        quoted=_spans(take.quoted, take.prose),
         spans=lines.of_take(take, script, speakers(playbook.speakers, world)),
         restated=(),
         retold=False,

@@ -164,10 +164,14 @@ class UnitOfWork:
 
     def entities_ahead(self, stored: StoredTurn, standing: Standing) -> ahead.EntitiesAhead:
         """It takes a walk of the rest of the plot, so all who stand in one place share it."""
-        key, known = (stored.playbook_id, ahead.cache_key(standing)), self.worlds.entities_ahead
-        if not (found := known.get(key)):
-            found = ahead.entities_ahead(self.playbook(stored), standing)
-            known.put(key, found, weight=1 + len(found.used))
+        key = stored.playbook_id, ahead.cache_key(self.playbook(stored), standing)
+        if not (found := self.worlds.entities_ahead.get(key)):
+            # In the story's own language, so that every player has the same protection.
+            playbook = self.playbooks.told_in(self.connection, stored.playbook_id, "")
+            found = ahead.entities_ahead(playbook, standing)
+            self.worlds.entities_ahead.put(
+                key, found, weight=1 + len(found.used) + len(found.needed)
+            )
         return found
 
     def canon(self, stored: StoredTurn) -> Snapshot:

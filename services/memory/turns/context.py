@@ -6,7 +6,7 @@ from itertools import accumulate, islice, takewhile
 from typing import Final
 
 from fablewire.memory.recall.asking import Gathered, Search
-from fablewire.memory.rules import confidences, plot, plot_brief, schedule
+from fablewire.memory.rules import ahead, confidences, free_numbers, plot, plot_brief, schedule
 from fablewire.memory.store.play import attachments, injections, tree
 from fablewire.memory.store.play.playthroughs import StoredPlaythrough
 from fablewire.memory.store.play.tree import StoredTurn
@@ -36,6 +36,8 @@ def gather(
     parent = tree.get(work.connection, stored.parent_id)
     known = work.canon(parent or stored)
     taken = plot.step(playbook, stored.standing, known.world, action)
+    taken = free_numbers.moved(playbook, taken, action, elapsed_seconds, {})
+    taken = plot_brief.overruling(taken, known)
     present, flags = plot.present(taken, taken.world), taken.standing.position.flags
     unheard = confidences.unheard(known, action, present)
     world = confidences.without(taken.world, known, unheard).visible()
@@ -62,7 +64,7 @@ def gather(
         action=action,
         number=stored.number,
         replaces_a_telling=is_retake and not work.stored(playthrough.head_id).turn.degraded,
-        world=world,
+        world=ahead.as_essential(world, to_come.protected(world)),
         clock_seconds=clock,
         present=present,
         met=frozenset(known.met & world.entities.keys()),
@@ -75,6 +77,8 @@ def gather(
         revision=playthrough.revision,
     )
     quiet = schedule.quiet_seconds(timed, world, flags, clock)
+    if any(each.unit for each in free_numbers.movable(playbook, taken, action).values()):
+        quiet = 1
     if parent is None or not wanted.recollections:
         return Gathered(context, quiet)
     query = " ".join([action.text, *(beat.summary for beat in taken.beats_told)])

@@ -17,7 +17,7 @@ from fablewire.memory.recall.content.statements import statement
 from fablewire.memory.records.habit import likely_kinds
 from fablewire.memory.records.standing import Standing
 from fablewire.memory.rules import actions, lateness, plot, telling
-from fablewire.memory.rules.accepting import OwnWords, accept, statistics
+from fablewire.memory.rules.accepting import OwnWords, accept, piles, statistics
 from fablewire.memory.rules.telling import Audience
 from fablewire.memory.rules.typed.meaning import Reader
 from fablewire.memory.store.play import attachments, playthroughs, tree
@@ -337,7 +337,11 @@ def _settle(work: UnitOfWork, stored: StoredTurn, facts: ApplyFacts) -> list[Sto
     newer = scenes.said_since(work, stored) if facts.facts else None
     held = [*stored.turn.changes, *telling.pinned(work.playbook(stored), stored.standing)]
     own, barred = _own_words(work, stored), scenes.obstacles(work, stored, before.world, proposed)
-    accepted = accept(before.world, proposed, stored.id, held, newer, own, barred)
+    barred |= piles(work.playbook(stored), proposed)
+    protection = scenes.protection(work, stored, before.world, proposed)
+    accepted = accept(before.world, proposed, stored.id, held, newer, own, barred, protection)
+    # The reader took those changes to have happened, and found fault with what followed.
+    sound = (each for each in facts.findings if each.entity_id not in accepted.unchanged)
     refused = (
         Drop(
             change=statement(change, accepted.world) or str(change.value),
@@ -351,11 +355,10 @@ def _settle(work: UnitOfWork, stored: StoredTurn, facts: ApplyFacts) -> list[Sto
         status="skipped" if facts.skipped else "applied",
         stats=statistics(before.world, accepted, facts.dropped),
         changes=tuple(accepted.changes),
-        # The reader took those changes to have happened, and found fault with what followed.
-        findings=tuple(f for f in facts.findings if f.entity_id not in accepted.left_to_effects),
+        findings=(*accepted.findings, *sound),
         reason=facts.skipped,
         drops=(*facts.drops, *refused),
-        event="" if barred else facts.event,
+        event="" if barred or accepted.unchanged else facts.event,
     )
     turn = stored.turn.but(extraction=extraction)
     standing = stored.standing.but(restated=tuple(sorted(lateness.spoken_of(facts.restated))))
@@ -391,7 +394,8 @@ def _own_words(work: UnitOfWork, stored: StoredTurn) -> OwnWords:
     action = stored.turn.action
     told = work.stored(action.target_id) if action.kind == "reread" else stored
     quotations = told.standing.quotations(told.turn.prose)
-    return OwnWords(work.playbook(stored), map(scenes.masking(work, told), quotations))
+    masked = map(scenes.masking(work, told), quotations)
+    return OwnWords(work.playbook(stored), masked, is_scene=told.turn.action.kind == "scene")
 
 
 def _sharing(work: UnitOfWork, stored: StoredTurn) -> list[StoredPlaythrough]:

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from fablewire.memory.rules import kept_back, lateness
+from fablewire.memory.rules import kept_back, lateness, plot
+from fablewire.memory.rules.accepting import counted_by
+from fablewire.memory.rules.ahead import Protection
 from fablewire.memory.rules.masking import masked
 from fablewire.memory.store.play import playthroughs, tree
 from fablewire.memory.store.play.playthroughs import StoredPlaythrough
 from fablewire.memory.store.play.tree import StoredTurn
 from fablewire.memory.transaction.unit_of_work import UnitOfWork
 from fablewire.shared.messages.extraction import SceneToRead
+from fablewire.shared.plot.staging import scene_at
 from fablewire.shared.world.canon import is_kept_back
 from fablewire.shared.world.changes import Change
 from fablewire.shared.world.entities import World
@@ -26,8 +29,7 @@ def to_read(
     action = stored.turn.action
     told = work.stored(action.target_id) if action.kind == "reread" else stored
     playbook = work.playbook(stored)
-    seen, needed = world.visible(), work.entities_ahead(stored, stored.standing).needed
-    mask = masking(work, told)
+    seen, mask = world.visible(), masking(work, told)
     return SceneToRead(
         action=told.turn.action.but(text=mask(told.turn.action.text)),
         prose=tuple(each.but(text=mask(each.text)) for each in told.turn.dialogue_chunks),
@@ -35,7 +37,7 @@ def to_read(
         world=seen,
         committed=tuple(each for each in told.turn.changes if not is_kept_back(world, each)),
         witnesses=stored.standing.witnesses,
-        needed={key: beat for key, beat in needed.items() if key in seen.entities},
+        counted=tuple(counted_by(playbook).values()),
         manner=playbook.manner,
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.account()),
@@ -55,6 +57,35 @@ def obstacles(
         return {}
     ahead = work.entities_ahead(stored, stored.standing).used
     return kept_back.obstacles(world, facts, action, ahead)
+
+
+def protection(
+    work: UnitOfWork, stored: StoredTurn, world: World, facts: Sequence[Change]
+) -> Protection | None:
+    """None if the facts take nothing away."""
+    if not any(fact.field in ("alive", "place", "gone", "count") for fact in facts):
+        return None
+    action = stored.turn.action
+    action = work.stored(action.target_id).turn.action if action.kind == "reread" else action
+    ahead, playbook = work.entities_ahead(stored, stored.standing), work.playbook(stored)
+    needed = _needed_since(work, stored) | ahead.protected(world)
+    place = scene_at(playbook, stored.standing.position).place
+    return Protection(needed, ahead.staying, place, action.is_free_play)
+
+
+def _needed_since(work: UnitOfWork, stored: StoredTurn) -> dict[str, str]:
+    """Play does not wait for a reading, and may have passed a test of canon meanwhile."""
+    is_tested = work.playbook(stored).reads_canon
+    maker = work.glance_at(stored.playthrough_id) if is_tested else None
+    needed: dict[str, str] = {}
+    for key in (maker.head_id, maker.open_turn_id) if maker else ():
+        if key and key != stored.id and (later := work.stored(key)).number > stored.number:
+            playbook, standing = work.playbook(later), later.standing
+            if later.status == "open":
+                world = work.canon(later).world
+                standing = plot.step(playbook, standing, world, later.turn.action).standing
+            needed |= work.entities_ahead(later, standing).needed
+    return needed
 
 
 def said_since(work: UnitOfWork, stored: StoredTurn) -> set[lateness.Subject]:

@@ -12,7 +12,7 @@ from fablewire.shared.plot.playbook import Injection
 class Cue:
     """One thing to tell. `fixed` is told as it stands; `action` stands for the player's own."""
 
-    kind: Literal["fixed", "beat", "colour", "injection", "action"]
+    kind: Literal["fixed", "beat", "colour", "bridge", "injection", "action"]
     text: str = ""
     injection: Injection | None = None
     id: str = ""
@@ -52,4 +52,8 @@ def _passage(context: TurnContext) -> list[Cue]:
                 cues.append(Cue("beat", summary, id=key))
             elif fixed or beat.tags or beat.role == "command":
                 cues.append(Cue("fixed", fixed, id=key))
-    return cues
+    plot = context.plot
+    odds = [f"{name} was left {state}." for name, state in plot.overruled.items()]
+    if plot.returns_to and next((cue.kind for cue in cues if cue.text), "") == "fixed":
+        odds.append("The player has wandered off.")
+    return [Cue("bridge", " ".join(odds)), *cues] if odds else cues

@@ -90,7 +90,8 @@ def may_mean_a_choice(context: TurnContext) -> bool:
 
 def tell_plainly(context: TurnContext) -> Narration:
     is_plot, intent, rest = follows_the_plot(context), _understood(context), context.action.rest
-    cues, answer = outline(context), _Answer("", is_refusal=True)
+    cues = [cue for cue in outline(context) if cue.kind != "bridge"]
+    answer = _Answer("", is_refusal=True)
     if not is_plot:
         answer = _answer(intent, context)
         cues = [Cue("fixed", answer.text) if c.kind == "action" else c for c in cues]

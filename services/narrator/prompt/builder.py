@@ -34,7 +34,7 @@ from fablewire.shared.plot.game import as_printed
 from fablewire.shared.plot.playbook import Manner
 from fablewire.shared.prompts import render
 from fablewire.shared.text.tokens import estimate_tokens
-from fablewire.shared.world.entities import Entity
+from fablewire.shared.world.entities import Character, Entity, Item
 
 # Shares of the prompt's tokens. The thread has whatever the rest leave.
 _LORE: Final = 0.2
@@ -255,14 +255,20 @@ class Prompter:
         context, world = self._context, self._context.world
         listener = next((c for c in company(context) if c.id == context.action.to), None)
         elapsed = classify_turn(context).time_elapsed
-        needed = [item for item in world.items_at(world.player_id) if item.essential]
+        held = world.items_at(world.player_id)
+        needed = [
+            x
+            for x in world.every(Item)
+            if x.id in context.plot.protected or (x.essential and x in held)
+        ]
         read = [beat.summary for reading in context.plot.readings for beat in reading.beats]
         direction, must_keep = (
             self._direction(cues),
             self._notes([self._the(item) for item in needed]),
         )
         brink = next((c.label for c in context.plot.choices if c.id == context.action.means), "")
-        bounds = repr((brink or direction["choices"], direction["must_survive"], must_keep))
+        free = {self._as_data(label): way for label, way in context.plot.free.items()}
+        bounds = repr((brink or direction["choices"], direction["must_survive"], must_keep, free))
         return _fill(
             context.manner,
             "free_play",
@@ -276,6 +282,7 @@ class Prompter:
             brink=self._told(brink, self._window.share(_SCENE)),
             takes=span(elapsed) if elapsed else "",
             must_keep=must_keep,
+            free=free,
         )
 
     def _judge(self, so_far: Conversation) -> str:
@@ -289,7 +296,7 @@ class Prompter:
 
     def _direction(self, cues: Sequence[Cue]) -> dict[str, object]:
         context, world = self._context, self._context.world
-        survivors = [key for key in context.plot.must_survive if key in world.entities]
+        survivors = [key for key in context.plot.protected if world.find(Character, key)]
         survivors.sort(key=lambda key: key not in context.present)
         # The judge's own list says what must not happen unless the player does it.
         choices = () if any(not t.is_deed for t in context.plot.triggers) else context.plot.choices
@@ -333,6 +340,8 @@ class Prompter:
 
 def _words(cues: Sequence[Cue], window: Window) -> int:
     """The length to ask for. It stays well under the token limit, since models overshoot."""
+    if all(cue.kind == "bridge" for cue in cues):
+        return 30
     briefed = sum(len(cue.text.split()) for cue in cues)
     words = max(window.reply * 0.4, min(briefed * 1.3, window.reply * 0.55))
     return max(10, int(words) // 10 * 10)

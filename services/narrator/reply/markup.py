@@ -52,14 +52,16 @@ _NOTE: Final = regex.compile(
 EMPHASIS: Final = ("\x0e", "\x0f")
 """What stands for the asterisks around *some words*. No reply's own control character is kept."""
 _UNSHOWN: Final = frozenset(
-    {"think", "thinking", "thought", "reasoning", "action", "scene", "note", "script", "style"}
+    "think thinking thought reasoning action scene note script style count".split()  # noqa: SIM905
 )
-"""Elements whose content goes too: the model's reasoning, and its echoes of the prompt."""
+"""Elements whose content goes too: the model's reasoning, its echoes of the prompt, its sums."""
+_SUM: Final = re.compile(r"([^,;]+?)[ :=]*([-+−–]) ?\$?(\d{1,9})\b")
 
 
 class Markup:
     def __init__(self, *, keep_emphasis: bool = False) -> None:
         self.marks: list[MarkedPhrase] = []
+        self.moved: dict[str, int] = {}
         self._keep_emphasis = keep_emphasis
         self._emphasised = False
         self._depth = 0
@@ -148,8 +150,10 @@ class Markup:
         return name.islower() and self._last == "\n"
 
     def _in_unshown(self, char: str) -> None:
-        self._held = (self._held + char.lower())[-len(self._awaited) :]
-        if self._held == self._awaited:
+        self._held = (self._held + char.lower())[-_LONGEST_LINE:]
+        if self._held.endswith(self._awaited):
+            for name, sign, by in _SUM.findall(self._held) if self._awaited == "</count>" else ():
+                self.moved[name.strip()] = int(by) * (1 if sign == "+" else -1)
             self._resume("")
 
     def _after_bracket(self, char: str) -> None:

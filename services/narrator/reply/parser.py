@@ -89,6 +89,10 @@ class ScriptParser:
     def marks(self) -> list[MarkedPhrase]:
         return self._markup.marks
 
+    @property
+    def moved(self) -> dict[str, int]:
+        return self._markup.moved
+
     def feed(self, text: str) -> tuple[DialogueChunk, ...]:
         """The prose that is now certain."""
         return self._parse(self._markup.feed(text))

@@ -44,6 +44,10 @@ class ReplyReader:
     def marks(self) -> list[MarkedPhrase]:
         return self._parser.marks
 
+    @property
+    def moved(self) -> dict[str, int]:
+        return self._parser.moved
+
     async def read(self, piece: ReplyPiece) -> Chunks:
         """The prose that may now be sent."""
         self._room -= len(piece.text.encode())
@@ -75,6 +79,7 @@ class ReplyReader:
     def as_written(self, told: Chunks) -> str:
         """The model's own text, which its server has cached, unless some of it was never told."""
         script = as_script(told, self._cast)
+        script += "".join(f"\n<count>{name} {by:+}</count>" for name, by in self.moved.items())
         kept = _words_in(" ".join([script, *(mark.speaks or "" for mark in self.marks)]))
         return self._written if _words_in(self._written) <= kept else script
 

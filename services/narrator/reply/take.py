@@ -1,7 +1,7 @@
 """A turn as it has been told, and the take that is made of it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 from typing import Final
@@ -51,6 +51,7 @@ class Narration:
     quoted: tuple[str, ...] = ()
     placed: tuple[Placement, ...] = ()
     undone: tuple[str, ...] = ()
+    moved: dict[str, int] = field(default_factory=dict)
 
 
 def verbatim(cues: Iterable[Cue], at: int = 0) -> tuple[str, tuple[Placement, ...]]:
@@ -117,6 +118,7 @@ def take_of(
         needs_reading=telling.needs_reading,
         quoted=telling.quoted,
         placed=telling.placed,
+        moved=telling.moved,
         injections_told=tuple(injection.id for injection in context.injections),
         prompts=(*bill.prompts[:-1], *last_sent),
     )

@@ -78,7 +78,7 @@ class Plot:
         none. It does if the player or the game can change the state at any of them."""
         frame = self.story.frame
         anywhere = any(not (option.beat or option.hub) for option in frame.options)
-        is_driven = any(variable.is_settable for variable in frame.state.values())
+        is_driven = any(each.is_settable or each.free for each in frame.state.values())
         return anywhere or is_driven or bool(frame.program.entries or frame.never)
 
     def has_rules(self, key: str) -> bool:

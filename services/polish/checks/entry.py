@@ -17,7 +17,6 @@ from fablewire.polish.analysis.plot import Plot
 from fablewire.polish.checks.props import (
     check_given_away,
     check_kept_back,
-    check_loose_props,
     check_made_before_use,
     check_sums,
     check_unused,
@@ -57,7 +56,6 @@ def admit(story: Story, report: Report) -> Plot | None:
     _check_requires(plot, report)
     check_made_before_use(plot, report)
     check_used_up(plot, report)
-    check_loose_props(plot, report)
     return _with_roles(plot, report)
 
 

@@ -10,12 +10,11 @@ from fablewire.polish.codes import Code, Report, Where
 from fablewire.polish.reading.scripting.speakers import labels_in
 from fablewire.polish.story import Story, StoryBeat, distinct
 from fablewire.shared.plot.lines import folded
+from fablewire.shared.plot.needs import singled_out
 from fablewire.shared.plot.playbook import Beat, Injection
-from fablewire.shared.text.english import ARTICLES
-from fablewire.shared.text.words import folded_words
 from fablewire.shared.world.canon import HIDDEN, named_in
 from fablewire.shared.world.changes import Change, Create, Move, RaiseLoop, Set, UseUp
-from fablewire.shared.world.entities import Character, Item, Location, World
+from fablewire.shared.world.entities import Character, Item, Location
 from fablewire.shared.world.names import Names
 
 
@@ -133,19 +132,10 @@ def check_given_away(story: Story, report: Report) -> None:
         return
     names = Names(world)
     for what, where, text in _open_words(story):
-        for key in distinct(_singled_out(text, names, world)):
+        for key in distinct(singled_out(text, names, world)):
             if world.entities[key].hidden:
                 message = f'"{key}" is hidden, but is named in {what}, which is not.'
                 report.add(Code.GIVEN_AWAY, where, message)
-
-
-def _singled_out(text: str, names: Names, world: World) -> Iterator[str]:
-    """Part of a thing's name is a common word: "the watch" is Sam's watch, and "watch" is not."""
-    for each in names.mentions(text):
-        key, before = each.entity_id, folded_words(text[max(0, each.start - 20) : each.start])
-        is_whole = key in names.bearers(text[each.start : each.end])
-        if is_whole or world.find(Character, key) or ARTICLES.intersection(before[-1:]):
-            yield key
 
 
 def _open_words(story: Story) -> Iterator[tuple[str, Where, str]]:
@@ -163,32 +153,6 @@ def _open_words(story: Story) -> Iterator[tuple[str, Where, str]]:
         for part, own in texts.items():
             what, where = f'the {part} of "{key}"', story.where("entity", key)
             yield from ((what, where, text) for text in own)
-
-
-def check_loose_props(plot: Plot, report: Report) -> None:
-    """Free play can give away or destroy what the player holds, and carry off what lies about."""
-    frame, world = plot.story.frame, plot.story.frame.world
-    items = {item.id: item for item in world.every(Item) if not (item.essential or item.fixed)}
-    loose = {
-        key
-        for key, item in items.items()
-        if not item.hidden
-        and (item.place_id == world.player_id or world.find(Location, item.place_id))
-    }
-    told: list[StoryBeat | Beat] = [*plot.beats.values(), *frame.hubs, *frame.options]
-    for number, each in enumerate(told if "text" in frame.input else ()):
-        kind = "beat" if isinstance(each, StoryBeat) else each.role
-        moves = [effect for effect in each.effects if isinstance(effect, Move | UseUp)]
-        tested = {part.value for part in each.if_.parts()} if each.if_ else set()
-        # Nothing is typed before the first beat, and one that hands a thing over makes it good.
-        handed = {move.entity_id for move in moves if move.value == world.player_id}
-        for key in (*(move.entity_id for move in moves), *each.entities) if number else ():
-            if key in loose and key not in tested and key not in handed:
-                message = f'{kind} "{each.id}" needs "{key}", which free play can take away first.'
-                report.add(Code.LOOSE_PROP, plot.story.where(kind, each.id), message)
-                loose.remove(key)
-                del items[key]
-        loose |= handed & items.keys()
 
 
 def _effects(story: Story) -> Iterator[tuple[Where, tuple[Change, ...]]]:

@@ -38,7 +38,7 @@ class Directions:
             Sighting(e) for e in edges if not e.target and (e.kind != "rest" or e.source.rests)
         ]
         """A story that need have no ending can be left where it rests."""
-        has_aids = playbook.reads_canon or any(edge.kind in ("hidden", "set") for edge in edges)
+        has_aids = playbook.reads_canon or any(edge.is_aid for edge in edges)
         self._aids = (False, True) if has_aids else (True,)
         self._searches: tuple[Game | None, list[Reach]] = None, []
 

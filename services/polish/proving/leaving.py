@@ -216,7 +216,8 @@ class Leaving:
     def _is_sure(self, edge: Edge) -> bool:
         """Whether the proof counts on it."""
         theirs = (step.name for step in edge.steps if isinstance(step, SetByGame))
-        return edge.kind != "hidden" and all(name in self._terms.set_by_game for name in theirs)
+        is_free_play = edge.kind in ("hidden", "free")
+        return not is_free_play and all(name in self._terms.set_by_game for name in theirs)
 
     def _adds(self, edge: Edge) -> bool:
         system, node, zone = self._system, edge.source, self._zone[edge.source]

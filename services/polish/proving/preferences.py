@@ -18,7 +18,14 @@ from itertools import islice, pairwise
 from typing import Final, NamedTuple
 
 from fablewire.polish.proving.directions import Directions, GaveUp
-from fablewire.polish.proving.model.graph import Dealt, Edge, Operation, Rolled, SetByGame
+from fablewire.polish.proving.model.graph import (
+    Dealt,
+    Edge,
+    MovedFreely,
+    Operation,
+    Rolled,
+    SetByGame,
+)
 from fablewire.polish.proving.parts import Part
 from fablewire.polish.proving.reach import Reach
 from fablewire.polish.proving.tracing import CanonTest, Trace, Waypoint, canon_tests, followed
@@ -82,7 +89,7 @@ class Planner:
         for edge in self._system.flow.edges:
             if edge.kind == "hidden" and edge.offer:
                 self._shuts[_Wish("take", edge.offer.id)].add(edge)
-            for step in (step for step in edge.steps if isinstance(step, SetByGame)):
+            for step in (step for step in edge.steps if isinstance(step, SetByGame | MovedFreely)):
                 self._shuts[_Wish("set", step.name)].add(edge)
         self._all_aids = frozenset((*self._shuts, *(_Wish(*test) for test in self._tests)))
 

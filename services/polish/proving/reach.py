@@ -64,8 +64,9 @@ class Reach:
             return (self.system.guard(edge) & self._canon).exists(self._space.canon)
         if self._is_aided:
             return self.system.may(edge)
-        is_aid = edge.kind in ("hidden", "set")
-        return self._space.none if is_aid else self.system.guard(edge).forall(self._space.canon)
+        return (
+            self._space.none if edge.is_aid else self.system.guard(edge).forall(self._space.canon)
+        )
 
     def has_met(self, goal: Sets) -> bool:
         return any(self.known.meets(node, states) for node, states in goal.items())

@@ -2,11 +2,11 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final, cast
 
 from fablewire.polish.proving.model.flow import Flow
-from fablewire.polish.proving.model.graph import Dealt, Edge, Node, Rolled, SetByGame
+from fablewire.polish.proving.model.graph import Dealt, Edge, MovedFreely, Node, Rolled, SetByGame
 from fablewire.polish.proving.model.sets.arithmetic import States
 from fablewire.polish.proving.model.system import Sets, System
 from fablewire.polish.proving.reach import Leg, Reach
@@ -39,7 +39,8 @@ class _Turn:
     answers: dict[int, deque[bool]] = field(default_factory=lambda: defaultdict(deque))
     """By the identity of the leaf that asks, since canon may change within a turn."""
     rolls: list[int] = field(default_factory=list)
-    value: Value = False
+    values: dict[str, Value] = field(default_factory=dict)
+    """What the game sets, or free play makes of the numbers that it moves."""
 
     def answer(self, leaf: Expression) -> bool | None:
         own = self.answers.get(id(leaf))
@@ -68,7 +69,7 @@ class Walker:
             taking, faces = self._dealing(edge, edge.decides, taking)
         needs = self._ask(taking, edge)
         self.is_sure &= taking == taking.exists(self._space.guesses)
-        if edge.offer or edge.entry or edge.kind == "set":
+        if edge.offer or edge.entry or edge.kind in ("set", "free"):
             self._turns.append(_Turn(edge, needs))
         self._is_under_way |= len(self._turns) == 1 and edge.kind == "forced"
         turn, changes = self._turns[-1], system.changes(edge)
@@ -85,11 +86,16 @@ class Walker:
                 continue
             was, self.state = self.state, self._space.after(step, self.state)
             key = "var", getattr(step, "name", "")
-            if dice or isinstance(step, SetByGame) or key in self._space.vague:
-                value = self._space.example(key, self.state & system.before(edge, leg.states, done))
+            is_given = isinstance(step, SetByGame | MovedFreely)
+            if dice or is_given or key in self._space.vague:
+                wanted = self.state & system.before(edge, leg.states, done)
+                if isinstance(step, MovedFreely) and (was & wanted).satisfiable():
+                    self.state = was
+                    continue
+                value = self._space.example(key, wanted)
                 possible, self.state = self.state, self.state & self._space.exactly({key: value})
-                if isinstance(step, SetByGame):
-                    turn.value = cast(Value, value)
+                if is_given:
+                    turn.values[key[1]] = cast(Value, value)
                 elif isinstance(step, Assign) and dice:
                     turn.rolls += self._space.rolls(step, was, self.state)
                 else:
@@ -104,7 +110,7 @@ class Walker:
             if self.node.fails or (self.node.offers and resting.satisfiable()):
                 self._ask(resting, None)
                 return
-            edges = (edge for edge in self.node.edges if edge.kind != "set")
+            edges = (edge for edge in self.node.edges if edge.kind not in ("set", "free"))
             edge = next((e for e in edges if (self.state & system.may(e)).satisfiable()), None)
             if edge is None:
                 raise Astray
@@ -116,6 +122,8 @@ class Walker:
         """Plays it from where it began. It has an opening only if that game has had none."""
         steps: list[RouteStep] = []
         for turn in self._turns[0 if game.position.routine is None or self._is_under_way else 1 :]:
+            if turn.edge and turn.edge.kind == "free" and not turn.values:
+                continue
             needs = (f"{'' if so else 'not '}{op}({key})" for (op, key), so in turn.needs.items())
             step, rolled = _move(turn, game, self._system.flow).but(canon=tuple(needs)), list[int]()
             try:
@@ -151,8 +159,9 @@ class Walker:
 
 def walked(reach: Reach, goal: Sets, until: Sets, in_play: int) -> Walker:
     """Along a route to a goal that has been met, as far as the first state that it is `until`."""
-    if reach.system.playbook.program.entries:
-        # The search lets the game interrupt at any time, which an author need not be shown.
+    playbook = reach.system.playbook
+    if playbook.program.entries or playbook.has_free_numbers:
+        # The search lets either interrupt at any time, which an author need not be shown.
         plain = Reach(reach.system, reach.start, is_aided=False)
         reach = plain if plain.reaches(goal, _FOR_A_PLAINER_ROUTE, in_play=in_play) else reach
     node, legs = reach.route(goal)
@@ -176,9 +185,13 @@ def _move(turn: _Turn, game: Game, flow: Flow) -> RouteStep:
         return RouteStep(kind="choice", id=playbook.program.read_on, label="Continue")
     if edge.entry:
         return RouteStep(kind="enter", id=edge.entry, label=f"enter {edge.entry}")
+    given = ", ".join(f"{name} = {spell(value)}" for name, value in turn.values.items())
+    if edge.kind == "free":
+        return RouteStep(kind="free", label=f"free play makes {given}", moved=turn.values)
     if edge.offer is None:
         name = next(step.name for step in edge.steps if isinstance(step, SetByGame))
-        return RouteStep(kind="set", id=name, label=f"set {name} = {spell(turn.value)}")
+        value = turn.values.setdefault(name, False)
+        return RouteStep(kind="set", id=name, label=f"set {name} = {spell(value)}")
     outlook = game.turn(canon=lambda leaf: turn.opens_with.get((leaf.op, str(leaf.value)))).look()
     alike = [each for each in outlook.offers if (each.offer or each.id) == edge.offer.id]
     if not (offer := next((each for each in alike if not alike[1:] or is_meant(each)), None)):
@@ -198,9 +211,12 @@ def _play(turn: _Turn, step: RouteStep, game: Game, rolled: list[int]) -> Played
         rolled.append(min(sides, next(rolls, 1)))
         return rolled[-1]
 
+    if step.kind == "free":
+        moved = game.position.but(values=game.position.values | turn.values)
+        return replace(game, position=moved).turn(dice, turn.answer).go_on()
     played = game.turn(dice, turn.answer)
     if step.kind == "set":
-        return played.set({step.id: turn.value})
+        return played.set(turn.values)
     if step.kind == "enter":
         return played.enter(step.id)
     return played.begin() if step.kind == "opening" else played.take(step.id)

@@ -70,18 +70,20 @@ def followed(at: Waypoint, steps: Sequence[RouteStep], tests: Iterable[CanonTest
     for step, following in zip_longest(steps, steps[1:]):
         # What the next step needs also decides where this one comes to rest.
         needs = dict(map(spelt.__getitem__, (*(following.canon if following else ()), *step.canon)))
-        if not (more := _supposing_least(trace[-1], _move_of(step, trace[-1].game), needs)):
-            break
-        trace += more
+        for move in _moves_of(step, trace[-1].game):
+            if not (more := _supposing_least(trace[-1], move, needs)):
+                return trace[1:]
+            trace += more
     return trace[1:]
 
 
-def _move_of(step: RouteStep, game: Game) -> RouteMove:
-    if step.kind == "set":
-        value = (game.position.values | step.changed)[step.id]
-        return RouteMove(kind="set", id=step.id, value=value, rolls=step.rolls)
+def _moves_of(step: RouteStep, game: Game) -> list[RouteMove]:
+    """On the map, a number that free play moves is set as the game would set it."""
+    if step.kind == "set" or step.kind == "free":
+        values = step.moved or {step.id: (game.position.values | step.changed)[step.id]}
+        return [RouteMove(kind="set", id=k, value=v, rolls=step.rolls) for k, v in values.items()]
     kind = step.kind if step.kind == "opening" or step.kind == "enter" else "take"
-    return RouteMove(kind=kind, id=step.id, rolls=step.rolls)
+    return [RouteMove(kind=kind, id=step.id, rolls=step.rolls)]
 
 
 def _supposing_least(at: Waypoint, move: RouteMove, needs: Mapping[CanonTest, bool]) -> Trace:
@@ -143,7 +145,7 @@ def _played(at: Waypoint, move: RouteMove) -> Waypoint | None:
         test, so = (str(move.test), move.id), bool(move.value)
         others = {key: answer for key, answer in supposed.items() if key != test}
         supposed = others if so == _as_told(game, test) else others | {test: so}
-    elif move.kind == "set" and variable and variable.is_settable:
+    elif move.kind == "set" and variable and (variable.is_settable or variable.free):
         if move.value is None or not variable.admits(move.value):
             return None
         turn.set({move.id: move.value})

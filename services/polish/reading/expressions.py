@@ -28,6 +28,7 @@ from fablewire.polish.reading.syntax.expression_text import (
 from fablewire.shared.language.plurals import in_category
 from fablewire.shared.plot.expressions import (
     IN_NAME,
+    LARGEST,
     LONGEST_TEXT,
     PRODUCTS,
     CanonTest,
@@ -45,7 +46,6 @@ from fablewire.shared.text.patterns import deferred
 
 LONGEST: Final = 2_000
 DEEPEST: Final = 20
-LARGEST: Final = 999_999_999
 MOST_SIDES: Final = 1_000
 PLAIN_SIGNS: Final = str.maketrans("“”‘’−", "\"\"''-")
 

@@ -10,17 +10,20 @@ from typing import TypeVar, get_args
 from fablewire.polish.codes import Code, Line, Report, Where, blamed, file_of
 from fablewire.polish.ink import Script
 from fablewire.polish.reading.cast import claim
-from fablewire.polish.reading.expressions import LARGEST, Mistake, Vocabulary, split_statements
+from fablewire.polish.reading.expressions import Mistake, Vocabulary, split_statements
 from fablewire.polish.reading.fields import Fields, as_text, listed
 from fablewire.polish.reading.format.keys import VARIABLE
 from fablewire.polish.reading.scripting.variables import check_assignments, complete, shared
 from fablewire.polish.reading.syntax.tree import Node, Series, Table, Word
 from fablewire.polish.story import MOST_STATEMENTS, MOST_VARIABLES, within_limit
 from fablewire.shared.plot.expressions import (
+    LARGEST,
     LONGEST_TEXT,
     Expression,
+    Freedom,
     Setter,
     Statement,
+    Unit,
     Variable,
     Words,
     is_name,
@@ -90,7 +93,22 @@ def _variable(name: str, fields: Fields) -> Variable:
     show = {"true": spoken(name), "yes": spoken(name), "false": "", "no": ""}.get(
         show.lower(), show
     )
-    return variable.but(show=show, set_by=fields.option("set_by", get_args(Setter), "story"))
+    set_by = fields.option("set_by", get_args(Setter), "story")
+    return _freed(variable, fields).but(show=show, set_by=set_by)
+
+
+def _freed(variable: Variable, fields: Fields) -> Variable:
+    if not variable.is_number:
+        for key in filter(fields.has, ("free", "unit")):
+            fields.wrong(key, "left out, unless the variable is a number")
+    elif fields.has("free"):
+        unit = fields.option("unit", get_args(Unit), "minutes") if fields.has("unit") else None
+        return variable.but(free=fields.option("free", get_args(Freedom), "down"), unit=unit)
+    elif fields.has("unit"):
+        message = f"{fields.what} has a `unit`, and does not say which way time moves it."
+        fix = "Add `free: down` or `free: up`."
+        fields.report.add(Code.MISSING, fields.line_of("unit"), message, fix)
+    return variable
 
 
 def _text(fields: Fields) -> Variable:

@@ -167,7 +167,8 @@ def read_story_file(tree: Table, report: Report, sources: Sources, parse: Parse)
     if not (beats or script or top.text("opening") or top.has("entries")):
         fix = "Add `beats`, a `script` or `entries`, or for free play alone an `opening`."
         report.add(Code.MISSING, top.line, "the story has no beats and no opening.", fix)
-    if not beats and (options or decks) and not entries.keys() & hubs.keys():
+    needs_a_stop = any(not (script and each.is_aside) for each in read_options)
+    if not beats and (needs_a_stop or decks) and not entries.keys() & hubs.keys():
         key, done = ("decks", "drawn") if decks else ("options", "offered")
         message = f"{key} need a beat or an entry's hub to be {done} at, and there is none."
         fix = "Add a beat that has `run: KNOT`." if script else "Add `beats`, or `entries`."

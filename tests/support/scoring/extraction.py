@@ -51,7 +51,6 @@ def load(path: Path) -> Iterator[tuple[SceneToRead, frozenset[str]]]:
             prose=(DialogueChunk(text=passage["text"]),),
             world=world,
             witnesses=tuple(each.id for each in world.characters_at(world.player.location_id)),
-            needed=setting.get("needed", {}),
         )
         yield scene, frozenset(passage["expect"])
 

@@ -25,7 +25,6 @@ worlds:
       - {kind: object, id: key, name: iron key, place_id: bram}
       - {kind: object, id: lantern, name: lantern, place_id: dock}
     loops: {OL1: "Who cut the ferry rope?", OL2: Find Wren's missing brother}
-    needed: {ilse: Ilse names her price.}
   station:
     player: tamsin
     entities:
@@ -115,7 +114,7 @@ passages:
     expect: [death bram]
   - world: river
     text: Ilse slipped on the weed and went under. They dragged the river until morning. Ilse was dead.
-    expect: [death ilse, finding plot_conflict]
+    expect: [death ilse]
   - world: river
     text: Odo walked into the inn and ordered a pint, as he had every night of his life.
     expect: [finding contradiction]

@@ -141,7 +141,7 @@ export const entering = (id) => ({ id, label: id, meaning: `entry ${id}`, among:
 /** Whether the game may give a variable this value. @param {Game} game @param {Move} move */
 function canSet(game, { id, value }) {
   const variable = game.plot.variables.get(id);
-  if (game.ending || !variable?.set_by) return false;
+  if (game.ending || !(variable?.set_by || variable?.free)) return false;
   // A number is held to its new range.
   return typeof value === "number" ? typeof variable.start === "number" : admits(variable, value);
 }

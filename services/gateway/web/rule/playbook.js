@@ -71,6 +71,7 @@
  * @property {string} [show]
  * @property {Record<string, string>} [names] In a translation, what each word of `of` is shown as.
  * @property {"game" | "server"} [set_by]
+ * @property {"down" | "up" | "both"} [free] Which way free play on a server may move it.
  */
 
 /**

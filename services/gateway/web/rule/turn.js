@@ -11,6 +11,8 @@ import { plain, spell, wholeIn } from "./values.js";
 /** @import { Source, Value, Words } from "./playbook.js" */
 
 const DEEPEST = 200;
+const ASIDES = "anywhere-in-a-script";
+const AFTER_AN_ASIDE = new Map([["stop", "script-goes-on"]]);
 
 /** @param {Instruction} step */
 const isQuiet = (step) =>
@@ -47,8 +49,20 @@ export class Turn extends Machine {
   take(id) {
     const { game, plot } = this;
     const made = game.offers.find((each) => each.id === id);
-    if (this.#choose(id, made) && plot.countsTurns) game.turns++;
+    const aside = this.#asides().find((each) => each.id === id);
+    if (aside) {
+      const frame = this.guarded(() => this.#frame(game.step));
+      this.#gatherers.push({ frame, stack: game.stack });
+      Object.assign(game, { routine: aside.to, step: 0, locals: AFTER_AN_ASIDE });
+    } else if (this.#choose(id, made) && plot.countsTurns) game.turns++;
     return this.run();
+  }
+
+  /** The story's own hidden options, if a script's choices stand here. */
+  #asides() {
+    const code = this.plot.routines.get(ASIDES);
+    if (!code || !this.game.offers.length || this.#handOf().length) return [];
+    return code.flatMap(({ step }) => (step.step === "offer" ? [step] : []));
   }
 
   /** @param {string} name */
@@ -91,7 +105,10 @@ export class Turn extends Machine {
   look() {
     const stop = this.game.offers.length ? null : this.guarded(() => this.#runWhile(isQuiet));
     const isDue = Boolean(stop && !isQuiet(stop));
-    const [offers, passed] = isDue ? [[], []] : [this.game.offers, this.#passed];
+    const asides = this.guarded(() => this.#asides().filter((step) => this.holds(step.if))).map(
+      ({ id }) => ({ id, offer: id, label: "", hidden: true, tags: [], locals: new Map(), stack: [] }),
+    );
+    const [offers, passed] = isDue ? [[], []] : [[...this.game.offers, ...asides], this.#passed];
     return { offers, passed: this.#ending ? [] : passed, ending: this.#ending, isDue };
   }
 

@@ -10,17 +10,19 @@ import { valueTable } from "./variables.js";
 
 /**
  * @typedef {object} RouteStep
- * @property {"opening" | "choice" | "hidden" | "enter" | "set"} kind
+ * @property {"opening" | "choice" | "hidden" | "enter" | "set" | "free"} kind
  * @property {string} label
  * @property {number[]} rolls
  * @property {string[]} canon
  * @property {string} text
  * @property {Record<string, Value>} [changed]
+ * @property {Record<string, Value>} [moved] What free play makes of its numbers.
  */
 /** @typedef {{message: string, fix: string, steps: RouteStep[], state?: Record<string, Value>}} DeadEnd */
 
 const GAME = "by the game";
-const BY = { opening: "", choice: "", hidden: "a hidden option", enter: GAME, set: GAME };
+const HIDDEN = "a hidden option";
+const BY = { opening: "", choice: "", free: "", hidden: HIDDEN, enter: GAME, set: GAME };
 
 /**
  * The values after each step. The diagnostic has those at the end and what each step changed, so a

@@ -21,6 +21,7 @@ from fablewire.polish.proving.model.graph import (
     Edge,
     EdgeKind,
     Guard,
+    MovedFreely,
     Node,
     Operation,
     Rolled,
@@ -33,9 +34,11 @@ from fablewire.polish.proving.model.graph import (
 from fablewire.polish.proving.model.stepping import Over, Run, Stepper
 from fablewire.polish.proving.model.wide_lists import TooWide
 from fablewire.shared.plot.expressions import Expression, denied, every
+from fablewire.shared.plot.lowering import SCRIPT_GOES_ON, STOP
 from fablewire.shared.plot.playbook import Claim, Playbook
 from fablewire.shared.plot.position import Position, Waiting
 from fablewire.shared.plot.program import (
+    INK,
     START,
     Assign,
     Branch,
@@ -82,6 +85,8 @@ class Flow(Stepper):
     ) -> None:
         super().__init__(playbook, position, wide)
         self._theirs = [name for name, each in playbook.state.items() if each.is_settable]
+        self._free = tuple(MovedFreely(name) for name, each in playbook.state.items() if each.free)
+        """One turn may move them all, so they share an edge."""
         self._has_goals = bool(playbook.always_possible or playbook.never)
         self._due: list[Control] = []
         self._faces = Counter[int]()
@@ -230,10 +235,19 @@ class Flow(Stepper):
             self._deal_afresh(control, picked)
             onward = Control(picked.frame, picked.stack, entered=control.entered)
             self._add("choice", (), onward, self._new_turn(), offer=self._program.offers[picked.id])
+            self._interrupt(control, picked)
         elif control.entered:
             return self._enter(self._program.entries, "choice", control.entered)
         self._source.offers = not picked
         return self._let_the_game_act(control)
+
+    def _interrupt(self, control: Control, picked: Pending) -> None:
+        """One of the story's own hidden options is told, and the script's choices still stand."""
+        for offer in self._program.asides.values() if picked.id.startswith(INK) else ():
+            self._may_fail(offer, control)
+            told = Frame(offer.to).with_locals({STOP: SCRIPT_GOES_ON})
+            onward = Control(told, picked=picked, entered=control.entered)
+            self._add("hidden", self._guard(offer.if_, control), onward, offer=offer, decides=offer)
 
     def _deal_afresh(self, control: Control, picked: Pending) -> None:
         """An entry may have drawn the card that the player was going to pick."""
@@ -250,6 +264,7 @@ class Flow(Stepper):
         node, entered = self._source, control.entered
         node.rests = True
         node.edges += (Edge(node, node, "set", steps=(SetByGame(name),)) for name in self._theirs)
+        node.edges += [Edge(node, node, "free", steps=self._free)] if self._free else []
         if not entered:
             return self._enter(self._program.entries, "choice", Entered(control))
         shared = IDLE._replace(entered=entered._replace(is_for_anyone=True))

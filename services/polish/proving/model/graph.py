@@ -29,7 +29,7 @@ from fablewire.shared.plot.program import (
 )
 
 Guard = tuple[Expression, ...]
-EdgeKind = Literal["forced", "choice", "hidden", "set", "rest", "goal"]
+EdgeKind = Literal["forced", "choice", "hidden", "set", "free", "rest", "goal"]
 """A `rest` leads nowhere. Whoever comes to one is not stuck, though they have had no ending.
 A `goal` is in no graph, and stands for stopping there because what was wanted is true."""
 
@@ -43,6 +43,12 @@ class OverBudget(Exception):
 
 
 class SetByGame(NamedTuple):
+    name: str
+
+
+class MovedFreely(NamedTuple):
+    """Free play moves a number as far as it likes, within its `free`, or leaves it be."""
+
     name: str
 
 
@@ -63,7 +69,7 @@ class Shown(NamedTuple):
     given: Guard = ()
 
 
-Operation = Assign | Count | SetByGame | Rolled | Dealt | Shown
+Operation = Assign | Count | SetByGame | MovedFreely | Rolled | Dealt | Shown
 """A `Count` marks an option or a path as taken."""
 
 
@@ -101,6 +107,11 @@ class Edge:
     """The one that it starts, and so starts a turn with."""
     number: int = 0
     """Those nearer the start come first."""
+
+    @property
+    def is_aid(self) -> bool:
+        """It is no offered choice, and so a route does without it if it can."""
+        return self.kind in ("hidden", "set", "free")
 
     @property
     def leaves(self) -> bool:

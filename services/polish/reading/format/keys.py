@@ -22,7 +22,7 @@ from fablewire.polish.reading.format.shapes import (
     some,
 )
 from fablewire.polish.story import IMPACTS
-from fablewire.shared.plot.expressions import Setter
+from fablewire.shared.plot.expressions import Freedom, Setter, Unit
 from fablewire.shared.plot.playbook import Awareness, InputKind, TypedChoices
 from fablewire.shared.world.entities import Importance
 
@@ -113,12 +113,15 @@ VARIABLE: Final = Thing(
         "set_by": key(
             one_of(get_args(Setter)), "Who else may set it: the game, or only its server."
         ),
+        "free": key(one_of(get_args(Freedom)), "Which way free play may move this number."),
+        "unit": key(one_of(get_args(Unit)), "It counts time, and moves by what actions take."),
         **_WAS,
     },
     lone="start",
     rules={
         "dependencies": {
             "min": ["max"],
+            "unit": ["free"],
             "of": {"not": needs_any("min", "max")},
             "text": {"not": needs_any("start", "of", "min", "max")},
         }

@@ -50,7 +50,9 @@ def _check_state(frame: Playbook, tagging: Tagging, places: _Places) -> None:
     declared, report = tagging.program.variables, tagging.report
     set_by_hubs = {each.name for told in (*frame.hubs, *frame.options) for each in told.do}
     for name, variable in frame.state.items():
-        if name not in declared and not (variable.is_settable or name in set_by_hubs):
+        if name not in declared and not (
+            variable.is_settable or variable.free or name in set_by_hubs
+        ):
             message = f'variable "{name}" is no VAR of the script, so nothing ever changes it.'
             fix = report.guess(name, declared) or "Declare it there too, or remove it."
             report.add(Code.UNUSED_ENTITY, places["variable", name], message, fix)

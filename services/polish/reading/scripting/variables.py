@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from fablewire.polish.codes import Code, Report, line_at
 from fablewire.polish.ink import Script
-from fablewire.polish.reading.expressions import LARGEST
 from fablewire.polish.reading.fields import Fields
 from fablewire.polish.reading.syntax.tree import Series, Word
 from fablewire.polish.story import distinct
-from fablewire.shared.plot.expressions import Variable
+from fablewire.shared.plot.expressions import LARGEST, Variable
 from fablewire.shared.plot.program import Assign, Instruction, expressions_of
 from fablewire.shared.plot.values.data import Datum, Decimal, Items, spell
 

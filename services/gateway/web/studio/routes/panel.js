@@ -24,7 +24,10 @@ const MOST_VALUES = 16;
 export function labelOf({ move: { kind, id, test, value }, before }) {
   if (!before) return "The opening";
   if (kind === "enter") return `The game enters ${id}`;
-  if (kind === "set") return `The game sets ${id} = ${value}`;
+  if (kind === "set") {
+    const who = before.plot.variables.get(id)?.set_by ? "The game sets" : "Free play makes";
+    return `${who} ${id} = ${value}`;
+  }
   if (kind === "suppose") return `Free play makes ${test}(${id}) ${value}`;
   const offer = before.choices().find((choice) => choice.id === id);
   const option = before.plot.option(id);

@@ -197,7 +197,7 @@ export function retrace(plot, [opening, ...turns], tests) {
   const steps = [explain(null, OPENING, opening) ?? stepFrom(plot, null, OPENING)];
   let missed = 0;
   for (const turn of turns) {
-    const moves = movesOf(plot, turn);
+    const moves = movesOf(steps[steps.length - 1].game, turn);
     for (const move of moves) {
       const { game } = steps[steps.length - 1];
       const result = move === moves.at(-1) ? turn : null;
@@ -223,12 +223,19 @@ const dealtIn = ({ action, cards, choices }) => [
   ...choices.map(({ id }) => id),
 ];
 
-/** @param {Plot} plot @param {Turn} turn @returns {Move[]} */
-function movesOf(plot, { action, options }) {
+/** @param {Game} game @param {Turn} turn @returns {Move[]} */
+function movesOf(game, { action, options, state }) {
   const { kind, choice_id: choice, then = [], entry, values = {} } = action;
   if (entry) return [{ kind: "enter", id: entry }];
-  const id = choice ?? options[0];
-  if (kind !== "set") return id ? [id, ...then].map((key) => ({ kind: "take", id: key })) : [];
+  const [{ plot }, id] = [game, choice ?? options[0]];
+  const free = [...plot.variables].flatMap(([name, each]) => (each.free ? [name] : []));
+  // Setting a free number has already told whatever that brought due.
+  if (id === plot.readOn && free.length && !isPossible(game, { kind: "take", id })) return [];
+  if (kind !== "set" && id) return [id, ...then].map((key) => ({ kind: "take", id: key }));
+  if (kind !== "set") {
+    const moved = free.filter((name) => name in state && state[name] !== game.values.get(name));
+    return moved.map((name) => ({ kind: "set", id: name, value: Number(state[name]) }));
+  }
   const names = [...plot.variables.keys()].filter((name) => Object.hasOwn(values, name));
   return names.map((name) => ({ kind: "set", id: name, value: values[name] }));
 }

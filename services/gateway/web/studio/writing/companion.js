@@ -16,7 +16,8 @@ import { Sketch } from "./sketch.js";
 /** @import { Check } from "./checker.js" */
 /** @import { Part } from "./outline.js" */
 
-/** @typedef {{kind: string, id: string, rolls: number[], changed?: Record<string, Value>}} Step */
+/** @typedef {Record<string, Value>} Values */
+/** @typedef {{kind: string, id: string, rolls: number[], changed?: Values, moved?: Values}} Step */
 
 const KEPT_AS = "companion";
 
@@ -102,12 +103,15 @@ export class Companion {
   follow(steps) {
     if (!this.#outline) return;
     this.#show("Preview");
-    /** @param {Step} step @returns {Move} */
-    const moveOf = ({ kind, id, rolls, changed }) =>
-      kind === "set"
-        ? { kind, id, rolls, value: changed?.[id] }
-        : { kind: kind === "enter" ? kind : "take", id, rolls };
-    this.#preview.follow(steps.map(moveOf));
+    /** @param {Step} step @returns {Move[]} */
+    const movesOf = ({ kind, id, rolls, changed, moved = {} }) => {
+      if (kind === "set") return [{ kind, id, rolls, value: changed?.[id] }];
+      if (kind !== "free") return [{ kind: kind === "enter" ? kind : "take", id, rolls }];
+      return Object.entries(moved).map(([id, value], n) => {
+        return { kind: "set", id, value, rolls: n ? [] : rolls };
+      });
+    };
+    this.#preview.follow(steps.flatMap(movesOf));
   }
 
   /** Where a file's lines have moved to since it was played. @param {string} path */

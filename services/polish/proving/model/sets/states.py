@@ -17,7 +17,7 @@ from oxidd.util import BooleanOperator
 from fablewire.polish.analysis.manager import new_manager
 from fablewire.polish.proving.model.cases import Case, shape
 from fablewire.polish.proving.model.domains import Domains, declared_values
-from fablewire.polish.proving.model.graph import Operation, OverBudget
+from fablewire.polish.proving.model.graph import MovedFreely, Operation, OverBudget
 from fablewire.polish.proving.model.lifetimes import Key, changed_by
 from fablewire.polish.proving.model.sets.arithmetic import States
 from fablewire.polish.proving.model.sets.formulas import Bits, Formulas
@@ -51,6 +51,7 @@ class Space:
     def __init__(
         self, playbook: Playbook, groups: Sequence[Sequence[Key]], domains: Domains
     ) -> None:
+        self._state = playbook.state
         self._manager = new_manager(MOST_NODES, _CACHED)
         self.all, self.none = self._manager.true(), self._manager.false()
         self.cost = Counter[Key]()
@@ -137,7 +138,7 @@ class Space:
         """The states that a step can lead to from these."""
         if (key := changed_by(step)) is None:
             return states
-        if isinstance(step, Assign):
+        if isinstance(step, Assign | MovedFreely):
             relation = self._relation(step)
             changed = states.apply_exists(BooleanOperator.AND, relation.whole, relation.now)
             states = changed.substitute(relation.forwards)
@@ -151,7 +152,7 @@ class Space:
         and the game are counted on, and nothing that the proof has lost track of."""
         if (key := changed_by(step)) is None:
             return states
-        if isinstance(step, Assign):
+        if isinstance(step, Assign | MovedFreely):
             relation = self._relation(step)
             if surely and relation.is_vague:
                 return ~self.before(step, ~states)
@@ -185,7 +186,11 @@ class Space:
         is_mark = isinstance(step, Count)
         return self._manager.var(bits.now[0]) if is_mark else self._formulas.fits(bits.now, bits)
 
-    def _relation(self, statement: Assign) -> _Relation:
+    def _relation(self, statement: Assign | MovedFreely) -> _Relation:
+        if isinstance(statement, MovedFreely):
+            if statement not in self._relations:
+                self._relations[statement] = self._drift(statement.name)
+            return self._relations[statement]
         if id(statement) not in self._relations:
             alike = statement.name, shape(statement.value)
             self._relations[id(statement)] = self._relations.get(alike) or self._related(statement)
@@ -194,17 +199,35 @@ class Space:
 
     def _related(self, statement: Assign) -> _Relation:
         key, formulas = ("var", statement.name), self._formulas
-        _, now, after, _ = self._bits[key]
         lanes = list(zip(self._dice[key], _sides(statement), strict=False))
         faces = [formulas.number(0, bits) for bits, _ in lanes]
         holds, is_vague = formulas.assigned(key, statement.value, faces[::-1])
         for face, (_, sides) in zip(faces, lanes, strict=True):
             holds &= formulas.sums.below(face, sides + 1) & ~formulas.sums.below(face, 1)
         self.vague |= {key} if is_vague else set()
-        var = self._manager.var
+        whole = holds.exists(self._cube(bit for bits, _ in lanes for bit in bits))
+        return self._between(key, holds, whole, is_vague)
+
+    def _drift(self, name: str) -> _Relation:
+        """As `Variable.moved_freely` has it."""
+        variable, bits, formulas = self._state[name], self._bits["var", name], self._formulas
+        falls = rises = self.none
+        for old, new in zip(bits.now, bits.after, strict=True):
+            was, now = self._manager.var(old), self._manager.var(new)
+            same = was.equiv(now)
+            falls, rises = same.ite(falls, was), same.ite(rises, now)
+        too_low = formulas.sums.below(formulas.number(variable.min, bits.after), variable.floor)
+        moves = ~(falls | rises)
+        moves |= falls & ~too_low if variable.free != "up" else self.none
+        moves |= rises if variable.free != "down" else self.none
+        moves &= formulas.fits(bits.after, bits)
+        return self._between(("var", name), moves, moves, False)
+
+    def _between(self, key: Key, with_dice: States, whole: States, is_vague: bool) -> _Relation:
+        (_, now, after, _), var = self._bits[key], self._manager.var
         return _Relation(
-            holds,
-            holds.exists(self._cube(bit for bits, _ in lanes for bit in bits)),
+            with_dice,
+            whole,
             self._cube(now),
             self._cube(after),
             BCDDSubstitution(zip(after, map(var, now), strict=True)),
