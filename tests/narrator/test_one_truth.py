@@ -187,10 +187,18 @@ async def test_a_number_moves_once_and_only_as_its_free_allows(start):
     assert (await play.choose("Ask the time"))["state"] == opening["state"]
 
 
-async def test_time_runs_out_with_no_model(game):
+async def test_time_and_money_run_out_with_no_model(game):
     play = await game.start(await game.upload(PIER))
     assert (await play.say("wait 2 hours"))["state"]["minutes"] == 30
     assert (await play.say("look"))["state"]["minutes"] == 30
+    for line, told, left in [
+        ("give Iggy my last eleven dollars", "There are 10 of them.", 10),
+        ("give dollars to Iggy", "How many?", 10),
+        ("give 3 dollars to Iggy", "You give 3 dollars to Iggy.", 7),
+        ("give Iggy a dollar", "You give 1 dollar to Iggy.", 6),
+    ]:
+        turn = await play.say(line)
+        assert (prose(turn), turn["state"]["dollars"]) == (told, left)
     turn = await play.say("sleep")
     assert (turn["state"]["minutes"], labels(turn)) == (0, ["Continue"])
     assert (await play.choose())["ending"]["title"] == "Late"

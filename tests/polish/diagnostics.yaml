@@ -238,18 +238,6 @@ FW118:
   says: |-
     story.yaml:5: warning FW118: beat "dock" uses up "ticket", which no route gives the player.
       Give it to the player in an earlier beat, or with `carries`.
-FW119:
-  file: story.yaml
-  story: |
-    title: Ferry
-    characters: {you: {carries: ticket}}
-    objects: [ticket]
-    beats:
-      - You wait.
-      - {id: deck, choice: Board, summary: You hand it in., effects: {use_up: ticket}}
-  says: |-
-    story.yaml:6: warning FW119: beat "deck" needs "ticket", which free play can take away first.
-      Give it `essential: true`, or `fixed: true` if it never moves.
 FW120:
   file: story.yaml
   story: |

@@ -74,11 +74,15 @@ class Protection:
     staying: frozenset[str]
     place: str | None
     """The scene's."""
+    detours: frozenset[str]
+    """The places to which only the author's ways may take the player."""
     is_free_play: bool
     """Otherwise it retells the author, who may send people off and have things change hands."""
 
     def finding(self, change: Change, before: World, after: World) -> Finding | None:
         """The worlds need hold only what the change concerns."""
+        if change.entity_id == before.player_id and change.field == "place":
+            return self._detour(change, before)
         for entity, harm in self._harms(before, after):
             if where := self.needed.get(getattr(entity, "pile_id", None) or entity.id):
                 return Finding(
@@ -89,6 +93,17 @@ class Protection:
                     entity_id=entity.id,
                 )
         return None
+
+    def _detour(self, change: Change, world: World) -> Finding | None:
+        if change.value not in self.detours:
+            return None
+        return Finding(
+            code="unreachable_location",
+            message=f"The prose takes {world.player.name} round the story's own ways.",
+            sentence=change.evidence,
+            fact=f"{world.player.name} has not left.",
+            entity_id=world.player_id,
+        )
 
     def _harms(self, before: World, after: World) -> Iterator[tuple[Entity, str]]:
         for was in before.every(Character):

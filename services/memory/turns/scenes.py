@@ -7,14 +7,15 @@ from fablewire.memory.rules import kept_back, lateness, plot
 from fablewire.memory.rules.accepting import counted_by
 from fablewire.memory.rules.ahead import Protection
 from fablewire.memory.rules.masking import masked
+from fablewire.memory.rules.typed.ways import Crossroads
 from fablewire.memory.store.play import playthroughs, tree
 from fablewire.memory.store.play.playthroughs import StoredPlaythrough
 from fablewire.memory.store.play.tree import StoredTurn
 from fablewire.memory.transaction.unit_of_work import UnitOfWork
 from fablewire.shared.messages.extraction import SceneToRead
-from fablewire.shared.plot.staging import scene_at
+from fablewire.shared.plot.game import Game
 from fablewire.shared.world.canon import is_kept_back
-from fablewire.shared.world.changes import Change
+from fablewire.shared.world.changes import Change, Move
 from fablewire.shared.world.entities import World
 
 _OF_THE_AUTHOR: Final = ("opening", "choice", "enter", "set")
@@ -69,8 +70,10 @@ def protection(
     action = work.stored(action.target_id).turn.action if action.kind == "reread" else action
     ahead, playbook = work.entities_ahead(stored, stored.standing), work.playbook(stored)
     needed = _needed_since(work, stored) | ahead.protected(world)
-    place = scene_at(playbook, stored.standing.position).place
-    return Protection(needed, ahead.staying, place, action.is_free_play)
+    at = Crossroads(Game(playbook, stored.standing.position, world), bool(stored.standing.unread))
+    walks = (x.value for x in facts if isinstance(x, Move) and x.entity_id == world.player_id)
+    detours = frozenset(to for to in walks if to and (at.is_shut(to) or at.routes_to(to)))
+    return Protection(needed, ahead.staying, at.scene.place, detours, action.is_free_play)
 
 
 def _needed_since(work: UnitOfWork, stored: StoredTurn) -> dict[str, str]:

@@ -48,6 +48,7 @@ class _Answer:
     text: str
     moves: tuple[Move, ...] = ()
     is_refusal: bool = False
+    paid: tuple[tuple[str, int], ...] = ()
 
 
 class _Cannot(Exception):
@@ -95,7 +96,7 @@ def tell_plainly(context: TurnContext) -> Narration:
     if not is_plot:
         answer = _answer(intent, context)
         cues = [Cue("fixed", answer.text) if c.kind == "action" else c for c in cues]
-    elif rest and intent.verb != "other":
+    elif rest and intent.verb not in ("other", "wait"):
         # Only the scene that the options have led to is at hand.
         answer = _answer(intent, context.but(present=()))
         cues.append(Cue("fixed", answer.text))
@@ -109,6 +110,7 @@ def tell_plainly(context: TurnContext) -> Narration:
         needs_reading=is_plot,
         quoted=tuple(cue.text for cue in cues if cue.text) if is_plot else (),
         placed=placed,
+        moved=dict(answer.paid),
         undone=rest[not (is_plot and answer.is_refusal) :],
     )
 
@@ -344,18 +346,36 @@ def _give(intent: Command, context: TurnContext) -> _Answer:
         raise _cannot(context, Phrase.GIVE_WHAT)
     people = [person for person in company(context) if person.alive]
     held = world.items_at(world.player_id)
-    part = _part(what, held, context)
+    part, paid = _part(what, held, context), _payment(what, context)
     meant = [part[0]] if part else meant_by(what, held, world)
-    thing = _one(meant, Phrase.NOT_HELD, context, what)
+    thing = None if paid else _one(meant, Phrase.NOT_HELD, context, what)
     if whom.casefold() in ("", "him", "her", "them"):
         found: list[Entity] = [p for p in people if context.action.to in (None, p.id)]
     else:
         found = meant_by(whom, people, world)
     taker = _one(found, Phrase.NO_TAKER, context, whom)
+    if thing is None:
+        ((label, by),) = paid
+        some = f"{-by} {label.lower().removesuffix('s' * (by == -1))}"
+        return _Answer(say(context.manner, Phrase.GIVE, things=some, person=taker), paid=paid)
     if part:
         return _move_part(part, taker.id, Phrase.GIVE, context, person=taker)
     text = say(context.manner, Phrase.GIVE, things=thing, person=taker)
     return _Answer(text, (_move(thing, taker.id, text, context),))
+
+
+def _payment(phrase: str, context: TurnContext) -> tuple[tuple[str, int], ...]:
+    """What "my last eight dollars" takes from a number that free play may lower."""
+    words, plot = [stem(word) for word in folded_words(phrase)], context.plot
+    for each in (each for each in plot.shown if plot.free.get(each.label, "up") != "up"):
+        if words[-1:] == [stem(word) for word in folded_words(each.label)[-1:]]:
+            counted = re.search(rf"\b(?:{NUMBER}|an?)\b", phrase.lower())
+            if not 0 < (count := number(counted[0]) if counted else 0) <= int(each.value):
+                raise _cannot(
+                    context, Phrase.THIS_MANY if count else Phrase.HOW_MANY, count=str(each.value)
+                )
+            return ((each.label, -count),)
+    return ()
 
 
 def _part(phrase: str, among: list[Item], context: TurnContext) -> tuple[Item, int] | None:
