@@ -182,8 +182,11 @@ async def test_free_play_and_the_plot_agree_to_the_end(launch, scripted_model, n
     play, turn = author.as_player(), await author.settled()
     world, seen = await author.world(), Counter()
     for step in range(STEPS + 300):
-        if turn["ending"]:
+        if turn["ending"] and step >= STEPS:
             break
+        if turn["ending"]:
+            turn = await author.rewind(chance.choice((await author.transcript())[:-1]))
+            world = await author.world()
         choices, here = (await play.get())["choices"], whereabouts(world)[world["player_id"]]
         assert choices, "The game has not ended, and offers nothing."
         everything = (*world["characters"], *world["objects"])

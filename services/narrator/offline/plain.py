@@ -369,8 +369,9 @@ def _payment(phrase: str, context: TurnContext) -> tuple[tuple[str, int], ...]:
     words, plot = [stem(word) for word in folded_words(phrase)], context.plot
     for each in (each for each in plot.shown if plot.free.get(each.label, "up") != "up"):
         if words[-1:] == [stem(word) for word in folded_words(each.label)[-1:]]:
-            counted = re.search(rf"\b(?:{NUMBER}|an?)\b", phrase.lower())
-            if not 0 < (count := number(counted[0]) if counted else 0) <= int(each.value):
+            counted = re.search(rf"\b{NUMBER}\b", phrase.lower())
+            count = number(counted[0]) if counted else int(words[0] in ("a", "an"))
+            if not 0 < count <= int(each.value):
                 raise _cannot(
                     context, Phrase.THIS_MANY if count else Phrase.HOW_MANY, count=str(each.value)
                 )
