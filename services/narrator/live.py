@@ -117,7 +117,7 @@ class LiveTurn:
         """A line that has no answer of its own may be near a choice, which is then suggested."""
         offers = [each for each in context.plot.triggers if not each.is_deed]
         if offers and is_english(context.manner.language) and may_mean_a_choice(context):
-            line = next(iter(context.action.rest), context.action.text)
+            line = ", ".join(context.action.rest) if context.action.taken else context.action.text
             query = FindNearest(line=line, labels=tuple(x.words for x in offers))
             asking = self._through_outage(partial(self._bus.ask, query, seconds=60))
             if (place := await self._while_held(asking)) is not None:

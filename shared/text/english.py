@@ -37,6 +37,7 @@ AUXILIARIES: Final = words(
 )
 """Those that never start a command."""
 QUESTION_WORDS: Final = words("who whom whose which what when where why how")
+SUBORDINATORS: Final = words("that so as if while because until")
 DENIALS: Final = words("not no never nothing nobody without")
 FUNCTION_WORDS: Final = (
     DETERMINERS
@@ -44,10 +45,11 @@ FUNCTION_WORDS: Final = (
     | ADVERBS
     | AUXILIARIES
     | QUESTION_WORDS
+    | SUBORDINATORS
     | words(
-        """i me you he him she it we us they them and or but so as if than not no nor be been being
+        """i me you he him she it we us they them and or but than not no nor be been being
         do have all any some each every other another these those very more most much many own yet
-        only even ever while because until"""
+        only even ever"""
     )
 )
 

@@ -47,6 +47,7 @@ async def test_so_it_is_with_the_lines_that_the_thresholds_were_chosen_on(embedd
     [
         ("offer the sentry money", 0),
         *((line, 1) for line in ("run over and climb that thing", "I gingerly climb it")),
+        ("scale the wall so that nobody can stop me", 1),
         ("How long has the siege lasted?", 2),
         ("I won't reply", 3),
         *((line, None) for line in ("I won't climb the wall", "i cant climb it", "answer him")),
@@ -116,6 +117,7 @@ async def test_with_no_model_an_open_choice_is_suggested_and_never_taken(launch,
     assert "Dented tin." in prose(turn)
     await play.choose("Light the lantern")
     assert (await play.say("scale the wall"))["suggested"]["id"] == "climb"
+    assert (await play.say("I spit on my hands and scale the wall"))["suggested"]["id"] == "climb"
     assert prose(await play.say("yes")).startswith("Up.")
 
     for changes in ({"typed_choices": "never"}, {"language": "fr"}):

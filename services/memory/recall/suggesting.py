@@ -10,7 +10,7 @@ The thresholds were chosen on `tests/cases/suggestions.yaml`, with the default m
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, takewhile
 from typing import Final, Literal, NamedTuple
 
 from fablewire.memory.recall.embedding.embedder import Embedder
@@ -22,11 +22,12 @@ from fablewire.shared.text.english import (
     FUNCTION_WORDS,
     PREPOSITIONS,
     QUESTION_WORDS,
+    SUBORDINATORS,
 )
 from fablewire.shared.text.stemming import stem
 from fablewire.shared.typed.words import bare_command
 
-_NEAR: Final = 0.31
+_NEAR: Final = 0.29
 _MARGIN: Final = 0.06
 _FOILS: Final = ("ignore {}", "avoid {}", "leave {} alone", "think about {}")
 _UNRELATED: Final = ("sharpen the pencil", "Monsoon rains came late to the delta in 1974.")
@@ -45,7 +46,10 @@ class _Sentence(NamedTuple):
 
     @property
     def denies(self) -> bool:
-        return not (DENIALS - PREPOSITIONS).isdisjoint(self.words)
+        """Only a command's main clause counts: "bar it so that nothing gets in" is a deed."""
+        ends = SUBORDINATORS if self.form == "command" else ()
+        main = takewhile(lambda word: word not in ends, self.words)
+        return not (DENIALS - PREPOSITIONS).isdisjoint(main)
 
 
 async def nearest(embedder: Embedder, typed: str, labels: Sequence[str]) -> int | None:
@@ -67,12 +71,16 @@ async def nearest(embedder: Embedder, typed: str, labels: Sequence[str]) -> int 
         cosine = float(said @ await embedder.query(text, hurried=True, common=True))
         return (cosine - floor) / (1 - floor) if floor < 1 else 0
 
-    scores = {n: await nearness(label.text) for n, label in fitting.items()}
+    # A short command is near to any other. In this second form its subject counts for more.
+    scores = {
+        n: (await nearness(label.text) + await nearness(f"how to {label.text}")) / 2
+        for n, label in fitting.items()
+    }
     best = max(scores, key=scores.__getitem__)
     if scores[best] < _NEAR or _only_speaks_of(line, fitting[best]):
         return None
     for foil, margin in _foils(line, fitting[best]).items():
-        if await nearness(foil) > scores[best] + margin:
+        if await nearness(foil) > await nearness(fitting[best].text) + margin:
             return None
     return best
 
@@ -115,14 +123,14 @@ def _foils(line: _Sentence, label: _Sentence) -> dict[str, float]:
     if label.denies:
         return {" ".join(word for word in label.words if word not in DENIALS | {"do"}): 0}
     verb, *rest = label.words
+    named = {stem(word) for word in line.words if word not in FUNCTION_WORDS}
+    others = named - set(map(stem, rest))
     # A label may itself be a way of doing nothing.
-    if {line.form, label.form} != {"command"} or any(foil.split()[0] == verb for foil in _FOILS):
+    is_idle = any(foil.split()[0] == verb for foil in _FOILS)
+    if {line.form, label.form} != {"command"} or others == named or is_idle:
         return {}
-    thing = " ".join(dropwhile(_PARTICLES.__contains__, rest)) or "it"
+    thing = " ".join(dropwhile(_PARTICLES.__contains__, rest))
     foils = {foil.format(thing): _MARGIN for foil in _FOILS}
     # Naming the object makes any line near, so the label's verb must bring it nearer still. A
     # bare verb and name, as in "accuse Pruitt", are always nearest to the name.
-    named = {stem(word) for word in line.words if word not in FUNCTION_WORDS}
-    if stem(verb) not in named and 1 < len(named - set(map(stem, rest))) < len(named):
-        foils[thing] = 0
-    return foils
+    return foils | {thing: 0} if len(others) > 1 and stem(verb) not in named else foils
