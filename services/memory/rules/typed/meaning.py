@@ -71,8 +71,9 @@ class Reader:
             last = next((a for a in lines if words.command(a.text).verb != "again"), action)
             line = last.command or last.text
         is_whole = words.listener or not is_english(self.playbook.language) or _CALLED.match(line)
-        is_whole = is_whole or words.referents.tells_of_someone(line)
-        parts = [line] if is_whole else actions_in(line, words.referents.starts_with_a_name)
+        if is_whole or words.referents.tells_of_someone(line):
+            return self._went_on(action, [line], words)
+        parts = actions_in(line, words.referents.starts_with_a_name)
         return self._went_on(action, parts, words)
 
     def go_on(self, action: Action, parts: Sequence[str]) -> Action:
