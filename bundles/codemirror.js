@@ -20,6 +20,7 @@ export {
   HighlightStyle,
   StreamLanguage,
   bracketMatching,
+  ensureSyntaxTree,
   foldGutter,
   foldKeymap,
   foldService,

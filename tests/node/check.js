@@ -19,7 +19,7 @@ const COMPILER = {
   checkJs: true,
   strict: true,
   noEmit: true,
-  target: ts.ScriptTarget.ES2023,
+  target: ts.ScriptTarget.ES2024,
   module: ts.ModuleKind.ESNext,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
   moduleDetection: ts.ModuleDetectionKind.Force,

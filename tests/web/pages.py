@@ -2,7 +2,21 @@
 
 from playwright.async_api import expect
 
+from tests.support.game import eventually
 from tests.support.model import plain_script
+
+# CodeMirror draws only the lines that are in sight, so its text is asked of it.
+_WITH_VIEW = """async (content, given) => {
+  const { EditorView } = await import("/web/bundled/codemirror.js");
+  const view = EditorView.findFromDOM(content);
+  const [text, { from, to }] = [view.state.doc.toString(), view.state.selection.main];
+  %s;
+}"""
+_PASTE = """const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", given);
+  view.focus();
+  view.dispatch({ selection: { anchor: 0, head: text.length } });
+  content.dispatchEvent(new ClipboardEvent("paste", { clipboardData }))"""
 
 
 def press(page, name):
@@ -53,6 +67,38 @@ async def say(page, words):
     line = page.get_by_label("Say or do something")
     await line.fill(words)
     await line.press("Enter")
+
+
+def editor(page):
+    return page.get_by_role("textbox", name="Story file")
+
+
+def write(page, text):
+    """Pastes over the whole of the file that the studio shows."""
+    return editor(page).evaluate(_WITH_VIEW % _PASTE, text)
+
+
+def written(page):
+    return editor(page).evaluate(_WITH_VIEW % "return text")
+
+
+async def expect_written(page, text):
+    async def is_written():
+        return await written(page) == text
+
+    await eventually(is_written)
+
+
+def selected(page):
+    return editor(page).evaluate(_WITH_VIEW % "return text.slice(from, to)")
+
+
+def put_cursor(page, after):
+    move = """if (!text.includes(given)) throw new Error(`The text lacks ${given}`);
+      view.focus();
+      const anchor = text.indexOf(given) + given.length;
+      view.dispatch({ selection: { anchor }, scrollIntoView: true })"""
+    return editor(page).evaluate(_WITH_VIEW % move, after)
 
 
 def playthrough_id(page):

@@ -19,6 +19,7 @@ from tests.web.pages import (
     press,
     say,
     told,
+    write,
 )
 
 HOSTILE = (
@@ -62,7 +63,7 @@ async def test_markup_comes_out_as_typed_in_every_view(launch, visit, scripted_m
     scripted_model.script = narrating("So {x} -> 1 < 2 &lt;b&gt; $&.\n:: And so on.")
     game = await launch(scripted_model.settings(model=None, narrator_model="scripted", prefetch=0))
     page = await visit(f"{game.url}/studio#/new", width=360)
-    await page.get_by_label("Story file").fill(json.dumps(STORY, indent=2))
+    await write(page, json.dumps(STORY, indent=2))
     await assert_as_typed(page, page.get_by_role("region", name="The draft").get_by_role("article"))
     await press(page, "Polish")
     await assert_as_typed(page, page.locator(".masthead h1"))

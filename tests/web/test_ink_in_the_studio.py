@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from tests.support.game import body
-from tests.web.pages import assert_fits, begin, choose, follow, press, turns
+from tests.web.pages import assert_fits, begin, choose, follow, press, selected, turns
 
 MAIN = """\
 # title: The Cellar
@@ -21,7 +21,6 @@ CELLAR = """\
 You have {candles} left.
 + [Climb] -> hal
 """
-SELECTED = "area => area.value.slice(area.selectionStart, area.selectionEnd)"
 
 
 async def test_a_folder_is_uploaded_mended_played_and_mapped(game, visit, tmp_path):
@@ -34,10 +33,11 @@ async def test_a_folder_is_uploaded_mended_played_and_mapped(game, visit, tmp_pa
         await press(page, "Upload a folder")
     await (await chooser.value).set_files(folder)
 
-    editor = page.get_by_label("Story file")
     await press(page, "rooms/cellar.ink, line 4")
-    assert await editor.evaluate(SELECTED) == "+ [Climb] -> hal"
-    await expect(page.locator(".mirror [data-severity=error]")).to_have_text(["+ [Climb] -> hal"])
+    assert await selected(page) == "hal"
+    await expect(page.locator(".cm-line:has(.cm-lintRange-error)")).to_have_text(
+        ["+ [Climb] -> hal"]
+    )
     await page.keyboard.press("End")
     await page.keyboard.type("l")
     await choose(page, "Go down")

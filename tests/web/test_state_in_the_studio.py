@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from fablewire.polish.proving.model.sets import states
 from fablewire.shared.plot.playbook import Playbook
-from tests.web.pages import assert_fits, follow, press, told
+from tests.web.pages import assert_fits, follow, press, told, write
 from tests.web.test_hostile_text import HOSTILE, assert_as_typed
 from tests.web.test_state_in_the_player import FAIR, WORD, WRITTEN
 
@@ -22,7 +22,7 @@ def values(within):
 
 
 async def polish(page, story, *ticked):
-    await page.get_by_label("Story file").fill(json.dumps(story, indent=1))
+    await write(page, json.dumps(story, indent=1))
     for label in ticked:
         await page.get_by_label(label).check()
     await press(page, "Polish")

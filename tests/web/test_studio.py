@@ -3,7 +3,16 @@ from playwright.async_api import expect
 from fablewire.shared.plot.playbook import Playbook
 from tests.support.game import FERRY, body, prose
 from tests.support.model import Hold, Reply, plain_script
-from tests.web.pages import assert_fits, follow, press, told
+from tests.web.pages import (
+    assert_fits,
+    editor,
+    expect_written,
+    follow,
+    press,
+    selected,
+    told,
+    written,
+)
 
 MORNING = """\
 title: A Slow Morning
@@ -15,7 +24,6 @@ beats:
   - {id: eat, summary: You eat., with: [wren]}
   - {id: leave, summary: You leave., after: [eatt]}
 """
-SELECTED = "area => area.value.slice(area.selectionStart, area.selectionEnd)"
 
 
 async def upload(page, name, content):
@@ -30,21 +38,21 @@ async def test_a_broken_story_is_mended_and_passes_the_review_gate(launch, visit
     game = await launch(scripted_model.settings(model=None, polish_model="scripted"))
     page = await visit(f"{game.url}/studio", expecting=["422"])
     await upload(page, "morning.yaml", MORNING.replace("\n", "\r\n").encode("utf-16"))
-    editor = page.get_by_label("Story file")
-    await expect(editor).to_have_value(MORNING)
+    await expect_written(page, MORNING)
 
     await press(page, "Polish")
+    await expect(page.get_by_text("The story was not taken")).to_be_visible()
     diagnostic = page.get_by_role("list", name="Diagnostics").get_by_role("listitem")
     await expect(diagnostic).to_contain_text(['Did you mean "eat"?'])
-    await expect(page.locator(".mirror [data-severity=error]")).to_contain_text("after: [eatt]")
+    await expect(page.locator(".cm-line:has(.cm-lintRange-error)")).to_contain_text("after: [eatt]")
     await press(page, "Line 8")
-    assert await editor.evaluate(SELECTED) == MORNING.splitlines()[7].strip()
+    assert await selected(page) == MORNING.splitlines()[7].strip()
     await page.keyboard.insert_text("- {id: leave, summary: You leave., after: [eat]}")
     await page.reload()
-    await expect(editor).to_have_value(MORNING.replace("eatt", "eat"))
+    await expect_written(page, MORNING.replace("eatt", "eat"))
 
     await page.get_by_label("Stop for review").check()
-    await editor.press("Control+Enter")
+    await editor(page).press("Control+Enter")
     await expect(page.get_by_role("progressbar", name="Polish")).to_be_visible()
     await expect(page.get_by_text("Polishing: reordering")).to_be_visible()
     polishing.release()
@@ -91,14 +99,14 @@ async def test_a_new_story_plays_and_a_file_that_is_not_text_is_sent_as_it_is(ga
 
     await press(page, "Discard")
     await page.get_by_role("dialog").get_by_role("button", name="Discard").click()
-    written = await page.get_by_label("Story file").input_value()
+    text = await written(page)
     await press(page, "Polish")
     await expect(page.get_by_role("heading", name="Nothing to mend")).to_be_visible()
     (story,) = body(await game.http.get("/v1/stories"))["stories"]
-    assert (await game.http.get(f"/v1/stories/{story['id']}/source")).text == written
+    assert (await game.http.get(f"/v1/stories/{story['id']}/source")).text == text
     async with page.expect_download() as download:
         await press(page, "Download")
-    assert (await (await download.value).path()).read_text() == written
+    assert (await (await download.value).path()).read_text() == text
 
     await press(page, "Play")
     await told(page, 1)

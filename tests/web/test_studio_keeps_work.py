@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from tests.support.game import body
-from tests.web.pages import assert_fits, choices, follow, press, told
+from tests.web.pages import assert_fits, choices, expect_written, follow, press, told, write
 
 MORNING = """\
 title: A Slow Morning
@@ -28,12 +28,8 @@ async def another_tab(page, address):
     return tab
 
 
-def editor(page):
-    return page.get_by_label("Story file")
-
-
 async def polish(page, text, version=None):
-    await editor(page).fill(text)
+    await write(page, text)
     await press(page, "Polish")
     if version:
         await is_ready(page, version)
@@ -54,18 +50,18 @@ async def test_two_tabs_keep_their_drafts_merge_their_edits_and_can_restore(game
     await game.upload(MORNING)
     address = f"{game.url}/studio#/stories/a-slow-morning/source"
     one = await visit(address, expecting=["412"])
-    await expect(editor(one)).to_have_value(MORNING)
+    await expect_written(one, MORNING)
     # A tab that is opened from another starts with a copy of its storage, as a duplicate does.
     async with one.context.expect_page() as opened:
         await one.evaluate("address => void open(address)", address)
     two = await opened.value
     first = MORNING.replace("You wake.", "You wake late.").replace("leeve", "leave")
     second = MORNING.replace("You dress.", "You dress warmly.").replace("leeve", "go")
-    await editor(one).fill(first)
-    await editor(two).fill(second)
+    await write(one, first)
+    await write(two, second)
     for tab, text in ((one, first), (two, second)):
         await tab.reload()
-        await expect(editor(tab)).to_have_value(text)
+        await expect_written(tab, text)
 
     await press(one, "Play")
     await expect(one.get_by_role("dialog")).to_contain_text("they are not in version 1")
@@ -86,22 +82,22 @@ async def test_two_tabs_keep_their_drafts_merge_their_edits_and_can_restore(game
     await is_ready(two, 3)
     both = first.replace("You dress.", "You dress warmly.")
     assert (await game.http.get(f"{STORY}/source")).text == both
-    await expect(editor(two)).to_have_value(both)
+    await expect_written(two, both)
     await press(two, "Open here")
-    await expect(editor(two)).to_have_value(second)
+    await expect_written(two, second)
     await press(two, "Discard")
     await press(two.get_by_role("dialog"), "Discard")
 
-    await editor(one).fill(first + "# Mine.\n")
+    await write(one, first + "# Mine.\n")
     await press(one, "Delete")
     await press(one.get_by_role("dialog"), "Delete")
     await expect(one.get_by_role("alert")).to_contain_text("version 3. Nothing was deleted")
     await is_ready(one, 3)
     await press(one, "Polish")
     await press(one, "Set mine aside, and open version 3")
-    await expect(editor(one)).to_have_value(both)
+    await expect_written(one, both)
     await press(one, "Open here")
-    await expect(editor(one)).to_have_value(first + "# Mine.\n")
+    await expect_written(one, first + "# Mine.\n")
 
     await follow(two, "History")
     await expect(hunks.locator("ins mark")).to_have_text(["dress warmly."])
@@ -133,7 +129,7 @@ async def test_a_rewording_and_the_deletion_of_the_next_option_can_both_be_kept(
     base = MORNING.replace("You eat.\n", f"You eat.\n    options:\n{tea}{toast}")
     await game.upload(base)
     page = await visit(f"{game.url}/studio#/stories/a-slow-morning/source", expecting=["412"])
-    await expect(editor(page)).to_have_value(base)
+    await expect_written(page, base)
     await game.upload(base.replace(toast, ""), replacing="a-slow-morning")
     await polish(page, base.replace("Hot.", "Scalding."))
     await expect(page.get_by_role("dialog")).to_contain_text("Choose what to keep at 1 place.")
@@ -147,12 +143,12 @@ async def test_a_rewording_and_the_deletion_of_the_next_option_can_both_be_kept(
 async def test_new_stories_are_all_kept_and_a_known_title_asks_which_is_meant(game, visit):
     one = await visit(f"{game.url}/studio#/new", expecting=["409"])
     await one.evaluate("""localStorage["fablewire.new-story"] = '{"text": "title: Of Old"}'""")
-    await editor(one).fill(MORNING)
+    await write(one, MORNING)
     two = await another_tab(one, one.url)
-    await editor(two).fill("title: Another")
+    await write(two, "title: Another")
     await two.close()
     await one.reload()
-    await expect(editor(one)).to_have_value(MORNING)
+    await expect_written(one, MORNING)
     kept = one.get_by_role("list", name="Kept in this browser").get_by_role("listitem")
     await expect(kept).to_contain_text(["Another", "Of Old"])
 

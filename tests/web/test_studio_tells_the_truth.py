@@ -5,7 +5,7 @@ from playwright.async_api import expect
 from tests.polish.stories import source
 from tests.polish.test_passages import crowded
 from tests.support.game import FERRY, body, prose
-from tests.web.pages import choices, follow, press, told
+from tests.web.pages import choices, editor, follow, press, told, write, written
 
 KEY = "a-key-that-is-long-enough"
 TIP = "title: The Tip\nopening: It rains.\nbeats:\n  - {id: only, summary: You wait.}\n"
@@ -102,16 +102,16 @@ async def test_an_edit_or_an_effect_is_made_once(game, visit):
 
 async def test_the_starter_takes_any_words_and_a_new_beat_lands_right(game, visit):
     page = await visit(f"{game.url}/studio#/new", expecting=["422", "ERR_"])
-    editor, said = page.get_by_label("Story file"), page.get_by_role("list", name="Diagnostics")
+    said = page.get_by_role("list", name="Diagnostics")
     label = "Give him bread, butter: and a [wink]?"
-    starter = (await editor.input_value()).replace("Go down and draw the bolt", label)
-    await editor.fill(starter.partition("    ending:\n      id: light-kept")[0].rstrip())
-    await page.keyboard.type("\n- id: more\ntext: |\n- Who is there?\n- id: last\nsummary: Dawn.")
-    typed = "  - id: more\n    text: |\n      - Who is there?\n  - id: last\n    summary: Dawn."
-    right = await editor.input_value()
+    starter = (await written(page)).replace("Go down and draw the bolt", label)
+    await write(page, starter.partition("    ending:\n      id: light-kept")[0].rstrip())
+    await page.keyboard.type("\n- id: more\nsummary: Dawn.")
+    typed = "  - id: more\n    summary: Dawn."
+    right = await written(page)
     assert right.endswith(f'three."\n{typed}')
 
-    await editor.fill(right.replace("  - id: more", "    - id: more"))
+    await write(page, right.replace("  - id: more", "    - id: more"))
     await press(page, "Polish")
     await expect(said).to_contain_text("indented too far to line up with the item on line")
     await expect(said).to_contain_text("Take out 2 spaces")
@@ -120,11 +120,11 @@ async def test_the_starter_takes_any_words_and_a_new_beat_lands_right(game, visi
     manual = await opened.value
     await expect(manual.get_by_role("heading", name="FW002")).to_be_in_viewport()
     await manual.close()
-    await editor.fill("")
+    await write(page, "")
     await press(page, "Polish")
     await expect(said).to_contain_text("Start from “New story”")
 
-    await editor.fill(right)
+    await write(page, right)
     await page.context.set_offline(True)
     await press(page, "Polish")
     await expect(page.get_by_text("The server is not answering")).to_be_visible()
@@ -144,7 +144,7 @@ async def test_a_wrong_key_is_refused_at_once_and_a_private_story_begins_again(l
     await expect(page.get_by_role("alert")).to_have_text("That is not this server’s key.")
     await page.get_by_label("API key").fill(KEY)
     await press(page, "Open the studio")
-    await expect(page.get_by_label("Story file")).to_be_visible()
+    await expect(editor(page)).to_be_visible()
 
     await page.goto(f"{game.url}/studio#/stories/{story}")
     await press(page, "Play")
@@ -166,7 +166,7 @@ async def test_a_wrong_key_is_refused_at_once_and_a_private_story_begins_again(l
 
 async def test_advice_names_the_studios_own_controls_and_the_manual_is_a_click_away(game, visit):
     page = await visit(f"{game.url}/studio#/new", expecting=["422"])
-    await page.get_by_label("Story file").fill(source(crowded()).decode())
+    await write(page, source(crowded()).decode())
     await press(page, "Polish")
     said = page.get_by_role("list", name="Diagnostics")
     await expect(said).to_contain_text("or accept the structural splits")

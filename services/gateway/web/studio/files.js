@@ -49,6 +49,15 @@ export const haveOneText = (one, other) =>
     (path) => textIn(one, path) === textIn(other, path),
   );
 
+/** Whether two drafts are the same files, those that are not text too.
+ * @param {Draft} one @param {Draft} other */
+export function isSameDraft(one, other) {
+  const [ours, theirs] = [filesOf(one), filesOf(other)];
+  const isSame = (/** @type {[string, DraftFile]} */ [path, { text, file }]) =>
+    text === theirs.get(path)?.text && (text !== null || file === theirs.get(path)?.file);
+  return one.name === other.name && ours.size === theirs.size && [...ours].every(isSame);
+}
+
 /** @param {DraftFile} content */
 const bytesOf = ({ file, text }) => file ?? text ?? "";
 

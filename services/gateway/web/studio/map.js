@@ -14,7 +14,7 @@ import { SCRIPT_KEY, knotNotes, scriptSizes } from "./script/notes.js";
 import { firstCard, hubName } from "./stations.js";
 import { annotate, scopes, summary } from "./statistics.js";
 import { Viewport } from "./viewport.js";
-import { partOnCard } from "./writing/outline.js";
+import { partOnCard } from "./writing/places.js";
 
 /** With `?playthrough=ID`, it opens on the way which that player has come. */
 export async function mapView({ server, query, signal }, frame) {

@@ -2,26 +2,25 @@
 
 import { Refusal } from "../client.js";
 import { button, check, fill, form, h } from "../common/dom.js";
-import { action, announce, reopen } from "../common/shell.js";
+import { action, announce, notify, reopen } from "../common/shell.js";
 import { UNPROVED, count } from "../common/words.js";
 import { keepDraft, keptDraft, mayDiscard, otherDrafts, setDraftAside } from "./drafts.js";
-import { Editors } from "./editors.js";
+import { openEditors } from "./editors.js";
 import {
   MAIN,
   UNNAMED,
   draftOfPicked,
   filesOf,
   haveOneText,
-  pathIn,
+  isSameDraft,
   storedDraft,
-  textIn,
 } from "./files.js";
 import { diagnosticList, fileButtons } from "./parts.js";
 import { send } from "./sending.js";
+import { INK_STARTER } from "./editing/ink-starter.js";
 import { STARTER } from "./starter.js";
 import { checker } from "./writing/checker.js";
 import { Companion } from "./writing/companion.js";
-import { lineMap } from "./writing/outline.js";
 
 const SPLIT = "FW301";
 const DEAD_END = "FW501";
@@ -36,6 +35,8 @@ export async function sourceView({ server, query, signal }, frame) {
       ? { ...(await storedDraft(server, id(), frame.story.version)), ...baseIn(frame.story) }
       : { text: STARTER };
   let draft = keptDraft(id()) ?? (await stored());
+  // What the newest version was made from, as far as this view knows.
+  let polished = { draft: frame.story && !keptDraft(id()) ? draft : null };
   let [atRisk, announced] = [false, ""];
   // Polish may use a model and a review's edits, so a check does not replace its word on a text.
   let polishHasSpoken = Boolean(frame.story) && !keptDraft(id());
@@ -43,12 +44,19 @@ export async function sourceView({ server, query, signal }, frame) {
 
   const standing = h("div.row.soft");
   const verdict = h("aside.verdict", { "aria-label": "What polish says" });
-  const editor = new Editors(() => draft, change);
+  const editor = await openEditors({
+    server,
+    signal,
+    key: id,
+    draft: () => draft,
+    onChange: change,
+  });
   const companion = new Companion(editor, server, signal);
   const checkSoon = checker(server, signal, {
     read: () => [draft, optionsIn(Object.fromEntries(new FormData(toolbar)))],
     onChecked(found, checked) {
       companion.update(found, checked);
+      editor.grey(found.unread ?? [], checked);
       if (!polishHasSpoken) reportCheck(found, checked);
       if (wanted) companion.goTo(wanted);
       wanted = false;
@@ -77,6 +85,14 @@ export async function sourceView({ server, query, signal }, frame) {
     reopen();
   });
 
+  const beginInInk = action(async () => {
+    if (!(await mayDiscard(id()))) return;
+    change(INK_STARTER);
+    reopen();
+  });
+
+  const inInk = button("", beginInInk, "Write in ink");
+
   function outdateVerdict(ms) {
     polishHasSpoken = false;
     drawOutdated();
@@ -89,6 +105,7 @@ export async function sourceView({ server, query, signal }, frame) {
   }
 
   function drawStanding() {
+    inInk.hidden = Boolean(frame.story || draft.name);
     const behind = draft.basedOn < frame.story?.version;
     const words = behind
       ? `Your edits began from version ${draft.basedOn}, and the story has changed since.`
@@ -102,13 +119,13 @@ export async function sourceView({ server, query, signal }, frame) {
     );
   }
 
-  function report(diagnostics, headline, otherwise = "Nothing to mend") {
+  function report(diagnostics, headline, otherwise = "Nothing to mend", checked = draft) {
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
     const warnings = diagnostics.length - errors;
     const tally = [errors && count(errors, "error"), warnings && count(warnings, "warning")]
       .filter(Boolean)
       .join(", ");
-    editor.mark(diagnostics);
+    editor.mark(diagnostics, checked);
     const list = diagnosticList(
       diagnostics,
       draft.text === null ? null : (diagnostic) => editor.goTo(diagnostic),
@@ -129,15 +146,10 @@ export async function sourceView({ server, query, signal }, frame) {
   }
 
   function reportCheck({ diagnostics, complete }, checked) {
-    const paths = [...filesOf(checked).keys()];
-    const moved = new Map(paths.map((at) => [at, lineMap(textIn(checked, at), textIn(draft, at))]));
-    const placed = diagnostics.map(({ line, end_line: last, ...each }) => {
-      const lineOf = moved.get(pathIn(checked, each.file));
-      return { ...each, line: line && lineOf(line), end_line: last && lineOf(last) };
-    });
-    const tally = complete
-      ? report(placed, "Checked as you type. Polish makes a version of it.", "No faults found")
-      : report(placed, "It is too large to check fully as you type. Polish it.", "Partly checked");
+    const [headline, otherwise] = complete
+      ? ["Checked as you type. Polish makes a version of it.", "No faults found"]
+      : ["It is too large to check fully as you type. Polish it.", "Partly checked"];
+    const tally = report(diagnostics, headline, otherwise, checked);
     if (!haveOneText(checked, draft)) return drawOutdated();
     if (tally !== announced) announce(tally || "No faults found");
     announced = tally;
@@ -188,6 +200,7 @@ export async function sourceView({ server, query, signal }, frame) {
       setDraftAside(replacing);
       return reopen();
     }
+    polished = { draft: sent, ticked: JSON.stringify(ticked) };
     const isEdited = draft !== sent;
     polishHasSpoken = !isEdited;
     draft = { ...draft, ...baseIn(accepted) };
@@ -225,6 +238,7 @@ export async function sourceView({ server, query, signal }, frame) {
     standing,
     h(
       "div.row.actions",
+      inInk,
       fileButtons("Open", load),
       button("", () => download(draft, editor.path, id() ?? "story"), "Download"),
     ),
@@ -234,6 +248,7 @@ export async function sourceView({ server, query, signal }, frame) {
     otherDrafts(id, signal),
     h("div.desk", editor.element, verdict, companion.element),
   );
+  editor.resume();
   drawStanding();
   toolbar.addEventListener("change", ({ target }) => {
     if (target.name.startsWith("accept_")) outdateVerdict(0);
@@ -241,10 +256,22 @@ export async function sourceView({ server, query, signal }, frame) {
   if (polishHasSpoken) checkSoon(0);
   else outdateVerdict(0);
 
+  // The keys are pressed from habit. Only the button polishes the same thing again.
+  const polishIfChanged = action(async () => {
+    if (frame.story) polished.draft ??= await stored();
+    const ticked = JSON.stringify(Object.fromEntries(new FormData(toolbar)));
+    const isNew = !polished.draft || !isSameDraft(draft, polished.draft);
+    if (isNew || !["{}", polished.ticked].includes(ticked)) return toolbar.requestSubmit();
+    draft = { ...draft, ...baseIn(frame.story) };
+    keepDraft(id(), null);
+    drawStanding();
+    notify(`Nothing has changed since version ${frame.story.version}.`);
+  });
+
   const onkeydown = (event) => {
     if (!(event.ctrlKey || event.metaKey) || !["Enter", "s"].includes(event.key)) return;
     event.preventDefault();
-    if (!event.repeat) toolbar.requestSubmit();
+    if (!event.repeat) polishIfChanged();
   };
   addEventListener("keydown", onkeydown, { signal });
   addEventListener("beforeunload", (event) => atRisk && event.preventDefault(), { signal });

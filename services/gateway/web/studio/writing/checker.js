@@ -6,7 +6,7 @@ import { asUpload } from "../files.js";
 
 /** @import { Playbook } from "../../rule/playbook.js" */
 /** @import { Draft } from "../files.js" */
-/** @import { Declaration } from "./outline.js" */
+/** @import { Declaration } from "./places.js" */
 
 /**
  * @typedef {object} Check As the API gives it.

@@ -5,7 +5,7 @@ import { attempt, notify } from "../../common/shell.js";
 import { thisTab } from "../../common/storage.js";
 import { haveOneText, pathIn, textIn } from "../files.js";
 import { Script } from "../script/knots.js";
-import { Outline, lineMap } from "./outline.js";
+import { Places, lineMap } from "./places.js";
 import { Preview } from "./preview.js";
 import { Sketch } from "./sketch.js";
 
@@ -14,7 +14,7 @@ import { Sketch } from "./sketch.js";
 /** @import { Draft } from "../files.js" */
 /** @import { Goal, Move } from "../routes/steps.js" */
 /** @import { Check } from "./checker.js" */
-/** @import { Part } from "./outline.js" */
+/** @import { Part } from "./places.js" */
 
 /** @typedef {Record<string, Value>} Values */
 /** @typedef {{kind: string, id: string, rolls: number[], changed?: Values, moved?: Values}} Step */
@@ -45,8 +45,8 @@ export class Companion {
   #editor;
   #playTo;
   #shown = thisTab.get(KEPT_AS) === "Map" ? "Map" : "Preview";
-  /** @type {Outline | null} */
-  #outline = null;
+  /** @type {Places | null} */
+  #places = null;
   /** @type {Script | null} */
   #script = null;
   /** The drafts that were last checked, and last played. @type {Draft} */
@@ -59,7 +59,7 @@ export class Companion {
   constructor(editor, server, signal) {
     this.#editor = editor;
     this.#playTo = (/** @type {Goal} */ goal) => this.#preview.playTo(goal, server, signal);
-    document.addEventListener("selectionchange", () => this.#draw(), { signal });
+    editor.addEventListener("move", () => this.#draw(), { signal });
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {
       if (!event.altKey || event.key !== "Enter") return;
       event.preventDefault();
@@ -74,14 +74,14 @@ export class Companion {
    * @param {Check} found @param {Draft} draft */
   update({ playbook, declarations, complete }, draft) {
     const why = complete ? "until its errors are mended" : "here, as it is too large";
-    const last = this.#outline ? " This is the last that could be." : "";
+    const last = this.#places ? " This is the last that could be." : "";
     fill(this.#caveat, !playbook && `The draft cannot be played ${why}.${last}`);
     this.#checked = draft;
     if (playbook) {
-      this.#outline = null;
+      this.#places = null;
       this.#preview.open(playbook);
       const { plot } = this.#preview.turns[0].game;
-      this.#outline = new Outline(plot, declarations, draft);
+      this.#places = new Places(plot, declarations, draft);
       [this.#script, this.#played] = [playbook.script ? new Script(plot) : null, draft];
       this.#draw();
     }
@@ -93,15 +93,15 @@ export class Companion {
     const at = this.#script?.placeOf(part.id);
     const place = at
       ? { file: at[0], line: this.#linesIn(pathIn(this.#played, at[0]))(at[1]) }
-      : this.#outline?.find(part, this.#editor.draft);
+      : this.#places?.find(part, this.#editor.draft);
     if (place) this.#editor.goTo(place);
-    else if (this.#outline) notify(`This text has no ${part.kind} “${part.id}”.`);
+    else if (this.#places) notify(`This text has no ${part.kind} “${part.id}”.`);
     else notify(`The line of “${part.id}” cannot be found until the draft can be played.`);
   }
 
   /** Plays the route to a dead end. @param {Step[]} steps */
   follow(steps) {
-    if (!this.#outline) return;
+    if (!this.#places) return;
     this.#show("Preview");
     /** @param {Step} step @returns {Move[]} */
     const movesOf = ({ kind, id, rolls, changed, moved = {} }) => {
@@ -129,8 +129,8 @@ export class Companion {
       );
       if (found) return found;
     }
-    const part = this.#outline?.partAt(draft, path, line);
-    return part && this.#outline?.locate(part);
+    const part = this.#places?.partAt(draft, path, line);
+    return part && this.#places?.locate(part);
   }
 
   #playToCursor() {
@@ -155,7 +155,7 @@ export class Companion {
     // Not `hidden`, which would lose how far each has been scrolled.
     for (const [name, pane] of Object.entries(this.#panes)) pane.inert = name !== this.#shown;
     this.#playHere.setAttribute("aria-disabled", !here?.goal);
-    if (this.#outline && this.#shown === "Map")
-      this.#sketch.draw(this.#outline.plot, this.#script, this.#preview.turns, here?.card);
+    if (this.#places && this.#shown === "Map")
+      this.#sketch.draw(this.#places.plot, this.#script, this.#preview.turns, here?.card);
   }
 }

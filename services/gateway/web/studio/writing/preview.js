@@ -11,7 +11,7 @@ import { entryButtons, setter, valueTable, valuesOf } from "../variables.js";
 /** @import { Turn } from "../../book/sitting.js" */
 /** @import { Playbook, Value } from "../../rule/playbook.js" */
 /** @import { Goal, Move } from "../routes/steps.js" */
-/** @import { Part } from "./outline.js" */
+/** @import { Part } from "./places.js" */
 
 const SHEETS = ["base", "reader", "book"];
 const KEPT_AS = "preview";

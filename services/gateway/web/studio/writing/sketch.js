@@ -7,12 +7,12 @@ import { Legend } from "../legend.js";
 import { ScriptChart } from "../script/chart.js";
 import { firstCard } from "../stations.js";
 import { Viewport } from "../viewport.js";
-import { partOnCard } from "./outline.js";
+import { partOnCard } from "./places.js";
 
 /** @import { Game, Plot } from "../../rule.js" */
 /** @import { Choice, Option } from "../../rule/playbook.js" */
 /** @import { Script } from "../script/knots.js" */
-/** @import { Part } from "./outline.js" */
+/** @import { Part } from "./places.js" */
 
 export class Sketch {
   #drawing = h("div.drawing");

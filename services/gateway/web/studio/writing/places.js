@@ -41,7 +41,7 @@ export function partOnCard(plot, card) {
 }
 
 /** A draft that could be played, and its files as they were then. */
-export class Outline {
+export class Places {
   #draft;
   #declarations;
   /** The passage that tells each beat. */
