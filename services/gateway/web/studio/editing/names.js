@@ -38,7 +38,7 @@ export class Names {
   constructor(editors) {
     this.#editors = editors;
     editors.addEventListener("move", () => this.#follow());
-    this.#show(thisTab.get(KEPT_AS) ? "outline" : null);
+    this.#showAsKept();
   }
 
   /** To be called when the text has changed, or another file is shown. */
@@ -67,7 +67,7 @@ export class Names {
         h("li", this.#link(span, draft, `${span.line}: ${lines[span.line - 1].trim()}`));
       return [draft.files && h("p.soft", file), h("ul", uses.map(item))];
     });
-    const close = () => this.#show(thisTab.get(KEPT_AS) ? "outline" : null);
+    const close = () => this.#showAsKept();
     this.#show("uses");
     const title = (this.element.ariaLabel = `Uses of ${subject?.name}`);
     fill(this.element, h("p.row", h("strong", title), button(".link", close, "Close")), groups);
@@ -92,6 +92,7 @@ export class Names {
       if (!haveOneText(draft, this.#editors.draft))
         throw new Error("The text has changed meanwhile. Cancel, and rename it again.");
       this.#editors.edit(edits);
+      if (this.#shown === "uses") this.#showAsKept();
       announce(`Renamed in ${count(edits.length, "place")}.`);
     });
     input.select();
@@ -107,6 +108,10 @@ export class Names {
       return { ...found, draft, path, cursor };
     }
     if (answer) notify("Put the cursor on a name, such as a knot’s, a beat’s or a variable’s.");
+  }
+
+  #showAsKept() {
+    this.#show(thisTab.get(KEPT_AS) ? "outline" : null);
   }
 
   /** @param {"outline" | "uses" | null} what */
