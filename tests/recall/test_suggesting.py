@@ -45,16 +45,19 @@ async def test_so_it_is_with_the_lines_that_the_thresholds_were_chosen_on(embedd
 @pytest.mark.parametrize(
     ("typed", "place"),
     [
-        ("offer the sentry money", 0),
+        *((line, 0) for line in ("offer the sentry money", "hand out bribes")),
         *((line, 1) for line in ("run over and climb that thing", "I gingerly climb it")),
         ("scale the wall so that nobody can stop me", 1),
         ("How long has the siege lasted?", 2),
         ("I won't reply", 3),
         *((line, None) for line in ("I won't climb the wall", "i cant climb it", "answer him")),
         *((line, None) for line in ("how high is the wall", "the wall looks easy to climb")),
-        *((line, None) for line in ("I decide against bribing him", "ignore the guard")),
+        *(
+            (line, None)
+            for line in ("I decide against bribing him", "ignore the guard", "decline to climb")
+        ),
         *((line, None) for line in ("climbing that wall would be madness", "anything but a bribe")),
-        ("I sketch the guard in my notebook", None),
+        *((line, None) for line in ("I sketch the guard in my notebook", "decline to climb")),
         *((line, None) for line in ("peel an onion", "", "?!", "“”", "scale the wall " * 30)),
     ],
     ids=lambda value: str(value)[:30],

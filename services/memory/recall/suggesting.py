@@ -18,7 +18,6 @@ from fablewire.shared.text.english import (
     ADVERBS,
     AUXILIARIES,
     DENIALS,
-    DETERMINERS,
     FUNCTION_WORDS,
     PREPOSITIONS,
     QUESTION_WORDS,
@@ -87,7 +86,7 @@ async def nearest(embedder: Embedder, typed: str, labels: Sequence[str]) -> int 
 
 def _parsed(text: str) -> _Sentence:
     bare = bare_command(text.strip().strip(_QUOTES)).lower()
-    words = re.findall(r"\w+|[,;]", _CONTRACTED_NOT.sub(" not", bare))
+    words = re.findall(r"\w+", _CONTRACTED_NOT.sub(" not", bare))
     opening = "".join(words[:1])
     if "?" in text or opening in QUESTION_WORDS or (opening in AUXILIARIES and "not" not in words):
         return _Sentence(bare, words, "question")
@@ -113,9 +112,10 @@ def _only_speaks_of(line: _Sentence, label: _Sentence) -> bool:
     verb = stem(label.words[0])
     if label.form != "command" or line.form != "command" or stem(line.words[0]) == verb:
         return False
-    joins = DETERMINERS | {"and", "then", ",", ";"}
-    before = (last for last, word in pairwise(line.words) if stem(word) == verb)
-    return any(last not in joins and not last.endswith("ly") for last in before)
+    return any(
+        stem(word) == verb and (last == "to" or (word.endswith("ing") and last != "and"))
+        for last, word in pairwise(line.words)
+    )
 
 
 def _foils(line: _Sentence, label: _Sentence) -> dict[str, float]:
