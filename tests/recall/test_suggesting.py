@@ -120,7 +120,8 @@ async def test_with_no_model_an_open_choice_is_suggested_and_never_taken(launch,
     assert "Dented tin." in prose(turn)
     await play.choose("Light the lantern")
     assert (await play.say("scale the wall"))["suggested"]["id"] == "climb"
-    assert (await play.say("I spit on my hands and scale the wall"))["suggested"]["id"] == "climb"
+    turn = await play.say("I spit on my hands and scale the wall")
+    assert turn["suggested"]["id"] == "climb" and not turn.get("undone")
     assert prose(await play.say("yes")).startswith("Up.")
 
     for changes in ({"typed_choices": "never"}, {"language": "fr"}):

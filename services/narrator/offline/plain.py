@@ -103,6 +103,7 @@ def tell_plainly(context: TurnContext) -> Narration:
     if back := context.world.entities.get(context.plot.returns_to or ""):
         cues.insert(0, Cue("fixed", say(context.manner, Phrase.COME_BACK, place=back)))
     prose, placed = verbatim(cues)
+    is_guessed = context.action.nearest and not is_plot
     return Narration(
         chunks=(DialogueChunk(text=prose),),
         changes=answer.moves,
@@ -111,7 +112,7 @@ def tell_plainly(context: TurnContext) -> Narration:
         quoted=tuple(cue.text for cue in cues if cue.text) if is_plot else (),
         placed=placed,
         moved=dict(answer.paid),
-        undone=rest[not (is_plot and answer.is_refusal) :],
+        undone=() if is_guessed else rest[not (is_plot and answer.is_refusal) :],
     )
 
 
