@@ -1,7 +1,7 @@
 """Whether a turn is conversational or significant, and how long it takes in the world."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Final
 
 from fablewire.narrator.action.intent import intent_of
@@ -82,16 +82,11 @@ def classify_action(action: Action) -> ActionClassification:
 
 def classify_turn(context: TurnContext) -> ActionClassification:
     """The action's classification, with what the world adds to it."""
-    alone = classify_action(context.action)
     flags = tuple(f"{due.awareness}:{due.urgency}" for due in context.injections)
     urgent = "interruption:high" in flags or "interruption:critical" in flags
     target = target_of(context)
-    return replace(
-        alone,
-        estimated_duration=max(alone.estimated_duration, SIGNIFICANT_SECONDS if urgent else 0),
-        injective_flags=flags,
-        graph_density=_density(context.world, target) if target else 0,
-    )
+    seconds = max(_duration(context.action), SIGNIFICANT_SECONDS if urgent else 0)
+    return ActionClassification(seconds, flags, _density(context.world, target) if target else 0)
 
 
 def _duration(action: Action) -> int:

@@ -9,40 +9,12 @@ from fablewire.shared.language.phrases import Phrase
 from fablewire.shared.language.tags import is_english
 from fablewire.shared.language.wording import TRAIT
 from fablewire.shared.plot.playbook import Manner
+from fablewire.shared.text.english import words
 from fablewire.shared.world.entities import Character, Entity, Location
 
-_VERBS: Final = frozenset(
-    [
-        "has",
-        "is",
-        "keeps",
-        "wears",
-        "carries",
-        "holds",
-        "owns",
-        "likes",
-        "loves",
-        "hates",
-        "fears",
-        "needs",
-        "wants",
-        "knows",
-        "lives",
-        "works",
-        "speaks",
-        "says",
-        "reads",
-        "shows",
-        "smells",
-        "tastes",
-        "sounds",
-        "feels",
-        "weighs",
-        "costs",
-        "runs",
-        "opens",
-        "leads",
-    ]
+_VERBS: Final = words(
+    """has is keeps wears carries holds owns likes loves hates fears needs wants knows lives works
+    speaks says reads shows smells tastes sounds feels weighs costs runs opens leads"""
 )
 
 

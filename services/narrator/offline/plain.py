@@ -172,7 +172,7 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     found, place = looked_at(phrase, context), here(context)
     if (place and found == [place]) or not (phrase or found):
         return _Answer(survey(context))
-    if not found and (find := lead_on(phrase, place, context)):
+    if not (found or values(context, phrase)) and (find := lead_on(phrase, place, context)):
         return _Answer(find)
     if not found and (context.action.kind == "click" or _is_scenery(phrase, context)):
         return _reply(context, Phrase.NOTHING_MORE)

@@ -47,13 +47,13 @@ def clip(text: str, tokens: int) -> str:
     return re.sub(r" \S{0,20}$", "", start) + _GAP + re.sub(r"^\S{0,20} ", "", end)
 
 
-def pick(ranked: Sequence[tuple[int, str]], room: int) -> list[str]:
-    """As many lines as fit, taken from the lowest rank up, and returned in their own order."""
-    return list(picked(ranked, room).values())
+def pick(lines: Iterable[str], room: int) -> list[str]:
+    """As many of them as fit, the first first."""
+    return list(picked(list(enumerate(lines)), room).values())
 
 
 def picked(ranked: Sequence[tuple[int, str]], room: int) -> dict[int, str]:
-    """The same, by their places among the ranked."""
+    """As many as fit, taken from the lowest rank up, by their places among the ranked."""
     chosen = {}
     longest = room // 2
     for place, (_, line) in sorted(enumerate(ranked), key=lambda entry: entry[1][0]):

@@ -81,7 +81,7 @@ class Prompter:
     def __init__(self, context: TurnContext, window: Window) -> None:
         self._context = context = knowable(context)
         self._window = window
-        self._lore = pick([(0, entry) for entry in context.lore], window.share(_LORE))
+        self._lore = pick(context.lore, window.share(_LORE))
         self._system = self._system_message()
         self._usual_room = window.prompt - cost([self._system]) - window.share(_THIS_TURN)
         room = max(self._usual_room, window.share(_THIS_TURN))
@@ -178,7 +178,7 @@ class Prompter:
             "tone": manner.tone,
             "themes": manner.themes,
             "guidance": manner.content.guidance,
-            "avoid": pick([(0, word) for word in manner.content.avoid], self._window.share(_NOTES)),
+            "avoid": pick(manner.content.avoid, self._window.share(_NOTES)),
         }
 
     def _system_message(self) -> ChatMessage:
@@ -213,18 +213,12 @@ class Prompter:
             goes_on=bool(so_far.messages),
             facts=[self._as_data(line) for line in facts],
             recalled=[line for line in reminded if line not in said],
-            corrections=corrections(
-                context.findings,
-                context.world,
-                window.share(_NOTES * scale),
-                context.manner.language,
-            ),
+            corrections=pick(corrections(context), window.share(_NOTES * scale)),
             clock=span(context.clock_seconds),
         )
 
     def _passage(self, cues: Sequence[Cue], before: str, after: str, so_far: Conversation) -> str:
         context, plot = self._context, self._context.plot
-        last = not after
         # With no model to sketch it, an arc is made of the beats' own summaries.
         told = "\n".join([so_far.text, *(b.summary for r in plot.readings for b in r.beats)])
         arcs = [
@@ -247,7 +241,7 @@ class Prompter:
             after=after,
             arcs=self._notes(arcs),
             leave_alone=self._notes([d.question for d in plot.decisions[::-1] if not d.relevant]),
-            ending=plot.ending is not None and last,
+            ending=plot.ending is not None and not after,
             pace=[b.scene_type for each in plot.readings for b in each.beats if b.scene_type],
         )
 
@@ -255,17 +249,11 @@ class Prompter:
         context, world = self._context, self._context.world
         listener = next((c for c in company(context) if c.id == context.action.to), None)
         elapsed = classify_turn(context).time_elapsed
-        held = world.items_at(world.player_id)
-        needed = [
-            x
-            for x in world.every(Item)
-            if x.id in context.plot.protected or (x.essential and x in held)
-        ]
+        needed = {item.id for item in world.items_at(world.player_id) if item.essential}
+        needed.update(context.plot.protected)
         read = [beat.summary for reading in context.plot.readings for beat in reading.beats]
-        direction, must_keep = (
-            self._direction(cues),
-            self._notes([self._the(item) for item in needed]),
-        )
+        direction = self._direction(cues)
+        must_keep = self._notes([self._the(x) for x in world.every(Item) if x.id in needed])
         brink = next((c.label for c in context.plot.choices if c.id == context.action.means), "")
         free = {self._as_data(label): way for label, way in context.plot.free.items()}
         bounds = repr((brink or direction["choices"], direction["must_survive"], must_keep, free))
@@ -322,7 +310,7 @@ class Prompter:
         return the(entity, self._context.manner.language)
 
     def _notes(self, lines: Sequence[str]) -> list[str]:
-        return pick([(0, self._as_data(line)) for line in lines], self._window.share(_NOTES))
+        return pick(map(self._as_data, lines), self._window.share(_NOTES))
 
     def _told(self, text: str, tokens: int) -> str:
         return clip(self._as_data(text), tokens)

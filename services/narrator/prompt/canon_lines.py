@@ -1,7 +1,7 @@
 """Canon as lines for a prompt, ranked so that what matters least is left out first."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple, get_args
 
 from fablewire.narrator.action.surroundings import (
@@ -17,7 +17,7 @@ from fablewire.narrator.prompt.budget import pick, picked
 from fablewire.narrator.prompt.conversation import Conversation
 from fablewire.narrator.prompt.thread import as_data
 from fablewire.shared.api.context import Recollection, TurnContext
-from fablewire.shared.api.turns import Finding, Shown
+from fablewire.shared.api.turns import Shown
 from fablewire.shared.plot.game import as_printed
 from fablewire.shared.plot.values.data import Value, spell
 from fablewire.shared.text.clock import time_of_day
@@ -263,7 +263,7 @@ def reminders(recalled: Iterable[Recollection], subject: str, room: int) -> list
         _excerpt(each.text, wanted, room // min(3 + place, 6))
         for place, each in enumerate(recalled)
     )
-    return pick(list(enumerate(texts)), room)
+    return pick(texts, room)
 
 
 def _excerpt(text: str, wanted: set[str], tokens: int) -> str:
@@ -281,16 +281,14 @@ def _excerpt(text: str, wanted: set[str], tokens: int) -> str:
     return excerpt
 
 
-def corrections(findings: Sequence[Finding], world: World, room: int, language: str) -> list[str]:
-    lines = []
-    for finding in findings:
-        entity = world.entities.get(finding.entity_id or "")
-        who = the(entity, language) if entity else "someone in it"
+def corrections(context: TurnContext) -> Iterator[str]:
+    for finding in context.findings:
+        entity = context.world.entities.get(finding.entity_id or "")
+        who = _the(entity, context) if entity else "someone in it"
         is_lost = getattr(entity, "gone", False) or not getattr(entity, "alive", True)
         amends = "" if is_lost else " So that only seemed to happen: no death, and nothing gone."
         truth = {
             "plot_conflict": f"The story still needs {who}." + amends,
             "unwitnessed_knowledge": sentence(f"{who} could not have known that"),
         }.get(finding.code, finding.fact)
-        lines.append((VITAL, f"“{finding.sentence}” {truth}"))
-    return pick(lines, room)
+        yield f"“{finding.sentence}” {truth}"

@@ -11,19 +11,15 @@ from fablewire.narrator.action.intent import intent_of
 from fablewire.narrator.action.surroundings import looked_at
 from fablewire.narrator.reply.markup import plain_line
 from fablewire.shared.api.context import TurnContext
-from fablewire.shared.text.english import ARTICLES, DEMONSTRATIVES, any_of
-from fablewire.shared.text.words import name_words
+from fablewire.shared.text.english import FUNCTION_WORDS, any_of
+from fablewire.shared.text.words import BEFORE_A_NOUN, name_words
 from fablewire.shared.world.changes import Change, Create, Move, Set
 from fablewire.shared.world.entities import Entity
 from fablewire.shared.world.names import Names
 
 _LONGEST_NAME: Final = 6
 """In words. More than that is something the player is saying, and no thing's name."""
-_DETERMINERS: Final = ARTICLES | DEMONSTRATIVES | {"these", "those", "some", "my", "your"}
-_ARTICLE: Final = re.compile(rf"^{any_of(_DETERMINERS)} ", re.IGNORECASE)
-_PRONOUNS: Final = frozenset(
-    (word,) for word in ("it", "him", "her", "them", "this", "that", "you", "everything", "all")
-)
+_ARTICLE: Final = re.compile(rf"^{any_of(BEFORE_A_NOUN | {'these', 'those'})} ", re.IGNORECASE)
 
 _Description = Annotated[str, Field(min_length=3, max_length=400)]
 
@@ -78,10 +74,10 @@ def gap_in_canon(context: TurnContext) -> Gap | None:
         silent = len(found) == 1 and not found[0].description
         return Gap(found[0].name, found[0], Description) if silent else None
     name = _ARTICLE.sub("", plain_line(intent.thing))
-    words = name_words(name)
+    is_a_noun = set(name_words(name)) - FUNCTION_WORDS - {"everything"}
     # Canon would refuse a second thing by this name.
     elsewhere = Names(context.world).candidates(name)
-    if elsewhere or words in _PRONOUNS or not words or len(name.split()) > _LONGEST_NAME:
+    if elsewhere or not is_a_noun or len(name.split()) > _LONGEST_NAME:
         return None
     return Gap(name, None, Discovery if context.action.kind == "click" else Sighting)
 

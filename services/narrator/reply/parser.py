@@ -16,7 +16,6 @@ from typing import Final
 
 import regex
 
-from fablewire.narrator.reply.clickables import MarkedPhrase
 from fablewire.narrator.reply.markup import EMPHASIS, Markup
 from fablewire.narrator.reply.quotes import STOPS, Quotes, continues
 from fablewire.narrator.reply.take import merged, text_of
@@ -73,6 +72,7 @@ class _Labels:
 class ScriptParser:
     def __init__(self, world: World) -> None:
         self._markup = Markup(keep_emphasis=True)
+        self.marks, self.moved = self._markup.marks, self._markup.moved
         self._labels = _Labels(world)
         self._player_id = world.player_id
         self._said: list[tuple[str, list[str]]] = []
@@ -84,14 +84,6 @@ class ScriptParser:
         self._next_line = ""
         self._new_paragraph = self._over = False
         self._begin_line(NARRATOR)
-
-    @property
-    def marks(self) -> list[MarkedPhrase]:
-        return self._markup.marks
-
-    @property
-    def moved(self) -> dict[str, int]:
-        return self._markup.moved
 
     def feed(self, text: str) -> tuple[DialogueChunk, ...]:
         """The prose that is now certain."""

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
-from fablewire.narrator.reply.clickables import MarkedPhrase
 from fablewire.narrator.reply.cutoff import Cutoff
 from fablewire.narrator.reply.parser import ScriptParser, as_script
 from fablewire.narrator.reply.quotes import missing_closer
@@ -31,6 +30,7 @@ class ReplyReader:
     ) -> None:
         """With `at_once`, nobody is reading along, so nothing is screened until the end."""
         self._parser, self._ending, self._screen = ScriptParser(world), Cutoff(triggers), screen
+        self.marks, self.moved = self._parser.marks, self._parser.moved
         self._at_once = at_once
         self._room = max_tokens * _BYTES_NEAR_THE_LIMIT
         self._truncated = False
@@ -39,14 +39,6 @@ class ReplyReader:
     @property
     def looping(self) -> bool:
         return self._ending.looping
-
-    @property
-    def marks(self) -> list[MarkedPhrase]:
-        return self._parser.marks
-
-    @property
-    def moved(self) -> dict[str, int]:
-        return self._parser.moved
 
     async def read(self, piece: ReplyPiece) -> Chunks:
         """The prose that may now be sent."""
