@@ -130,6 +130,8 @@ class TurnContext(Record):
     """The living characters in the scene, the player among them."""
     met: frozenset[str] | None = None
     """What the player had come across before this turn. None: all of it."""
+    named: dict[str, bool] = optional({})
+    """False for each stranger, whose name the player had not read before this turn."""
     plot: Plot = Plot()
     thread: Thread = Thread()
     """For a turn addressed to a character: no summary, and only the turns that they witnessed."""

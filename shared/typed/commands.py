@@ -5,7 +5,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Final, Literal, NamedTuple
 
-from fablewire.shared.text.english import FUNCTION_WORDS, IRREGULAR_VERBS, any_of, words
+from fablewire.shared.text.english import (
+    FUNCTION_WORDS,
+    IRREGULAR_VERBS,
+    POSSESSIVES,
+    QUESTION_WORDS,
+    any_of,
+    words,
+)
 from fablewire.shared.typed.words import bare_command, nearest
 
 Verb = Literal[
@@ -30,8 +37,7 @@ Verb = Literal[
 ]
 
 _LONGEST_SPLIT: Final = 900
-QUESTION_WORDS: Final = words("who whom whose what which when where why how whether if")
-_CLAUSE: Final = any_of(QUESTION_WORDS | {"to", "that"})
+_CLAUSE: Final = any_of(QUESTION_WORDS | words("whether if to that"))
 _TOPIC: Final = rf"(?P<topic> (?:(?:about|of|for) |(?={_CLAUSE}))(?P<other>.+))"
 _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
     ("help", r"help|commands|verbs|instructions|what can i do|how do i play"),
@@ -58,6 +64,7 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
         r"(?P<topic> about (?P<other>.+))?",
     ),
     ("talk", rf"(?:ask|tell|question|greet)(?: (?P<thing>.+?))??{_TOPIC}?"),
+    ("wait", rf"wait for (?P<thing>{any_of(POSSESSIVES | {'the'})}.+)"),
     ("wait", r"z|(?:wait|rest|sleep|nap|doze|(?:take|have) a (?:nap|rest))(?: .*)?"),
     ("leave", r"(?:(?:go|walk|head|step|turn) )?(?P<other>back)(?: (?:in|out|up|down)(?:side)?)?"),
     ("leave", r"(?:(?:go|walk|get|step) )?out(?:side)?|(?:leave|exit)(?: (?P<thing>.+))?"),

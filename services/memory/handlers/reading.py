@@ -49,6 +49,7 @@ from fablewire.shared.messages.playing import (
     Recall,
     WasDone,
 )
+from fablewire.shared.world.acquaintance import as_known
 from fablewire.shared.world.names import Names
 
 PAGE_CHARS: Final = 1_000_000
@@ -169,6 +170,7 @@ def get_world(work: UnitOfWork, query: GetWorld) -> KnownWorld:
     turn_id = at.id if at.status == "complete" else at.parent_id
     missed = query.by_player and confidences.missed_by(known, {known.world.player_id})
     shown = confidences.without(known.world, known, missed) if missed else known.world
+    shown = as_known(shown, known.named) if query.by_player else shown
     world = history.view(shown, at.standing, turn_id, tick)
     flags = player_ids(work.playbook(at), world.flags)
     return KnownWorld(world=world, met=tuple(sorted(known.met)), player_ids=flags)

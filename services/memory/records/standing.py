@@ -38,6 +38,8 @@ class Standing(Record):
     """Its witnesses were chosen, rather than being whoever was there."""
     met: tuple[str, ...] = ()
     """The entities that the player came across for the first time in this turn."""
+    named: dict[str, bool] = optional({})
+    """Those whose names it gave the player (true), or brought in without their names (false)."""
     habit: str = optional("")
     """How the player has lately acted on this branch: see `habit.py`."""
     needs_reading: bool = False
@@ -67,6 +69,7 @@ class Snapshot(Record):
 
     world: World
     met: frozenset[str] = frozenset()
+    named: dict[str, bool] = optional({})
     confidences: dict[str, Confidence] = Field(default_factory=dict)
     """By turn."""
     altered: frozenset[str] = optional(frozenset())
@@ -81,4 +84,5 @@ class Snapshot(Record):
         met = met.union(standing.met) if standing.met else met
         changed = {each.entity_id for each in turn.changes if each.field == "physical_state"}
         altered = self.altered | changed if turn.action.is_free_play else self.altered - changed
-        return self.but(world=world, met=met, confidences=confidences, altered=altered)
+        named = self.named | standing.named if standing.named else self.named
+        return self.but(world=world, met=met, named=named, confidences=confidences, altered=altered)

@@ -1,6 +1,6 @@
 """Making a complete turn out of a take: prose, changes, flags and position, all at once."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Final, NamedTuple
 
 from fablewire.memory.records import habit
@@ -12,9 +12,10 @@ from fablewire.shared.plot.lines import speakers
 from fablewire.shared.plot.playbook import Injection, Playbook
 from fablewire.shared.plot.staging import must_stay, restaged, scene_at
 from fablewire.shared.plot.telling import of_the_outline
+from fablewire.shared.world.acquaintance import acquaintances, as_known, introductions
 from fablewire.shared.world.canon import HIDDEN, is_kept_back
 from fablewire.shared.world.changes import Change, Create, Happen, Move, Recast
-from fablewire.shared.world.entities import Item, Location, World
+from fablewire.shared.world.entities import Character, Item, Location, World
 from fablewire.shared.world.names import Names
 
 MOST_CLICKABLES: Final = 16
@@ -65,7 +66,10 @@ def complete(
     made = (*authored.changes, *own.changes, *injected.changes)
     in_view |= {c.entity_id for c in made if c.field == HIDDEN and turn.action.kind != "upgrade"}
     in_view |= {c.entity_id for c in own.changes if c.source == "invented"}
+    in_view |= acquaintances(seen) if turn.action.kind == "opening" else set()
     in_view &= seen.entities.keys()
+    introduced = {} if offstage else introductions(seen, take.prose, before.named, before.met)
+    take = _as_known(take, seen, before.named | introduced)
 
     def witnessed(change: Change) -> Change:
         subject = change.entity_id
@@ -96,6 +100,7 @@ def complete(
         witnesses=witnesses,
         confidential=confidential,
         met=() if offstage else tuple(sorted(in_view - before.met)),
+        named=introduced,
         habit=habit.after(standing.habit, turn.action.kind),
         needs_reading=take.needs_reading and bool(take.prose or turn.action.kind == "reread"),
         quoted=_spans(take.quoted, take.prose),
@@ -131,6 +136,23 @@ def complete(
         shown=taken.shown,
         ending=plot.ending(playbook, after, taken.world),
     ), after
+
+
+def _as_known(take: Take, world: World, named: Mapping[str, bool]) -> Take:
+    """Neither a click nor the scene's tree gives away a stranger's name."""
+    if (known := as_known(world, named)) is world:
+        return take
+
+    def worded(text: str, key: str | None) -> str:
+        person = world.find(Character, key)
+        return text.replace(person.name, known.entities[person.id].name) if person else text
+
+    def clicks(each: Iterable[Clickable]) -> tuple[Clickable, ...]:
+        return tuple(c.but(speaks=worded(c.speaks, c.entity_id)) for c in each)
+
+    nodes = tuple(node.but(name=worded(node.name, node.id)) for node in take.scene.nodes)
+    scene = take.scene.but(nodes=nodes, clickables=clicks(take.scene.clickables))
+    return take.but(scene=scene, clickables=clicks(take.clickables))
 
 
 def _spans(texts: Iterable[str], prose: str) -> tuple[tuple[int, int], ...]:

@@ -68,6 +68,7 @@ def gather(
         clock_seconds=clock,
         present=present,
         met=frozenset(known.met & world.entities.keys()),
+        named={key: False for key, is_named in known.named.items() if not is_named},
         plot=plot_brief.of_turn(playbook, stored.standing, known.world, action, taken, to_come),
         thread=so_far,
         findings=_fresh_findings(lately, heard),

@@ -266,7 +266,7 @@ def reader_at(work: UnitOfWork, head: StoredTurn) -> Reader:
 
     known = work.canon(head)
     return Reader(
-        work.playbook(head), head.standing, known.world, known.met, cache(recent), head.turn.prose
+        work.playbook(head), head.standing, known.world, known, cache(recent), head.turn.prose
     )
 
 

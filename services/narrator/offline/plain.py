@@ -36,6 +36,7 @@ from fablewire.shared.text.words import folded_words, name_words
 from fablewire.shared.typed.commands import Command, command_in
 from fablewire.shared.typed.nouns import gift_in, meant_by
 from fablewire.shared.world import canon
+from fablewire.shared.world.acquaintance import as_known
 from fablewire.shared.world.changes import Move
 from fablewire.shared.world.entities import MOST_IN_A_PILE, Character, Entity, Item
 from fablewire.shared.world.names import Names
@@ -90,6 +91,7 @@ def may_mean_a_choice(context: TurnContext) -> bool:
 
 
 def tell_plainly(context: TurnContext) -> Narration:
+    context = context.but(world=as_known(context.world, context.named))
     is_plot, intent, rest = follows_the_plot(context), _understood(context), context.action.rest
     cues = [cue for cue in outline(context) if cue.kind != "bridge"]
     answer = _Answer("", is_refusal=True)
@@ -99,7 +101,7 @@ def tell_plainly(context: TurnContext) -> Narration:
     elif rest and intent.verb not in ("other", "wait"):
         # Only the scene that the options have led to is at hand.
         answer = _answer(intent, context.but(present=()))
-        cues.append(Cue("fixed", answer.text))
+        cues += [Cue("fixed", answer.text)] * (context.action.barred or not answer.is_refusal)
     if back := context.world.entities.get(context.plot.returns_to or ""):
         cues.insert(0, Cue("fixed", say(context.manner, Phrase.COME_BACK, place=back)))
     prose, placed = verbatim(cues)
@@ -150,7 +152,8 @@ def _answer(intent: Command, context: TurnContext) -> _Answer:
             case "give":
                 return _give(intent, context)
             case "wait":
-                return _reply(context, Phrase.TIME_PASSES)
+                # What is waited for may be a choice's to bring.
+                return _Answer(say(context.manner, Phrase.TIME_PASSES), (), bool(intent.thing))
             case "inventory":
                 return _Answer(inventory(context))
             case "exits":

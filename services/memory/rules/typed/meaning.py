@@ -11,12 +11,12 @@ Only what is open is ever taken, and what is grave, or is one of several, is onl
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Final, NamedTuple
 
-from fablewire.memory.records.standing import Standing
+from fablewire.memory.records.standing import Snapshot, Standing
 from fablewire.memory.rules import plot
 from fablewire.memory.rules.typed.referents import Recent, Referents
 from fablewire.memory.rules.typed.ways import MOST_TAKEN, Crossroads, Route, Way
@@ -58,7 +58,8 @@ class Reader:
     playbook: Playbook
     standing: Standing
     world: World
-    met: Collection[str]
+    known: Snapshot
+    """As the turn found it."""
     recent: Recent
     prose: str
     """The last that the player has read."""
@@ -92,7 +93,7 @@ class Reader:
         return Crossroads(game, must_read_on=bool(self.standing.unread))
 
     def _at_hand(self, action: Action) -> "_Words":
-        referents = Referents(self.crossroads(), self.met, self.recent)
+        referents = Referents(self.crossroads(), self.known, self.recent)
         listener = action.to if action.kind == "text" else None
         return _Words(referents, self.prose, listener, MOST_TAKEN - len(action.taken))
 
@@ -314,7 +315,7 @@ class _Words:
             return _NOTHING
         ways = self._at.ways_out()
         if command.other:
-            ways = [way for way in ways if way.does.returns or way.does.is_repeatable]
+            ways = [way for way in ways if way.does.returns or "back" in name_words(way.label)]
         is_wandering = self._at.place != self._at.game.world.player.location_id
         is_one_of_many = is_wandering or ways[1:] or self.referents.exits[1:]
         if is_one_of_many and not all(way.does.returns for way in ways):

@@ -1,18 +1,20 @@
 """What a line's nouns and pronouns refer to, among what the player can see or has just read of."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Final
 
+from fablewire.memory.records.standing import Snapshot
 from fablewire.memory.rules.typed.ways import Crossroads
 from fablewire.shared.api.turns import Turn
-from fablewire.shared.text.english import ADVERBS, DETERMINERS, PREPOSITIONS, any_of
+from fablewire.shared.text.english import ADVERBS, DETERMINERS, PREPOSITIONS, QUESTION_WORDS, any_of
 from fablewire.shared.text.words import folded_words
-from fablewire.shared.typed.commands import QUESTION_WORDS, command_in, with_verb_mended
+from fablewire.shared.typed.commands import command_in, with_verb_mended
 from fablewire.shared.typed.nouns import may_be, meant_by
 from fablewire.shared.typed.words import bare_command, nearest
+from fablewire.shared.world.acquaintance import as_known
 from fablewire.shared.world.entities import Character, Entity, Item, Location, World
 from fablewire.shared.world.names import Names
 
@@ -20,7 +22,9 @@ Recent = Callable[[], Sequence[Turn]]
 """Fetches the turns since the plot last moved, the newest first. Few lines need them."""
 
 # Only as an object: not in "her hands", "it was" or "that door".
-_AFTER_AN_OBJECT: Final = any_of(PREPOSITIONS | DETERMINERS | ADVERBS | QUESTION_WORDS)
+_AFTER_AN_OBJECT: Final = any_of(
+    PREPOSITIONS | DETERMINERS | ADVERBS | QUESTION_WORDS | {"if", "whether"}
+)
 _PRONOUN: Final = re.compile(
     rf"(?<= )(?:(?:it|them|him|her)(?= {_AFTER_AN_OBJECT})|(?:it|them|that|him|her)(?=\W*$))",
     re.IGNORECASE,
@@ -30,12 +34,12 @@ _PRONOUN: Final = re.compile(
 @dataclass(frozen=True)
 class Referents:
     at: Crossroads
-    met: Collection[str]
+    known: Snapshot
     recent: Recent
 
     @cached_property
     def world(self) -> World:
-        return self.at.game.world.visible()
+        return as_known(self.at.game.world.visible(), self.known.named)
 
     @cached_property
     def company(self) -> list[Entity]:
@@ -59,7 +63,7 @@ class Referents:
             *self.company,
             *world.items_at(world.player_id),
             *world.items_at(here),
-            *(item for item in theirs if item.id in self.met),
+            *(item for item in theirs if item.id in self.known.met),
             *(item for item in staged if item and not (item.place_id or item.gone)),
             *self.exits,
             *filter(None, [world.find(Location, here)]),
