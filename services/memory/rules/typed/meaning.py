@@ -189,13 +189,13 @@ class _Words:
             routes = at.routes_to(place.id)
             if not (routes or at.is_shut(place.id)):
                 return action
-            ways = [route[0] for route in routes] or at.ways_out()
+            ways = [route[0] for route in routes] or at.signposts()
             if stays and not ways:
                 return action  # A model may say why.
-            return action.but(barred=True, ways=_labels(ways or ([] if at.ways[1:] else at.ways)))
+            return action.but(barred=True, ways=_labels(ways))
         exits = (each.id for each in self.referents.exits)
         shut = tuple(key for key in exits if at.is_shut(key) and not at.routes_to(key))
-        ways = at.ways_out() if stays or shut else []
+        ways = at.signposts() if stays or shut else []
         return action.but(shut=shut, ways=_labels(ways))
 
     def _in_english(self, line: str) -> str:

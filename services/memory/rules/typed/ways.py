@@ -159,6 +159,12 @@ class Crossroads:
         routes += [(way,) for way in open_ways if way.does.place and way.is_a_step]
         return list({route[0].id: route[0] for route in routes}.values())
 
+    def signposts(self) -> list[Way]:
+        """What to name to a player who cannot walk out: the ways out, or else the ways on."""
+        onward = [way for way in self.ways if way.does.stop and not way.does.is_grave]
+        free = [way for way in onward if way.does.is_repeatable and not way.does.cost]
+        return self.ways_out() or free or ([] if self.ways[1:] else onward)
+
     def is_shut(self, place: str) -> bool:
         """Whether to walk there freely would be to go round the author's ways."""
         book, at, world = self.game.playbook, self.game.position, self.game.world
