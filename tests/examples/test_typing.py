@@ -114,6 +114,8 @@ async def test_a_line_is_suggested(typing):
     assert suggested(await play.say("ask augie what happened")) == "Ask Augie what he remembers"
     await play.say("go to the boiler room")
     assert suggested(await play.say("pay iggy")) == "Buy what Iggy knows ($4)"
+    turn = await play.say("fish out four dollars and buy what Iggy knows")
+    assert suggested(turn) == "Buy what Iggy knows ($4)" and "undone" not in turn
     play = await typing(CLOCK, f"{NIGHT}; go to the inn; I find my hands something to do")
     assert suggested(await play.say("blow out candle")) == "Put out the candle"
 
@@ -123,6 +125,9 @@ async def test_answers_agree_with_the_values_and_name_the_way_out(typing):
     assert "Dollars: 10." in prose(await play.say("x money"))
     assert prose(await play.say("x dollars")) == "Dollars: 10."
     assert prose(await play.say("exits")) == "You could choose “Leave him to his knees”."
+    assert (await play.say("go to the moon"))["state"]["minutes"] == 150
+    turn = await play.say("wait 2 hours")
+    assert (prose(turn), turn["state"]["minutes"]) == ("Time passes.", 30)
 
 
 async def test_it_is_what_the_player_last_looked_at(typing):

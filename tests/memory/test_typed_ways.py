@@ -15,7 +15,7 @@ from fablewire.shared.api.turns import Action, Turn
 from fablewire.shared.plot.game import Game
 from fablewire.shared.typed.commands import actions_in
 from tests.polish.stories import compiled
-from tests.support.game import prose
+from tests.support.game import Play, body, prose
 from tests.support.rounds import rounds
 
 
@@ -268,14 +268,20 @@ def test_whatever_is_typed_or_judged_only_open_options_are_taken():
     assert count > 50
 
 
-async def test_a_turn_of_several_options_is_retried_and_undone(game):
+async def test_a_turn_of_several_options_is_retried_saved_and_undone(game):
     play = (await game.start(await game.upload(inn()))).as_player()
     opening, line = play.turn, "ask Pell about the soup, kick the cat and wait"
     for turn in (await play.say(line), await play.retry()):
         assert prose(turn) == "A pan.\n\nLeek." and len(turn["options"]) == 2
         assert turn["undone"] == ["kick the cat", "wait"]
         assert [turn["action"]["choice_id"], *turn["action"]["then"]] == turn["options"]
+    save = (await game.http.get(f"/v1/playthroughs/{play.id}/export")).content
+    copy = Play(
+        game, body(await game.http.post("/v1/playthroughs/import", content=save), 200, 201)["id"]
+    )
+    assert (await copy.get())["head"]["undone"] == turn["undone"]
+    assert (await copy.say("back"))["options"] == ["back_out"]
     await play.rewind(opening)
     assert (await play.entity("wren"))["location_id"] == "hall"
-    turn = await play.say("drop the bun and go to the kitchen")
-    assert (prose(turn), turn["undone"]) == ("You put down the bun.", ["go to the kitchen"])
+    turn = await play.say("inventory, then go to the kitchen")
+    assert (prose(turn), turn["undone"]) == ("You are carrying the bun.", ["go to the kitchen"])

@@ -96,8 +96,6 @@ def _duration(action: Action) -> int:
         return action.duration_seconds
     if action.kind != "text" or action.to or action.means or _SPOKEN.fullmatch(action.text.strip()):
         return _GLANCE
-    if action.barred:
-        return _DEED
     line = action.text if action.rest else action.command or action.text
     command = bare_command(_QUOTED.sub(" ", line.strip())).lower()
     first, *others = _THEN.split(command)

@@ -25,8 +25,9 @@ def inventory(context: TurnContext) -> str:
 
 
 def values(context: TurnContext, named: str = "") -> str:
-    """The numbers that the player is shown, or those of them whose labels have these words."""
-    shown = (each for each in context.plot.shown if key_words(named) <= key_words(each.label))
+    """The numbers that the player is shown, or those whose labels share a word with these."""
+    wanted = key_words(named)
+    shown = (each for each in context.plot.shown if not named or wanted & key_words(each.label))
     return " ".join(
         sentence(say(context.manner, Phrase.TRAIT, trait=each.label, value=str(each.value)))
         for each in shown

@@ -113,6 +113,7 @@ def tell_plainly(context: TurnContext) -> Narration:
         needs_reading=is_plot,
         quoted=tuple(cue.text for cue in cues if cue.text) if is_plot else (),
         placed=placed,
+        went_nowhere=intent.verb in ("go", "leave") and answer.is_refusal and not is_plot,
         moved=dict(answer.paid),
         undone=() if is_guessed else rest[not (is_plot and answer.is_refusal) :],
     )
@@ -175,15 +176,13 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     found, place = looked_at(phrase, context), here(context)
     if (place and found == [place]) or not (phrase or found):
         return _Answer(survey(context))
-    if not (found or values(context, phrase)) and (find := lead_on(phrase, place, context)):
+    if not found and (find := values(context, phrase) or lead_on(phrase, place, context)):
         return _Answer(find)
     if not found and (context.action.kind == "click" or _is_scenery(phrase, context)):
         return _reply(context, Phrase.NOTHING_MORE)
     if not found and (shown := values(context)):
         # What the story counts is no thing of canon's, and may be what was meant.
-        named = values(context, phrase)
-        unknown = f"{say(context.manner, Phrase.NO_SUCH_NAME)} {shown}"
-        return _Answer(named or unknown, is_refusal=not named)
+        raise _Cannot(f"{say(context.manner, Phrase.NO_SUCH_NAME)} {shown}")
     thing = _one(found, Phrase.NOT_HERE, context, phrase)
     if isinstance(thing, Character) and not (has_met(thing, context) or thing in in_sight(context)):
         return _reply(context, Phrase.ONLY_THE_NAME)

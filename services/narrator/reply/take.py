@@ -1,12 +1,16 @@
 """A turn as it has been told, and the take that is made of it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace, field
 from itertools import groupby
 from operator import attrgetter
 from typing import Final
 
-from fablewire.narrator.action.classify import ActionClassification, classify_turn
+from fablewire.narrator.action.classify import (
+    SIGNIFICANT_SECONDS,
+    ActionClassification,
+    classify_turn,
+)
 from fablewire.narrator.action.outline import Cue
 from fablewire.narrator.action.surroundings import (
     company,
@@ -51,6 +55,7 @@ class Narration:
     quoted: tuple[str, ...] = ()
     placed: tuple[Placement, ...] = ()
     undone: tuple[str, ...] = ()
+    went_nowhere: bool = False
     moved: dict[str, int] = field(default_factory=dict)
 
 
@@ -99,9 +104,11 @@ def cut(
 def take_of(
     telling: Narration, context: TurnContext, bill: Bill, *, degraded: bool = False
 ) -> Take:
-    # What is left undone takes no time.
+    # What is left undone takes no time, and nor does a walk that is refused.
     done = context.but(action=context.action.but(rest=())) if telling.undone else context
     classification = classify_turn(done)
+    if telling.went_nowhere and classification.estimated_duration == SIGNIFICANT_SECONDS:
+        classification = replace(classification, estimated_duration=0)
     after = _after(context, telling.changes)
     clickables = find_clickables(text_of(telling.chunks), telling.marks, after)
     significant = classification.mode == "significant"

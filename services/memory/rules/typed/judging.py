@@ -54,8 +54,11 @@ def as_judged(reader: Reader, action: Action, judged: Trigger) -> Action:
     still_open = {(x.id, x.is_deed, x.after) for x in triggers(playbook, before, action, taken)}
     if (judged.id, judged.is_deed, judged.after) not in still_open:
         return action
+    # What is suggested for a line that no command starts stands for all of it.
+    is_whole = not action.taken and command_in(action.command or action.text).verb == "other"
+    whole = action.but(rest=(), command="") if is_whole else action
     if judged.is_guess:
-        return action.but(nearest=judged.id)
+        return whole.but(nearest=judged.id)
     if not judged.id:
         return action.but(rest=(), command="", judged=False)
     reader = reader.at(taken)
@@ -63,7 +66,7 @@ def as_judged(reader: Reader, action: Action, judged: Trigger) -> Action:
     offer = next((each for each in at.offers if each.id == judged.id), None)
     is_sure = offer and playbook.typed_choices == "take" and not at.way(offer).does.is_grave
     if not (judged.is_deed or is_sure):
-        return action.but(means=judged.id)
+        return whole.but(means=judged.id)
     parts = action.rest or (() if action.taken else (action.text,))
     action = action.taking(judged.id, offer.label if offer else "").but(judged=True)
     if not parts:
