@@ -338,7 +338,7 @@ beats:
         choice: Let the girl see the complaint
         if: carrying(complaint)
         with: [tib]
-        effects: {move: tib, to: null}
+        effects: {move: tib, to: mere}
         summary: >-
           You take it out and read it, with the long division towards the horse trough. The girl goes
           slowly red. “Not here,” she says, without moving her lips at all, and gets down and walks

@@ -235,3 +235,14 @@ async def test_the_model_is_told_the_language_and_the_story_in_it(launch, script
     assert "innkeeper" not in told
     read = next(each.text for each in scripted_model.requests if "keep the records" in each.text)
     assert "in French" in read
+
+
+async def test_commands_in_the_language_keep_to_the_authors_ways(game):
+    words = {"go to {place}": "va à {place}", "back": "retour", "the yard": "la cour"}
+    story = body(await upload(game, fr=catalogue("fr", words)))
+    play = await game.start(story["id"], language="fr")
+    await play.choose("Aller au comptoir")
+    turn = await play.say("va à la cour")
+    assert play.turn["choices"][-1]["label"] in prose(turn) and not turn["options"]
+    assert (await play.entity("you"))["location_id"] == "hall"
+    assert (await play.say("retour"))["options"] == ["away"]

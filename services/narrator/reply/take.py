@@ -1,7 +1,7 @@
 """A turn as it has been told, and the take that is made of it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import Final
