@@ -5,6 +5,7 @@ alone says what happens. It is immutable, and its collections are ordered, so on
 string of bytes. docs/playbook.md specifies it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -32,6 +33,7 @@ from fablewire.shared.world.changes import Change
 from fablewire.shared.world.entities import Importance, World
 
 PLAYBOOK_VERSION: Final = 3
+_BEFORE_BRACES: Final = re.compile("[{…]")
 
 InputKind = Literal["choice", "click", "text"]
 TypedChoices = Literal["suggest", "take", "never"]
@@ -426,6 +428,14 @@ class Playbook(Record):
     def label(self, offer_id: str) -> str:
         own = self._options.get(offer_id) or self.cards.get(offer_id)
         return (own or self.choice(offer_id)).label
+
+    def is_a_summary(self, text: str) -> bool:
+        """Whether it quotes a beat's. A quotation has "…" in place of braces."""
+        return _BEFORE_BRACES.split(text, 1)[0].strip() in self._openings
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        return {_BEFORE_BRACES.split(beat.summary, 1)[0].strip() for beat in self.beats}
 
     @cached_property
     def cards(self) -> dict[str, Card]:

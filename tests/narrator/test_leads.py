@@ -89,6 +89,36 @@ async def test_a_lead_is_in_a_prompt_only_where_and_while_it_applies(play, scrip
     assert not any(each in json.dumps(views) for each in (FERRY, ASH, "HORSESHOE"))
 
 
+async def test_of_more_leads_than_fit_the_one_that_is_asked_about_is_given(play, scripted_model):
+    story = inn()
+    gossip = [f"House {n} in the lane has been shut up since the harvest." for n in range(99)]
+    story["characters"]["bram"]["knows"] = [*gossip, "The weir is rotten."]
+    play = await play.game.start(await play.game.upload(story))
+    seen = await prompt_of(scripted_model, play.say("Is the weir safe?"))
+    assert "The weir is rotten." in seen and gossip[-1] not in seen and "The ways out" in seen
+
+
+async def test_an_arc_quotes_only_a_beat_that_speaks_of_the_person(play, scripted_model):
+    beats = [
+        {"summary": "Bram sulks by the fire.", "with": ["ilse", "bram"]},
+        {"choice": "Wait", "summary": "Dawn.", "with": ["ilse", "bram"]},
+    ]
+    play = await play.game.start(
+        await play.game.upload(
+            {
+                "title": "Arcs",
+                "player": "wren",
+                "characters": {"wren": {}, "ilse": {}, "bram": {}},
+                "beats": beats,
+            }
+        )
+    )
+    # After an edit the prompt is begun afresh, and so lacks the first beat's summary.
+    await play.edit({"set": "bram", "mood": "glum"})
+    seen = await prompt_of(scripted_model, play.choose("Wait"))
+    assert "Bram, as first met: Bram sulks" in seen and "Ilse, as first met" not in seen
+
+
 async def test_a_cover_story_is_given_as_any_fact_is(play, scripted_model):
     seen = await prompt_of(scripted_model, play.say("I hum a tune"))
     assert "\nAbout Ilse: She was in bed by ten.\n" in seen and "STOLE" not in seen

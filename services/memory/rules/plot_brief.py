@@ -125,14 +125,25 @@ def _arcs(
     # in a hub, an option or another beat, and then the arc's start still lies ahead.
     sure = (beat for beat in map(playbook.beat, beats) if not beat.if_)
     begun = {key for beat in sure for key in beat.entities}
+
+    def of(key: str, text: str) -> str:
+        """With no model to sketch it, an arc quotes beats, which may say nothing of their cast."""
+        if not playbook.is_a_summary(text):
+            return text
+        return text if any(x.entity_id == key for x in Names(playbook.world).mentions(text)) else ""
+
     return tuple(
         ArcSoFar(
             entity_id=arc.entity_id,
-            start=arc.start
+            start=of(arc.entity_id, arc.start)
             if arc.entity_id in begun and arc.start_beat_id in {None, *beats}
             else "",
             pivots=tuple(pivot.description for pivot in arc.pivots if pivot.beat_id in beats),
-            end=" ".join(end for path, end in arc.end_per_path.items() if at_end and path in flags),
+            end=" ".join(
+                of(arc.entity_id, end)
+                for path, end in arc.end_per_path.items()
+                if at_end and path in flags
+            ).strip(),
         )
         for arc in playbook.character_arcs
         if arc.entity_id in cast

@@ -152,7 +152,8 @@ def _bounds(context: TurnContext, in_play: set[str]) -> Iterator[_Fact]:
     for lead in plot.leads:
         owner = world.entities[lead.entity_id]
         source = f"{owner.name} knows" if isinstance(owner, Character) else "to be found here"
-        yield _Fact(CLOSE, f"A lead ({source}): {lead.text}")
+        rank = VITAL if key_words(lead.text) & key_words(context.action.text) else USEFUL
+        yield _Fact(rank, f"A lead ({source}): {lead.text}")
 
 
 def _the(entity: Entity, context: TurnContext) -> str:

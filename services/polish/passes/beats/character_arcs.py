@@ -12,7 +12,6 @@ from fablewire.polish.analysis.plot import Plot
 from fablewire.polish.llm.questions import Answers, Line, Question, Reply, excerpt
 from fablewire.polish.story import StoryBeat
 from fablewire.shared.plot.playbook import CharacterArc, Pivot
-from fablewire.shared.world.names import Names
 
 _MOST_SHOWN: Final = 24
 
@@ -104,9 +103,7 @@ def character_arcs(plot: Plot, answers: Answers) -> tuple[CharacterArc, ...]:
 def _arc(
     plot: Plot, entity: str, beats: Sequence[StoryBeat], reply: ArcSketch | None
 ) -> CharacterArc:
-    start, names = plot.gist(beats[0].id), Names(plot.story.frame.world)
-    # A beat can have someone in it, and say nothing of them.
-    start = start if any(each.entity_id == entity for each in names.mentions(start)) else ""
+    start = plot.gist(beats[0].id)
     turns = [(beat, plot.gist(beat.id)) for beat in beats if beat.commits]
     told = plot.routes.told
     ends = {
