@@ -12,12 +12,12 @@ from tests.support.programs import ROOT, Process, conda_prefix, free_port, lacki
 
 
 @contextmanager
-def llama_server(folder, window, repository=weights.REPOSITORY):
+def llama_server(folder, window):
     program = shutil.which("llama-server")
     if not program:
         prefix = conda_prefix({"llama.cpp": "bin/llama-server"}, "llama")
         program = prefix / "bin/llama-server" if prefix else lacking("llama-server cannot be had")
-    model, port = weights.fetch(ROOT / ".servers" / "models", repository), free_port()
+    model, port = weights.fetch(ROOT / ".servers" / "models"), free_port()
     options = {
         "--model": model,
         "--host": "127.0.0.1",

@@ -1,6 +1,10 @@
-"""Fetches a SmolLM2 or SmolLM3 model from the hub, and rewrites it as GGUF for llama.cpp."""
+"""Fetches a SmolLM2 or SmolLM3 model from the hub, and rewrites it as GGUF for llama.cpp.
+
+python -m tests.real_model.weights FOLDER HuggingFaceTB/SmolLM3-3B
+"""
 
 import json
+import sys
 from itertools import chain
 from pathlib import Path
 
@@ -83,3 +87,7 @@ def _rotary_order(rows, head_size):
         for row in range(half)
         for partner in (0, half)
     ]
+
+
+if __name__ == "__main__":
+    print(fetch(Path(sys.argv[1]), *sys.argv[2:]))
