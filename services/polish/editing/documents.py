@@ -1,7 +1,7 @@
 """A file's text as the parsers read it, and its places as an editor counts them."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import Final, NamedTuple
 
@@ -39,6 +39,7 @@ class Document:
         self._marks = len(held) - len(text)
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
         self._starts = [0, *accumulate(len(row) + 1 for row in self.text.split("\n"))]
+        self._wide = [found.start() for found in _WIDE.finditer(self.text)]
 
     def row(self, line: int) -> Place:
         """Without its line end. A line past the last is the last."""
@@ -76,5 +77,5 @@ class Document:
     def _counted(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)
         start = self._starts[line - 1]
-        wide = len(_WIDE.findall(self.text, start, offset))
+        wide = bisect_left(self._wide, offset) - bisect_left(self._wide, start)
         return line, offset - start + wide + 1 + self._marks * (line == 1)

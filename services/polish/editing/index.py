@@ -97,9 +97,9 @@ class Index:
 
     def add(self, place: Place, symbol: Symbol | None, *, declares: bool = False) -> None:
         checkpoint()
-        if symbol:
-            self.mentions[Mention(place, symbol)] = None
-            if declares and place not in symbol.declared:
+        if symbol and (mention := Mention(place, symbol)) not in self.mentions:
+            self.mentions[mention] = None
+            if declares:
                 symbol.declared.append(place)
 
     def add_file(self, place: Place, path: str | None) -> None:

@@ -2,20 +2,24 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Final
 
 from fablewire.polish.codes import Code, Fatal, Line, Report, file_of
 from fablewire.polish.decoding import UNSAFE, unsafe
 from fablewire.shared.api.stories import STORY_BYTES
 from fablewire.shared.process.workers import checkpoint
+from fablewire.shared.text.patterns import deferred
 
 DEEPEST: Final = 50
 MOST_VALUES: Final = 500_000
 _LISTS: Final = ("beats", "options", "schedule", "secrets", "effects")
 """Where one item may stand with no dash, so that two with none read as one."""
-_TOKEN: Final = re.compile(r"\w+|\S")
+_TOKEN: Final = deferred(r"\w+|\S")
 _ESCAPE: Final = re.compile(r"\\[\\a-zA-Z]")
 
 
@@ -34,6 +38,7 @@ class Word:
     """In braces, YAML takes a word with no colon after it for a key too."""
     typed: str = field(default="", compare=False)
     """As the file has it from its line and column on, with its quotes, escapes and indents."""
+    _tokens: "list[_Token] | None" = field(default=None, init=False, compare=False, repr=False)
 
     @property
     def null(self) -> bool:
@@ -41,10 +46,18 @@ class Word:
 
     def typed_span(self, start: int, end: int) -> tuple[int, int] | None:
         """Where `typed` has this part of `text`, less its spaces. None if an escape hides it."""
-        if not (tokens := list(_TOKEN.finditer(self.text, start, end))):
+        part = self.text[start:end]
+        if not part.strip():
             return None
-        first, last = self._typed_token(tokens[0]), self._typed_token(tokens[-1])
-        return (first[0], last[1]) if first and last else None
+        start, end = start + len(part) - len(part.lstrip()), start + len(part.rstrip())
+        self._tokens = self._tokens or _aligned(self.text, self.typed)
+        first, last = (
+            self._tokens[bisect_right(self._tokens, at, key=itemgetter(0)) - 1]
+            for at in (start, end - 1)
+        )
+        if not (first[2] and last[2]):
+            return None
+        return first[2][0] + start - first[0], last[2][1] + end - last[1]
 
     def place(self, start: int, end: int) -> int:
         """The line of this part of its text, or failing that its own."""
@@ -54,20 +67,23 @@ class Word:
         place.end = self._line_and_column(span[1])
         return place
 
-    def _typed_token(self, token: re.Match[str]) -> tuple[int, int] | None:
-        """Its repeats are counted from the end, since an anchor or a comment may come first."""
-        typed = _ESCAPE.sub("  ", self.typed) if self.typed.endswith('"') else self.typed
-        spelt = token[0] if token[0] in typed else unicodedata.normalize("NFD", token[0])
-        here, there = len(self.text), len(typed)
-        while here > token.start() and there >= 0:
-            here = self.text.rfind(token[0], 0, here + len(token[0]) - 1)
-            there = typed.rfind(spelt, 0, there + len(spelt) - 1)
-        return (there, there + len(spelt)) if there >= 0 else None
-
     def _line_and_column(self, offset: int) -> tuple[int, int]:
         breaks = self.typed.count("\n", 0, offset)
         column = offset - self.typed.rfind("\n", 0, offset) if breaks else self.column + offset
         return self.line + breaks, column
+
+
+_Token = tuple[int, int, tuple[int, int] | None]
+"""Its start and end in a text, and in that text as it was typed."""
+
+
+def _aligned(text: str, typed: str) -> list[_Token]:
+    """A token's repeats are paired from the end, since an anchor or a comment may come first."""
+    spans = defaultdict(list)
+    for found in _TOKEN().finditer(_ESCAPE.sub("  ", typed) if typed.endswith('"') else typed):
+        spans[unicodedata.normalize("NFC", found[0])].append(found.span())
+    backwards = reversed(list(_TOKEN().finditer(text)))
+    return [(*x.span(), spans[x[0]].pop() if spans[x[0]] else None) for x in backwards][::-1]
 
 
 @dataclass(slots=True)
