@@ -52,9 +52,17 @@ class Checker:
         # One, so that work which a newer edit has overtaken is dropped before it starts.
         self._thread = ThreadPoolExecutor(1, "reader")
         self._workers = Workers(_LIMITS, most=2)
+        self._is_closed = False
 
     async def in_thread(self, work: Callable[[], _Result]) -> _Result:
         return await asyncio.wrap_future(self._thread.submit(work))
+
+    def close(self) -> None:
+        """Nothing more is sent, since pygls answers a write to its closed pipe with another."""
+        self._is_closed = True
+        for own in self._open.values():
+            if own.task:
+                own.task.cancel()
 
     def stories_with(self, path: Path) -> list[Story]:
         return [each.story for each in self._open.values() if path in each.story.paths.values()]
@@ -147,7 +155,7 @@ class Checker:
         outcome = "cancelled"
 
         def end(shown: asyncio.Task[None]) -> None:
-            if not shown.cancelled():
+            if not (shown.cancelled() or self._is_closed):
                 progress.end(token, types.WorkDoneProgressEnd(message=outcome))
 
         try:

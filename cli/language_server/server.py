@@ -153,6 +153,10 @@ def _changed_on_disk(ls: StoryServer, _: types.DidChangeWatchedFilesParams) -> N
     ls.checker.look_again()
 
 
+def _leaving(ls: StoryServer, *_: object) -> None:
+    ls.checker.close()
+
+
 async def _outline(
     ls: StoryServer, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol]:
@@ -221,6 +225,8 @@ async def _completion(
 
 _HANDLERS: Final[dict[str, Any]] = {
     types.INITIALIZED: _initialized,
+    types.SHUTDOWN: _leaving,
+    types.EXIT: _leaving,
     types.TEXT_DOCUMENT_DID_OPEN: _opened,
     types.TEXT_DOCUMENT_DID_CHANGE: _changed,
     types.TEXT_DOCUMENT_DID_CLOSE: _closed,

@@ -125,6 +125,11 @@ async def test_a_story_of_several_files_is_written_in_an_editor(tmp_path):
         editor.close(main)
         await editor.until(lambda: not (editor.shown(act) or editor.shown(main)))
 
+        # The editor quits in the middle of a proof.
+        begun = editor.proofs.count("begun")
+        editor.type(act, ACT)
+        await editor.until(lambda: editor.proofs.count("begun") > begun)
+
 
 def test_a_file_belongs_to_the_outermost_stories_that_name_it(tmp_path):
     files = {

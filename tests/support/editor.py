@@ -96,5 +96,6 @@ async def editing(folder, *flags):
     finally:
         await editor.shutdown_async(None)
         editor.exit(None)
+        complaints = await editor._server.stderr.read()
         await editor.stop()
-    assert (editor._server.returncode, editor.messages) == (0, [])
+    assert (editor._server.returncode, editor.messages, complaints) == (0, [], b"")
