@@ -14,7 +14,9 @@ STATE = "title: T\nstate: {n: {max: 3}}\nbeats:\n"
 def checked(files):
     (main, text), *others = bare(files).items()
     sources = Sources.of(text.encode(), main, {path: each.encode() for path, each in others})
-    return DraftCheck.model_validate_json(check(sources.to_bytes(), Options(), lambda _: None))
+    return DraftCheck.model_validate_json(
+        check(sources.to_bytes(), Options(), b"{}", lambda _: None)
+    )
 
 
 @pytest.mark.parametrize(

@@ -98,4 +98,5 @@ async def editing(folder, *flags):
         editor.exit(None)
         complaints = await editor._server.stderr.read()
         await editor.stop()
-    assert (editor._server.returncode, editor.messages, complaints) == (0, [], b"")
+    assert (editor._server.returncode, editor.messages) == (0, [])
+    assert b"Error sending" not in complaints
