@@ -58,6 +58,8 @@ def _of_the_script(playbook: Playbook) -> Iterator[str]:
     parts = (part for step in steps for each in expressions_of(step) for part in each.parts())
     if names := [part.op for part in parts if part.op in CANON_TESTS]:
         yield f"The script's tests of canon: your game or their fallbacks answer ({_named(names)})."
+    if program.asides:
+        yield f"Hidden options at the script's choices: left out ({_named(program.asides)})."
     if made := {line.id for line in program.lines if line.id.startswith(INK)}:
         yield f"Line ids: the script has none for {len(made):,} lines. `fablewire ids` writes them."
 
@@ -66,6 +68,8 @@ def _left_to_the_game(playbook: Playbook, language: str) -> Iterator[str]:
     is_web = language in ("html", "js")
     game = "the page that holds it" if language == "html" else "your game"
     hidden = [option.id for option in playbook.options if not (option.label or option.auto)]
+    if not is_web:
+        hidden = [key for key in hidden if key in without_script(playbook).program.offers]
     hidden += (
         key for key, x in playbook.program.offers.items() if x.hidden and key.startswith(INK)
     )

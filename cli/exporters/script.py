@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Final
 
+from fablewire.shared.plot.lowering import ANYWHERE, SCRIPT_GOES_ON
 from fablewire.shared.plot.playbook import Ending, Passage, Playbook
-from fablewire.shared.plot.program import INK
+from fablewire.shared.plot.program import ASIDES, INK, Stop
 
 _UNPROVED: Final = "Unproved: a player of this story may get stuck."
 
@@ -53,11 +54,12 @@ class Script:
 
 
 def without_script(playbook: Playbook) -> Playbook:
-    """With only the routines that its story file makes."""
-    own = {
-        key: steps for key, steps in playbook.program.routines.items() if not key.startswith(INK)
-    }
-    return playbook.but(program=playbook.program.with_routines(own))
+    """With only the routines that its story file makes, and none that needs a script's choices."""
+    program, left_out = playbook.program, {ASIDES, SCRIPT_GOES_ON}
+    if program.asides and not any(isinstance(s, Stop) and s.resume for s in program.steps):
+        left_out |= {ANYWHERE, *(offer.to for offer in program.asides.values())}
+    own = {k: v for k, v in program.routines.items() if not (k.startswith(INK) or k in left_out)}
+    return playbook.but(program=program.with_routines(own))
 
 
 def is_entered(passage: Passage) -> bool:

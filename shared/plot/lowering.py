@@ -70,7 +70,7 @@ HUB_STOP: Final = "hub-stop:"
 ENTRY_OVER: Final = "entry-over"
 SCRIPT_GOES_ON: Final = "script-goes-on"
 """The `stop` of an option that is taken at a script's choices, which then stand as they were."""
-_ANYWHERE: Final = "anywhere"
+ANYWHERE: Final = "anywhere"
 _ANYWHERE_AUTO: Final = "anywhere-auto"
 _AT_A_CARD: Final = "-at-a-card"
 """Follows either name, for those of the story's own options that are open while a card is."""
@@ -302,7 +302,7 @@ class _Lowering:
                 onward = Jump(to=_local(_MENU), at=autos[-1].at)
                 self._add(_ANYWHERE_AUTO + suffix, [*autos, onward])
             if offers := self._offers(options, None):
-                self._add(_ANYWHERE + suffix, offers)
+                self._add(ANYWHERE + suffix, offers)
         asides = [option for option in self._anywhere if option.is_aside]
         if self._playbook.script and (offers := self._offers(asides, None)):
             self._add(ASIDES, [_set(STOP, _routine(SCRIPT_GOES_ON), None), *offers, Stop()])
@@ -322,7 +322,7 @@ class _Lowering:
     ) -> None:
         steps = [*pointers, *self._point(at, {STOP: stop}), *self._autos(own, is_open)]
         anywhere = self._at_a_card if suffix else self._anywhere
-        shared = [Gather(to=_ANYWHERE + suffix, at=at)] * any(not o.auto for o in anywhere)
+        shared = [Gather(to=ANYWHERE + suffix, at=at)] * any(not o.auto for o in anywhere)
         menu: list[Instruction] = [*self._offers(own, is_open), *shared, *ways]
         menu.append(Stop(resume=stop, at=at))
         if any(option.auto for option in anywhere):

@@ -1,7 +1,9 @@
 """The example in ink. `make test-full` also plays its story tests on a server and in a browser."""
 
 import yaml
+from typer.testing import CliRunner
 
+from fablewire.cli.main import app
 from fablewire.examples import bundled_stories
 from fablewire.polish.compiler import compile_story
 from fablewire.shared.api.gathering import gathered
@@ -31,3 +33,10 @@ def test_it_has_no_faults_and_its_tests_reach_each_ending():
         assert game.ending.title == title
         endings.add(game.ending.id)
     assert len(endings) == 4
+
+
+def test_its_ink_is_exported_without_the_story_files_own_option(tmp_path):
+    asked = ["export", str(SOURCE), "--to", "ink", "-o", str(tmp_path / "out.ink")]
+    result = CliRunner().invoke(app, asked)
+    assert result.exit_code == 0 and "script's choices: left out (force)" in result.output
+    assert "Form 30" not in (tmp_path / "out.ink").read_text()
