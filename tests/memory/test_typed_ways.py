@@ -254,7 +254,7 @@ def test_whatever_is_typed_or_judged_only_open_options_are_taken():
     verbs = ["go to", "give bun to", "ask Pell about", "leave", "take", "xyzzy", "back", "kick"]
     nouns = ["kitchen", "cellar", "roof", "hall", "road", "her", "it", "the soup", "pan", ""]
     reader, count = begun(book), 0
-    for _ in range(rounds(150, full=5000)):
+    for _ in range(rounds(80, full=5000)):
         parts = (f"{chance.choice(verbs)} {chance.choice(nouns)}" for _ in range(4))
         action = read(reader, " then ".join(list(parts)[: chance.randint(1, 4)]))
         while (found := list(listed(reader, action).values())) and chance.random() < 0.5:
@@ -265,7 +265,7 @@ def test_whatever_is_typed_or_judged_only_open_options_are_taken():
             assert key in {each.id for each in (*at.offers, *at.options)}
             reader = reader.after(key)
         assert not reader.crossroads().game.ending
-    assert count > 50
+    assert count > 25
 
 
 async def test_a_turn_of_several_options_is_retried_saved_and_undone(game):

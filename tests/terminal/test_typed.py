@@ -22,12 +22,14 @@ beats:
 
 def test_enter_takes_the_choice_that_was_meant(tmp_path):
     (tmp_path / "porch.yaml").write_text(STORY)
-    shown = play("porch.yaml", typing=["ring the bell", "", "undo", "xyzzy"])
+    shown = play("porch.yaml", typing=["ring the bell", "", "undo", "xyzzy, then fly home"])
     assert after(shown, "ring the bell").endswith("3. Go home Enter: Ring the brass bell")
     assert after(shown, "") == "It clangs. 1. Wipe your boots 2. Go home"
     assert after(shown, "undo").endswith("Enter: Ring the brass bell")
-    assert after(shown, "xyzzy").startswith("A hollow voice laughs. 1. Wipe")
-    assert "Enter:" not in after(shown, "xyzzy")
+    assert after(shown, "xyzzy, then fly home").startswith(
+        "A hollow voice laughs. · Not done: fly home 1."
+    )
+    assert "Enter:" not in after(shown, "xyzzy, then fly home")
 
 
 def test_a_line_that_takes_a_choice_says_which(serve, scripted_model):

@@ -140,6 +140,14 @@ async def test_words_that_mean_a_choice_are_suggested_and_taken_with_one_key(gam
     await expect(page.get_by_text("Did you mean")).to_have_count(0)
 
 
+async def test_what_a_line_leaves_undone_is_said_as_text(game, visit):
+    page, _ = await at_the_fair(game, visit, FAIR | {"typed_choices": "take"})
+    await say(page, "I buy an apple, then juggle <b>it</b> about")
+    turn = await told(page, 2)
+    await expect(turn).to_contain_text("Pennies: 10 to 7.")
+    await expect(turn.locator("p.aside").last).to_have_text("Not done: juggle <b>it</b> about")
+
+
 async def test_typed_words_that_take_a_choice_are_shown_as_typed(game, visit):
     page, _ = await at_the_fair(game, visit, FAIR | {"typed_choices": "take"})
     await say(page, "I buy an apple")
