@@ -4,6 +4,7 @@
 // A move is the one that was saved only if two of these three are as they were: its label, what
 // comes of it, and the beat, hub or place in a script that offers it.
 
+import { textOf } from "../rule.js";
 import { admits } from "../rule/actions.js";
 import { digest } from "../rule/signs.js";
 
@@ -30,8 +31,10 @@ const scripted = ({ plot, offers }, id) =>
 /** @param {Game} game @param {string} key Of an offer. */
 function placeOf(game, key) {
   const [{ plot, hub, passage, routine }, made] = [game, scripted(game, key)];
-  // Its step's id is made from its knot and its own words, unless it has a name.
-  if (made) return [made.offer, digest(routine)];
+  // Its step's id is made from its knot and its own words, unless it has a name. The last line
+  // that was told before it outlasts a new name for the knot.
+  const line = made && game.script.findLast((said) => "pieces" in said);
+  if (made) return [made.offer, digest(routine), ...(line ? [digest(textOf(line.pieces))] : [])];
   if (!hub && !passage) return ["", ""];
   const { id, text, summary } = hub ? plot.hub(hub) : plot.lastBeat(passage);
   return [id, digest(text || summary || id)];

@@ -38,7 +38,8 @@ export class Schedule {
       (before ?? moved).said(`event::${id}`, text);
     const script = [...early.map(news), ...moved.script, ...late.map(news)];
     const canon = /** @type {StoryCanon} */ (moved.canon).applying(due.flatMap((d) => d.effects));
-    const game = Object.assign(moved.withCanon(canon), { told: moved.told, ways: moved.ways });
+    const { told, ways } = moved;
+    const game = Object.assign(moved.withCanon(canon), { told, ways, script: moved.script });
     // A fault in what is now on offer is this turn's.
     game.choices();
     return { game, script, schedule };
