@@ -19,6 +19,15 @@ if TYPE_CHECKING:
 Host = Annotated[str, typer.Option(help="Anything but loopback needs FABLEWIRE_API_KEY.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 Data = Annotated[Path | None, typer.Option(help="The folder for stories and saves.")]
+Watch = Annotated[
+    Path | None,
+    typer.Option(
+        exists=True,
+        dir_okay=False,
+        metavar="PATH",
+        help="A story's main file. The studio shows it afresh whenever one of its files is saved.",
+    ),
+]
 
 
 class ServiceName(StrEnum):
@@ -29,7 +38,7 @@ class ServiceName(StrEnum):
     memory = "memory"
 
 
-def up(host: Host = "127.0.0.1", port: Port = 8000, data: Data = None) -> None:
+def up(host: Host = "127.0.0.1", port: Port = 8000, data: Data = None, watch: Watch = None) -> None:
     """Run all five services in one process, with the example stories."""
     from fablewire.cli.hosting.wiring import embedded
     from fablewire.shared.process.logs import configure_logs
@@ -39,12 +48,14 @@ def up(host: Host = "127.0.0.1", port: Port = 8000, data: Data = None) -> None:
 
     def greet(url: str) -> None:
         say(f"Fablewire is at {url}")
+        if watch:
+            say(f"The story that it watches is at {url}/studio#/watched")
         model = settings.model_for("narrator")
         say(f"The narrator's model is {model}." if model else NO_MODEL)
         if settings.api_key:
             say(_limits_of_public_play(settings))
 
-    _run(embedded(settings, host=host, port=port, examples=settings.examples), greet)
+    _run(embedded(settings, host=host, port=port, examples=settings.examples, watch=watch), greet)
 
 
 def serve(

@@ -62,7 +62,7 @@ routes:
   GET /metrics: []
 commands:
   fablewire: []
-  fablewire up: [--host, --port, --data]
+  fablewire up: [--host, --port, --data, --watch]
   fablewire play: [--continue, --url, --accept-splits, --accept-unproved, --accept-dead-ends, --language]
   fablewire new: [--from, --ink]
   fablewire schema: [--output, -o]

@@ -11,7 +11,7 @@ FABLEWIRE = Path(sys.executable).with_name("fablewire")
 
 
 @asynccontextmanager
-async def up(folder, env=None, command=FABLEWIRE, *, examples=False):
+async def up(folder, env=None, command=FABLEWIRE, *, examples=False, flags=()):
     """`fablewire up` on a free port, with its data under `folder`. Yields the process and URL."""
     env = (env or os.environ) | ({} if examples else {"FABLEWIRE_EXAMPLES": "false"})
     with (folder / "up.log").open("ab") as log:
@@ -20,6 +20,7 @@ async def up(folder, env=None, command=FABLEWIRE, *, examples=False):
             "up",
             "--port",
             "0",
+            *flags,
             cwd=folder,
             env=env,
             stdout=asyncio.subprocess.PIPE,

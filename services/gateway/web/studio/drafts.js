@@ -1,6 +1,6 @@
 // A story file on its way to the server. Edits are kept in the browser until polish accepts them.
 //
-// A draft is `{text, file?, name?, files?, basedOn?, etag?}` (files.js). A `file` is sent as it is,
+// A draft is `{text, file?, name?, files?, translations?, basedOn?, etag?}` (files.js). A `file` is sent as it is,
 // byte for byte, until its text is edited; one that is not text, such as a graph.db, has no `text`.
 
 import { Refusal } from "../client.js";
@@ -27,12 +27,15 @@ export const anyTabHasDraft = (storyId) => withFiles.has(storyId) || drafts.hasA
 
 /** Null forgets. Returns whether the text will outlast the page. */
 export function keepDraft(storyId, draft) {
-  if (draft?.file || draft?.files) withFiles.set(storyId, draft);
+  if (draft?.file || draft?.files || draft?.translations) withFiles.set(storyId, draft);
   else withFiles.delete(storyId);
-  const { text = null, name, files, basedOn, etag } = draft ?? {};
-  const others = Object.entries(files ?? {}).filter(([, each]) => each.text !== null);
-  const texts = files && Object.fromEntries(others.map(([path, { text }]) => [path, { text }]));
-  return drafts.set(storyId, text === null ? null : { text, name, files: texts, basedOn, etag });
+  const { text = null, name, basedOn, etag } = draft ?? {};
+  const [files, translations] = [draft?.files, draft?.translations].map((some) => {
+    const texts = Object.entries(some ?? {}).filter(([, each]) => each.text !== null);
+    return some && Object.fromEntries(texts.map(([key, { text }]) => [key, { text }]));
+  });
+  const kept = { text, name, files, translations, basedOn, etag };
+  return drafts.set(storyId, text === null ? null : kept);
 }
 
 /** Leaves this tab with no draft of the story, and loses none. */
@@ -49,7 +52,7 @@ export function rescueDrafts(stories) {
     setDraftAside(id);
     for (const { name, work } of drafts.others(id)) {
       drafts.forget(name);
-      drafts.setAside(null, { text: work.text, name: work.name, files: work.files });
+      drafts.setAside(null, { ...work, basedOn: undefined, etag: undefined });
     }
   }
 }

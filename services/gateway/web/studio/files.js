@@ -14,7 +14,8 @@ import { draftOfFile } from "./drafts.js";
 /**
  * The main file, and what goes with it.
  * @typedef {DraftFile & {name?: string, files?: Record<string, DraftFile>, basedOn?: number,
- *   etag?: string}} Draft `basedOn` is the version that it was begun from, and `etag` that one's.
+ *   etag?: string, translations?: Record<string, DraftFile>}} Draft `basedOn` is the version that it
+ *   was begun from, and `etag` that one's. `translations` are any to be sent with it, by language.
  */
 
 /** The path of the main file, as a step's `at` has it. */
@@ -22,6 +23,7 @@ export const MAIN = "";
 /** What the API calls a main file that has no name. */
 export const UNNAMED = "story";
 const MAY_BE_MAIN = /(?<!\.test)\.(ink|ya?ml)$/i;
+const LANGUAGE = /^([a-z]{2,3}(?:[-_@][a-z\d]+)*)\.po$/i;
 const IS_PRIVATE = /(^|\/)(\.|node_modules\/)/;
 
 /** By path, the main one first. @param {Draft} draft @returns {Map<string, DraftFile>} */
@@ -55,6 +57,7 @@ export function isSameDraft(one, other) {
   const [ours, theirs] = [filesOf(one), filesOf(other)];
   const isSame = (/** @type {[string, DraftFile]} */ [path, { text, file }]) =>
     text === theirs.get(path)?.text && (text !== null || file === theirs.get(path)?.file);
+  if (one.translations) return false;
   return one.name === other.name && ours.size === theirs.size && [...ours].every(isSame);
 }
 
@@ -63,8 +66,11 @@ const bytesOf = ({ file, text }) => file ?? text ?? "";
 
 /** The client's arguments for an upload or a check. @param {Draft} draft @param {object} options */
 export function asUpload(draft, options) {
-  const others = Object.entries(draft.files ?? {}).map(([path, each]) => [path, bytesOf(each)]);
-  return [bytesOf(draft), { ...options, name: draft.name, files: Object.fromEntries(others) }];
+  const all = (/** @type {Record<string, DraftFile>} */ some) =>
+    Object.fromEntries(Object.entries(some).map(([key, each]) => [key, bytesOf(each)]));
+  const { name, files = {}, translations } = draft;
+  const others = { files: all(files), translations: translations && all(translations) };
+  return [bytesOf(draft), { ...options, name, ...others }];
 }
 
 /** A version's files. @param {any} server @param {string} id @param {number} version
@@ -77,6 +83,22 @@ export async function storedDraft(server, id, version) {
   if (!name) return main;
   const files = await Promise.all(others.map(async (path) => [path, await read(path)]));
   return { ...main, name, files: Object.fromEntries(files) };
+}
+
+/** @param {File} file */
+export const isCatalogue = ({ name }) => /\.po$/i.test(name);
+
+/** `story.fr.po` and `fr.po` are both French. @param {File[]} files @returns {Record<string, File>} */
+export function byLanguage(files) {
+  const named = files.map((file) => {
+    const language = LANGUAGE.exec(file.name.split(".").slice(-2).join("."))?.[1];
+    if (language && file.size) return [language, file];
+    const detail = language
+      ? `${file.name} is empty.`
+      : `${file.name} is not named as a translation is, such as story.fr.po or pt-BR.po.`;
+    throw new Refusal({ status: 422, code: "invalid_request", detail });
+  });
+  return Object.fromEntries(named);
 }
 
 /** @param {string} path */
@@ -113,7 +135,7 @@ export async function draftOfPicked(picked, present) {
   }
 
   const kept = present?.text ? await filesWith(bytesOf(present), present.name ?? "") : [];
-  const isOne = isLoose && picked.length === 1;
+  const isOne = isLoose && picked.length === 1 && !isCatalogue(picked[0]);
   const stories = [];
   for (const [path, file] of fresh) {
     if (named.has(file) || !(isOne || (MAY_BE_MAIN.test(path) && !IS_PRIVATE.test(path)))) continue;
@@ -126,8 +148,14 @@ export async function draftOfPicked(picked, present) {
 
   const story = await whichStory(mains.toSorted((a, b) => b.others.length - a.others.length));
   if (!story) return null;
-  if (!story.others.length && !isInk(story.path)) return story.main;
-  return { ...story.main, name: lastPart(story.path), files: await opened(story.others) };
+  const stem = story.path.replace(/[^.]*$/, "");
+  const beside = [...fresh].filter(
+    ([path, { size }]) => size && path.startsWith(stem) && LANGUAGE.test(path.slice(stem.length)),
+  );
+  const translations = Object.entries(byLanguage(beside.map(([, file]) => file)));
+  const main = { ...story.main, ...(beside.length && { translations: await opened(translations) }) };
+  if (!story.others.length && !isInk(story.path)) return main;
+  return { ...main, name: lastPart(story.path), files: await opened(story.others) };
 }
 
 /** @param {[string, Blob | string][]} files @returns {Promise<Record<string, DraftFile>>} */

@@ -9,20 +9,23 @@ import { inspector } from "./inspector.js";
 import { keyForm, useKey } from "./key.js";
 import { library } from "./library.js";
 import { newStory, story } from "./story.js";
+import { watchedView } from "./watched.js";
 
 const VIEWS = new Map([
   ["new", newStory],
   ["stories", story],
   ["playthroughs", inspector],
+  ["watched", watchedView],
 ]);
 
-function bar(hasKey) {
+function bar(hasKey, { watching }) {
   return h(
     "header.bar",
     h("a.brand", { href: "#/" }, "Fablewire ", h("em", "Studio")),
     h(
       "nav",
       hasKey && button(".quiet", () => useKey(null), "Forget key"),
+      watching && h("a.button.quiet", { href: "#/watched" }, "On disk"),
       h("a.button.quiet", { href: "manual/studio.md", target: "_blank" }, "Manual"),
       h("a.button.quiet", { href: "./" }, "Player"),
       themeButton(),
@@ -34,7 +37,7 @@ async function open(visit) {
   const about = await greet(connect(null));
   const key = about.needs_key ? thisTab.get("key") : null;
   const server = connect(key);
-  const show = (title, ...content) => visit.show(title, bar(Boolean(key)), content);
+  const show = (title, ...content) => visit.show(title, bar(Boolean(key), about), content);
   const [name, ...rest] = visit.path;
   if (about.needs_key && !key) return keyForm(show);
   try {
@@ -44,7 +47,7 @@ async function open(visit) {
     if (error.status !== 401 && error.code !== "forbidden") throw error;
     thisTab.set("key", null);
     keyForm(
-      (title, ...content) => visit.show(title, bar(false), content),
+      (title, ...content) => visit.show(title, bar(false, about), content),
       "That is not this server’s key.",
     );
   }

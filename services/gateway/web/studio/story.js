@@ -51,7 +51,7 @@ export async function story(context, id, asked) {
   if (info.status === "polishing" && tab !== "source") await frame.follow(info).then(reopen);
 }
 
-class Frame {
+export class Frame {
   #context;
   #tab;
   #title = h("h1", { dir: "auto" });
@@ -91,7 +91,7 @@ class Frame {
   async follow(story) {
     const { server, signal } = this.#context;
     signal.throwIfAborted();
-    if (story.id !== this.story?.id)
+    if (story.id !== this.story?.id && this.#tab === "source")
       history.replaceState(null, "", href`#/stories/${story.id}/source`);
     this.#draw(story);
     const onProgress = ({ phase, done, total }) => {

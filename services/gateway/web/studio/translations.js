@@ -5,24 +5,9 @@ import { button, fill, h } from "../common/dom.js";
 import { action, confirmed, notify, reopen } from "../common/shell.js";
 import { nameOfLanguage } from "../player/language.js";
 import { keepDraft, keptDraft } from "./drafts.js";
+import { byLanguage } from "./files.js";
 import { badge, diagnosticList, fileButton } from "./parts.js";
 import { ifStale } from "./stale.js";
-
-/** @param {File} file */
-export const isCatalogue = ({ name }) => /\.po$/i.test(name);
-
-/** By language: `story.fr.po` and `fr.po` are both French. @param {File[]} files */
-export function byLanguage(files) {
-  const named = files.map((file) => {
-    const language = isCatalogue(file) && file.name.split(".").at(-2);
-    if (language && /^[a-z]{2,3}([-_@]\w+)*$/i.test(language) && file.size) return [language, file];
-    const detail = file.size
-      ? `${file.name} is not named as a translation is, such as story.fr.po or pt-BR.po.`
-      : `${file.name} is empty.`;
-    throw new Refusal({ status: 422, code: "invalid_request", detail });
-  });
-  return Object.fromEntries(named);
-}
 
 /**
  * Makes a version that differs only in these translations. An empty one takes its language out.

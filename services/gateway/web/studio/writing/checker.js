@@ -13,6 +13,7 @@ import { asUpload } from "../files.js";
  * @property {{line: number | null}[]} diagnostics
  * @property {Playbook | null} playbook
  * @property {Declaration[]} declarations
+ * @property {import("../editing/spans.js").Place[]} [unread]
  * @property {boolean} complete
  */
 
