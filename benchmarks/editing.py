@@ -11,13 +11,13 @@ time until that proof's process has gone is taken too. Each figure is a median.
 
 import argparse
 import asyncio
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
+from benchmarks.ink import named_or_intercept
 from benchmarks.polish import run
 from benchmarks.state import CHECK, compiled
 from benchmarks.table import row
@@ -67,10 +67,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("story", nargs="?", type=Path)
     parser.add_argument("--runs", type=int, default=5)
-    options, corpus = parser.parse_args(), os.environ.get("FABLEWIRE_CORPUS")
-    if not (options.story or corpus):
-        sys.exit("Name an ink story, or set FABLEWIRE_CORPUS.")
-    story = (options.story or Path(corpus, "ink/the-intercept/TheIntercept.ink")).resolve()
+    options = parser.parse_args()
+    story = named_or_intercept(options.story)
     compiled(ROOT / ".dev")
     with tempfile.TemporaryDirectory() as folder:
         times = asyncio.run(typed(story, Path(folder).resolve(), options.runs))

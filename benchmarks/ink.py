@@ -54,15 +54,20 @@ def share_read_at_random(story: Path, seconds: float) -> str:
     return f"{met / len(readable):.0%} ({met:,} of {len(readable):,}, in {played['games']} games)"
 
 
+def named_or_intercept(story: Path | None) -> Path:
+    corpus = os.environ.get("FABLEWIRE_CORPUS")
+    if not (story or corpus):
+        sys.exit("Name an ink story, or set FABLEWIRE_CORPUS.")
+    return (story or Path(corpus, "ink/the-intercept/TheIntercept.ink")).resolve()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("story", nargs="?", type=Path)
     parser.add_argument("--plain", type=Path, metavar="FILE", help="a story with no state")
     parser.add_argument("--runs", type=int, default=3)
-    options, corpus = parser.parse_args(), os.environ.get("FABLEWIRE_CORPUS")
-    if not (options.story or corpus):
-        sys.exit("Name an ink story, or set FABLEWIRE_CORPUS.")
-    story = (options.story or Path(corpus, "ink/the-intercept/TheIntercept.ink")).resolve()
+    options = parser.parse_args()
+    story = named_or_intercept(options.story)
     compiled(ROOT / ".dev")
     with tempfile.TemporaryDirectory() as folder:
         plain = (options.plain or written(folder, "2000-beats.yaml", saga(2000, 12))).resolve()
