@@ -30,8 +30,10 @@ _PAGE: Final = """<!doctype html>
 
 @cache
 def _files() -> dict[str, Path]:
-    beside = {name: FOLDER.parent / name for name in _BESIDE}
-    return beside | {path.name: path for path in sorted(FOLDER.glob("*.md"))}
+    """In the order in which the first page names them."""
+    first = (FOLDER / _FIRST).read_text("utf-8")
+    paths = sorted(FOLDER.glob("*.md"), key=lambda path: first.find(f"({path.name}"))
+    return {path.name: path for path in (*paths, *(FOLDER.parent / name for name in _BESIDE))}
 
 
 @cache
@@ -63,7 +65,7 @@ def page(name: str) -> str:
 
 def no_such_page(address: str, up: str) -> str:
     """`up` leads from the address to the manual's folder."""
-    words = f"<p>The manual has no page <code>{escape(address)}</code>. These are its pages.</p>"
+    words = f"<p>The manual has no page <code>{escape(address)}</code>.</p>"
     return _framed("No such page", f"<h1>No such page</h1>{words}", up)
 
 

@@ -89,6 +89,9 @@ async def test_a_story_of_two_files_is_mended_on_disk_and_played(visit, tmp_path
         await expect(verdict).to_contain_text("It is proved")
         save(main, MAIN.replace("-> cellar", "-> vault").replace("cold", "warm"))
         await expect(turns(page).first).to_contain_text("The hall is warm.")
+        await press(page, "Play")
+        await expect(page.get_by_role("dialog")).to_contain_text("not in version 1")
+        await press(page, "Go back")
         await press(page, "Polish")
         await expect(page.get_by_text("Version 2")).to_be_visible()
         async with Game(url) as game:

@@ -106,12 +106,15 @@ export class Frame {
     return this.story;
   }
 
+  /** Whether the text in hand differs from the newest version's. */
+  hasEdits = () => Boolean(keptDraft(this.story.id));
+
   /** By default in the story's own language. */
   async play(language) {
     const { id, title, titles, ready_version: serving } = this.story;
     const detail = `Your edits have not been polished, so they are not in version ${serving}. They are kept.`;
     const answers = [["play", `Play version ${serving}`]];
-    if (keptDraft(id) && !(await choose("Play without your edits?", detail, answers))) return;
+    if (this.hasEdits() && !(await choose("Play without your edits?", detail, answers))) return;
     openInPlayer(await this.#context.server.start(id, { language }), titles[language] ?? title);
   }
 

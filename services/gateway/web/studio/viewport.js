@@ -71,6 +71,11 @@ export class Viewport {
     this.#zoomTo(zoom);
   }
 
+  shows(element) {
+    const [a, b] = [element.getBoundingClientRect(), this.#window.getBoundingClientRect()];
+    return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  }
+
   reveal(element) {
     const [part, whole] = [element.getBoundingClientRect(), this.#stage.getBoundingClientRect()];
     // Its foot is put in the middle, unless its head would then be out of sight.

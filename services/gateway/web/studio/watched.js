@@ -69,10 +69,11 @@ export async function watchedView(context) {
   const frame = /** @type {any} */ (
     new Frame(context, await story(), "watched", path.split(/[/\\]/).at(-1))
   );
+  frame.hasEdits = () => made()?.tag !== saved.tag;
 
   const onPolish = action(async (/** @type {object} */ options) => {
     // If another version has been made since, the author is asked which story this is to be.
-    const [sent, present] = [draft, await story()];
+    const [sent, { tag }, present] = [draft, saved, await story()];
     const id = present && present.etag === made().etag ? present.id : null;
     const based = { ...sent, basedOn: present?.version, etag: present?.etag };
     const accepted = await send(server, based, id, options, () => {}).catch((error) => {
@@ -81,7 +82,7 @@ export async function watchedView(context) {
     });
     if (accepted === "aside") return frame.open("source");
     if (!accepted) return;
-    lasting.set(keptAs, { id: accepted.id, etag: accepted.etag });
+    lasting.set(keptAs, { id: accepted.id, etag: accepted.etag, tag });
     desk.polishHasSpoken = draft === sent;
     desk.reportPolishing();
     const polished = await frame.follow(accepted);

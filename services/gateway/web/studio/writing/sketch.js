@@ -26,6 +26,8 @@ export class Sketch {
   #drawn = null;
   #placing = new AbortController();
   #isFitted = false;
+  /** @type {string | undefined} */
+  #revealed;
   /** @type {{game: Game}[]} */
   #route = [];
 
@@ -57,6 +59,7 @@ export class Sketch {
     const { chart, card } = this.#drawn ?? {};
     const element = chart.card(card) ?? chart.card(otherwise);
     if (element) this.#viewport.reveal(element);
+    this.#revealed = card;
   }
 
   /** @param {Plot} plot @param {Script | null} script */
@@ -81,11 +84,15 @@ export class Sketch {
     this.#drawing.querySelector("[aria-busy]")?.remove();
     this.#drawing.append(chart.element);
     const drawing = await chart.arrange(this.#placing.signal);
+    // An author who has scrolled away from the cursor's card is left where they are.
+    const picked = chart.element.previousElementSibling?.querySelector('[aria-pressed="true"]');
+    const follows = this.#drawn?.card !== this.#revealed || (picked && this.#viewport.shows(picked));
     chart.element.previousElementSibling?.remove();
     chart.light(this.#route);
     if (this.#isFitted) this.#viewport.resize(drawing);
     else this.#viewport.fit(drawing);
-    this.#reveal(this.#isFitted ? undefined : start);
+    if (!this.#isFitted) this.#reveal(start);
+    else if (follows) this.#reveal();
     this.#isFitted = true;
   }
 }
