@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from fablewire.shared.plot.expressions import CANON_TESTS, Expression, conjuncts
 from fablewire.shared.plot.playbook import Beat, Playbook
@@ -14,7 +15,6 @@ from fablewire.shared.plot.program import (
     OfferChoice,
     Program,
     Tell,
-    leads_to,
 )
 from fablewire.shared.plot.staging import as_beat
 
@@ -22,7 +22,9 @@ Answers = frozenset[tuple[str, str, bool]]
 """Tests of canon, each with what it must have said: ("alive", "bram", True)."""
 
 _Place = tuple[str, int]
-_NOTHING = Answers()
+_NOTHING: Final = Answers()
+_LAST: Final = frozenset(("jump", "return", "stop", "end", "fail"))
+"""Play never goes on to the step that is written after one of these."""
 
 
 def yet_to_tell(playbook: Playbook, position: Position) -> Iterator[Beat]:
@@ -83,22 +85,29 @@ def guarded_steps(playbook: Playbook, position: Position) -> Iterator[tuple[Inst
             if number not in ways:
                 continue
             (step, following, otherwise), answers = code[number], ways[number]
-            onward = [] if step.step in ("jump", "return", "stop", "end", "fail") else [following]
-            after = [(each, answers) for each in onward]
-            if isinstance(step, Branch):
-                after = [(following, answers | implied(playbook, step.if_))] * may_hold(step.if_)
-                after.append((otherwise, answers | implied(playbook, step.if_, False)))
-            elif isinstance(step, Draw):
+            if type(step) is Branch:
+                if may_hold(step.if_):
+                    _join(ways, following, answers | implied(playbook, step.if_))
+                _join(ways, otherwise, answers | implied(playbook, step.if_, False))
+            elif step.step not in _LAST:
+                _join(ways, following, answers)
+            if type(step) is Draw:
                 step = step.but(cards=tuple(card for card in step.cards if may_hold(card.if_)))
-            for later, own in after:
-                ways[later] = ways.get(later, own) & own
-            if isinstance(step, OfferChoice) and not may_hold(step.if_):
-                continue
+                for card in step.cards:
+                    reach((card.to, 0), answers | implied(playbook, card.if_))
+                reach((step.empty, 0), answers)
+            elif type(step) is OfferChoice:
+                if not may_hold(step.if_):
+                    continue
+                reach((step.to, 0), answers | implied(playbook, step.if_))
+            else:
+                for name in program.destinations(routine)[number]:
+                    reach((name, 0), answers)
             yield step, answers
-            gates = [step] if isinstance(step, OfferChoice) else getattr(step, "cards", ())
-            tests = {each.to: each.if_ for each in gates}
-            for name in leads_to(step):
-                reach((name, 0), answers | implied(playbook, tests.get(name)))
+
+
+def _join(ways: dict[int, Answers], number: int, answers: Answers) -> None:
+    ways[number] = ways[number] & answers if number in ways else answers
 
 
 def implied(playbook: Playbook, test: Expression | None, truth: bool = True) -> Answers:

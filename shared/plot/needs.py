@@ -64,7 +64,7 @@ class Needs:
         return {*_changed(event), *self._of_words(self._playbook.words_of(event.text))}
 
     def _note(self, where: str, keys: set[str], answers: Answers) -> None:
-        for key in sorted(keys - self._guarded(answers)):
+        for key in sorted(keys - self.needed.keys() - self._guarded(answers)):
             if not self._playbook.world.find(Location, key):
                 self.needed.setdefault(key, where)
 
@@ -94,21 +94,23 @@ class Needs:
         return isinstance(part, Option) and (part.hub == hub if hub else part.beat in self._beats)
 
     def _of_words(self, said: Words) -> set[str]:
-        text, speakers = _unguarded(said), self._playbook.speakers
-        labels = filter(None, map(LABEL.match, BREAK.split(text)))
-        speaking = filter(None, (speakers.get(folded(label[1])) for label in labels))
-        return {*speaking, *self._named(text) - self._tested}
+        speaking, named = self._in(_unguarded(said))
+        return {*speaking, *named - self._tested}
 
     def _of_the_cast(self, text: str, cast: set[str]) -> set[str]:
         """Whom an option here speaks of, though it may never say their name."""
         is_english = self._playbook.language.partition("-")[0] == "en"
         is_unsure = not is_english or _PRONOUNS & {*folded_words(text)}
-        return (cast - self._tested) | (cast & self._named(text) or (cast if is_unsure else set()))
+        return (cast - self._tested) | (cast & self._in(text)[1] or (cast if is_unsure else set()))
 
-    def _named(self, text: str) -> frozenset[str]:
+    def _in(self, text: str) -> tuple[frozenset[str], frozenset[str]]:
+        """Who speaks in it, and whom and what it names."""
         world, known = self._playbook.world, self._playbook.named_in
         if text not in known:
-            known[text] = frozenset(singled_out(text, Names(world), world))
+            labels = filter(None, map(LABEL.match, BREAK.split(text)))
+            speaking = (self._playbook.speakers.get(folded(label[1])) for label in labels)
+            named = singled_out(text, Names(world), world)
+            known[text] = frozenset(filter(None, speaking)), frozenset(named)
         return known[text]
 
 

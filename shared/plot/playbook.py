@@ -497,8 +497,8 @@ class Playbook(Record):
         return labels(self.world, self.original_names)
 
     @cached_property
-    def named_in(self) -> dict[str, frozenset[str]]:
-        """The entities that each of its texts names, as `needs.py` comes to find them."""
+    def named_in(self) -> dict[str, tuple[frozenset[str], frozenset[str]]]:
+        """Who speaks in each of its texts, and what that names, as `needs.py` comes to find them."""
         return {}
 
     @cached_property

@@ -359,6 +359,12 @@ class Program(Record):
             self._code[routine] = _numbered(steps, 0, sum(1 for _ in within(steps)))
         return self._code[routine]
 
+    def destinations(self, routine: str) -> Sequence[list[str]]:
+        """What each step of its `code` leads to."""
+        if routine not in self._destinations:
+            self._destinations[routine] = [leads_to(each.step) for each in self.code(routine)]
+        return self._destinations[routine]
+
     @cached_property
     def steps(self) -> list[Instruction]:
         return [step for steps in self.routines.values() for step in within(steps)]
@@ -439,6 +445,10 @@ class Program(Record):
             if isinstance(step, Assign) and step.local:
                 assigned.add(step.name)
         return read
+
+    @cached_property
+    def _destinations(self) -> dict[str, Sequence[list[str]]]:
+        return {}
 
     @cached_property
     def _code(self) -> dict[str, Sequence[Numbered]]:
