@@ -498,7 +498,7 @@ class Playbook(Record):
 
     @cached_property
     def named_in(self) -> dict[str, tuple[frozenset[str], frozenset[str]]]:
-        """Who speaks in each of its texts, and what that names, as `needs.py` comes to find them."""
+        """Who speaks in each of its texts, and what that names, as `needs.py` finds them."""
         return {}
 
     @cached_property

@@ -43,7 +43,7 @@ def needed(playbook, *labels):
         (yard({"text": "Mrs Cook rows you over."}), "cook"),
         (yard({"text": "Mrs Cook: Stew?"}, LATER), "cook"),
         (yard({"text": "You think of Mrs Cook."}, LATER), ""),
-        (yard({"text": "{alive(cook): Mrs Cook waves.}"}), ""),
+        (yard({"text": "{alive(cook): Mrs Cook waves.}"}, state={"wet": False}), ""),
         (yard(LATER), ""),
         (yard(LATER | {"if": "not alive(cook)"}), ""),
         (yard(LATER | {"if": "alive(cook) or carrying(key)"}), "cook"),

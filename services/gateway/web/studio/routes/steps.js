@@ -145,9 +145,14 @@ function isPossible(game, { kind, id }) {
 export function onlyWay(game) {
   const [{ plot }, [way]] = [game, game.choices()];
   if (!way || !plot.choice(way.id)) return null;
+  /** A hidden option that is open everywhere is no reason to stop here. @param {string} id */
+  const isEverywhere = (id) => {
+    const option = plot.option(id);
+    return Boolean(option && !(option.label || option.auto || option.beat || option.hub));
+  };
   // A way that is shut, a variable of the game's and an entry are things that the author may want to try.
   const mayLinger =
-    offersAt(game).some(({ id, needs }) => id !== way.id && !needs.length) ||
+    offersAt(game).some(({ id, needs }) => id !== way.id && !needs.length && !isEverywhere(id)) ||
     gameVariables(plot).length + plot.entries.size > 0;
   return mayLinger ? null : way;
 }
