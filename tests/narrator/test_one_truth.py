@@ -154,6 +154,16 @@ async def test_the_authors_outcome_wins_by_a_bridge_and_only_where_canon_disagre
     assert "1. The author's outcome wins" in prompt and "2. Tolliver says" in prompt
 
 
+async def test_prose_takes_the_player_round_no_way_of_the_authors(start):
+    table = await start()
+    await table.say("I slip off", "Opal walks to the shed.", "1 move opal shed")
+    table.told = "You come back."
+    assert prose(await table.play.choose("Dice with Iggy")) == "You come back.\n\nDice."
+    turn = await table.say("I slip off", "Opal walks to the shed.", "1 move opal shed")
+    assert [each["fact"] for each in turn["extraction"]["findings"]] == ["Opal has not left."]
+    assert (await table.play.entity("opal"))["location_id"] == "deck"
+
+
 async def test_a_number_moves_once_and_only_as_its_free_allows(start):
     table = await start()
     play, opening = table.play, table.play.turn
@@ -176,6 +186,8 @@ async def test_a_number_moves_once_and_only_as_its_free_allows(start):
     head = body(await play.game.http.get(f"/v1/playthroughs/{loaded['id']}"))["head"]
     assert head["state"] == turn["state"]
 
+    rewritten = await play.post(f"/turns/{turn['id']}/rewrite", {"text": "You pay up."}, wait=True)
+    assert rewritten["state"] == turn["state"]
     table.told = "You think better of it."
     assert (await play.retry())["state"] == {"minutes": 30, "dollars": 10, "fame": 0, "luck": 1}
     await play.rewind(opening)
@@ -202,6 +214,13 @@ async def test_time_and_money_run_out_with_no_model(game):
     turn = await play.say("sleep")
     assert (turn["state"]["minutes"], labels(turn)) == (0, ["Continue"])
     assert (await play.choose())["ending"]["title"] == "Late"
+
+
+async def test_what_time_has_brought_due_comes_before_an_entry(game):
+    play = await game.start(await game.upload(PIER + "  cry: {text: Ahoy.}\nentries: [cry]"))
+    await play.say("sleep")
+    turn = await play.act(kind="enter", entry="cry")
+    assert (prose(turn), turn["ending"]["title"]) == ("Six strikes.", "Late")
 
 
 SHOP = """

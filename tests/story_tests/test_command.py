@@ -240,3 +240,17 @@ def test_a_test_plays_a_translation(run):
     assert "2 tests passed." in run(None, tests).stdout
     assert "is not on offer" in run(None, "- {language: fr, can: Go home}", status=1).stdout
     assert "must be one of en, fr" in run(None, "- {language: de}", status=1).stderr
+
+
+def test_a_test_stands_in_for_free_play_on_a_number_only_as_its_free_allows(run):
+    story = """
+title: Alms
+state: {gold: {start: 3, max: 9, free: down}}
+options: [{auto: true, if: gold == 0, text: Broke., ending: Broke}]
+beats: [A gate., {choice: Go on, text: A road.}]
+"""
+    run(story, None, "--write")
+    assert "- {free: {gold: 0}}\n    - Continue" in Path("story.test.yaml").read_text()
+    run(None, None, "--reach-all")
+    failed = run(None, "- play: [{free: {gold: 4}}]", status=1)
+    assert "free play cannot take gold from 3 to 4" in failed.output
