@@ -195,6 +195,9 @@ async def test_a_number_moves_once_and_only_as_its_free_allows(start):
         state = (await table.say("I haggle", f"Well. <count>{mark}</count>"))["state"]
         assert (state["dollars"], state["minutes"]) == (left, 150)
     await play.rewind(opening)
+    turn = await table.say("I sleep on it, having paid for his net", "<take>1</take>")
+    assert (turn["suggested"]["id"], turn["state"]["minutes"]) == ("net", 150)
+    await play.rewind(opening)
     table.told = "Late. <count>Dollars -5</count>"
     assert (await play.choose("Ask the time"))["state"] == opening["state"]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from fablewire.memory.records.standing import Standing
@@ -81,29 +82,21 @@ class Protection:
 
     def finding(self, change: Change, before: World, after: World) -> Finding | None:
         """The worlds need hold only what the change concerns."""
+        found = partial(Finding, sentence=change.evidence)
         if change.entity_id == before.player_id and change.field == "place":
-            return self._detour(change, before)
+            name, key = before.player.name, before.player_id
+            message, fact = (
+                f"The prose takes {name} round the story's ways.",
+                f"{name} has not left.",
+            )
+            detour = found(code="unreachable_location", message=message, fact=fact, entity_id=key)
+            return detour if change.value in self.detours else None
         for entity, harm in self._harms(before, after):
             if where := self.needed.get(getattr(entity, "pile_id", None) or entity.id):
-                return Finding(
-                    code="plot_conflict",
-                    message=f"The prose has {entity.name} {harm}, but the plot is not done.",
-                    sentence=change.evidence,
-                    fact=f'The story needs {entity.name}, for "{where}".',
-                    entity_id=entity.id,
-                )
+                message = f"The prose has {entity.name} {harm}, but the plot is not done."
+                fact = f'The story needs {entity.name}, for "{where}".'
+                return found(code="plot_conflict", message=message, fact=fact, entity_id=entity.id)
         return None
-
-    def _detour(self, change: Change, world: World) -> Finding | None:
-        if change.value not in self.detours:
-            return None
-        return Finding(
-            code="unreachable_location",
-            message=f"The prose takes {world.player.name} round the story's own ways.",
-            sentence=change.evidence,
-            fact=f"{world.player.name} has not left.",
-            entity_id=world.player_id,
-        )
 
     def _harms(self, before: World, after: World) -> Iterator[tuple[Entity, str]]:
         for was in before.every(Character):

@@ -36,7 +36,8 @@ def gather(
     parent = tree.get(work.connection, stored.parent_id)
     known = work.canon(parent or stored)
     taken = plot.step(playbook, stored.standing, known.world, action)
-    taken = free_numbers.moved(playbook, taken, action, elapsed_seconds, {})
+    # The action is judged against what is open before its time has passed.
+    shown = free_numbers.moved(playbook, taken, action, elapsed_seconds, {}).shown
     taken = plot_brief.overruling(taken, known)
     present, flags = plot.present(taken, taken.world), taken.standing.position.flags
     unheard = confidences.unheard(known, action, present)
@@ -56,6 +57,7 @@ def gather(
     timed = timed_injections(work, stored)
     to_come = work.entities_ahead(stored, taken.standing)
     is_retake = stored.parent_id != playthrough.head_id
+    brief = plot_brief.of_turn(playbook, stored.standing, known.world, action, taken, to_come)
     context = TurnContext(
         title=playbook.title,
         manner=playbook.manner,
@@ -69,7 +71,7 @@ def gather(
         present=present,
         met=frozenset(known.met & world.entities.keys()),
         named={key: False for key, is_named in known.named.items() if not is_named},
-        plot=plot_brief.of_turn(playbook, stored.standing, known.world, action, taken, to_come),
+        plot=brief.but(shown=shown),
         thread=so_far,
         findings=_fresh_findings(lately, heard),
         injections=schedule.due(timed, world, flags, clock + elapsed_seconds),

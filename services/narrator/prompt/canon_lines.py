@@ -29,7 +29,7 @@ from fablewire.shared.world.names import Names
 VITAL, CLOSE, USEFUL, SPARE = range(4)
 _LATEST: Final = 4
 """How many of a growing list are worth a place: beliefs, claims, loops, happenings."""
-_OF_THE_SCENE: Final = ("lying", "ways", "return", "stay", "staying", "fixed", "reserved")
+_OF_THE_SCENE: Final = ("lying", "ways", "return", "stay", "fixed", "reserved")
 _NAMED: Final = "reserved and named"
 
 
@@ -83,7 +83,7 @@ def _brief(context: TurnContext, subject: str) -> _Brief:
     lines += _loose_ends(context)
     covered = {*_OF_THE_SCENE, *(f"{key}: {of}" for key in ranks for of in ("now", "dead"))}
     covered |= {f"{key}: loop" for key, loop in world.open_loops.items() if loop.status != "open"}
-    covered |= {_NAMED} if context.plot.entering else set()
+    covered |= {_NAMED if context.plot.entering else "staying"}
     return _Brief(lines, covered)
 
 
