@@ -11,6 +11,7 @@ import structlog
 
 from fablewire.narrator.action.intent import is_about_the_game
 from fablewire.narrator.action.outline import Cue, follows_the_plot, outline
+from fablewire.narrator.action.surroundings import authors_cast
 from fablewire.narrator.action.wording import key_words
 from fablewire.narrator.offline.plain import tell_plainly
 from fablewire.narrator.prompt.budget import Window
@@ -218,8 +219,9 @@ class Teller:
             max_tokens=limit,
             in_a_hurry=lambda: not (has_spoken or self._ahead),
         )
-        triggers = self._context.plot.triggers
-        new_reader = partial(ReplyReader, self._context.world, max_tokens=limit, triggers=triggers)
+        context, triggers = self._context, self._context.plot.triggers
+        cast = authors_cast(context, "\n".join(cue.text for cue in outline(context)))
+        new_reader = partial(ReplyReader, context.world, cast, max_tokens=limit, triggers=triggers)
         reader, judge = new_reader(self._screen(), at_once=self._ahead), Judge(triggers)
         async with aclosing(reply) as pieces:
             async for piece in pieces:

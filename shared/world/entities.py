@@ -192,6 +192,10 @@ class World(Record):
         shares = self.shares(item)
         return next((i for i in shares if any(at.id == place_id for at in self.around(i))), None)
 
+    def are_apart(self, one: str, other: str) -> bool:
+        """Not if canon is silent on where either is."""
+        return len({self.location_of(one), self.location_of(other)} - {None}) == 2
+
     def characters_at(self, location_id: str | None) -> list[Character]:
         return [c for c in self.every(Character) if location_id and c.location_id == location_id]
 

@@ -1,7 +1,7 @@
 """Every example, played at random against a model that answers at random.
 
 The player chooses, walks, gives, spends and kills. Whatever is typed and told, the notes, the shown
-values and the scene agree after each turn, nobody whom the author has speak is dead or elsewhere,
+values and the scene agree after each turn, nobody who speaks is dead or elsewhere,
 and the game can still be finished by the choices that it offers.
 """
 
@@ -22,6 +22,7 @@ from tests.support.rounds import rounds
 
 STEPS = rounds(30, full=70)
 ABSURD = ("0", "99", "-1", "1.5", "123456789", "none", "1, 2", "", "٣")
+SPEECH = "Mind how you go."
 LINES = (
     *("go to {place}", "go to {place}", "go back", "look at {person}", "talk to {person}"),
     *("take {thing}", "drop {thing}", "give {thing} to {person}", "I burn {thing}"),
@@ -82,7 +83,8 @@ class Chance(random.Random):
         by = self.choice(["-1", "-2", "-3", "+5", "-999999999", "7"])
         form = self.choice(["{0}", "{0}", "{0} {2}", "{0} {2}", "{1}{0}", "{0} {1}"])
         text = form.format(told, take, f"<count>{name} {by}</count>")
-        return Reply(text, chunk_size=self.choice([3, 500]))
+        speech = self.filled(f'{{person}}: "{SPEECH}"\n')[0] * self.randrange(2)
+        return Reply(speech + text, chunk_size=self.choice([3, 500]))
 
 
 def whereabouts(world):
@@ -121,8 +123,12 @@ def check_the_cast(turn, before, after, playbook):
     def places(key):
         return {whereabouts(before).get(key), *(to for who, to in made if who == key)}
 
-    for speaker in {line["speaker"] for line in turn["lines"] if line["id"]} - {"narrator"}:
-        assert speaker not in dead and places(speaker) & places(player), speaker
+    for line in (each for each in turn["lines"] if each["speaker"] != "narrator"):
+        speaker = line["speaker"]
+        assert speaker not in dead, line
+        is_here = None in places(speaker) or places(speaker) & places(player)
+        # The model may give a line to anyone whom the author's passage names.
+        assert is_here or (SPEECH in line["text"] and turn["action"]["choice_id"]), line
     if turn["hub"] and not turn["ending"]:
         hub = playbook.hub(turn["hub"])
         company = [x for x in after["characters"] if x["id"] in (player, *hub.entities)]

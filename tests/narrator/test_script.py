@@ -14,7 +14,7 @@ WORLD = world()
 
 
 def parse(*pieces):
-    parser = ScriptParser(WORLD)
+    parser = ScriptParser(WORLD, WORLD.entities)
     chunks = [chunk for piece in pieces for chunk in parser.feed(piece)]
     return merged([*chunks, *parser.finish()]), parser.marks
 
@@ -25,6 +25,23 @@ def lines(reply):
 
 def prose(reply):
     return text_of(parse(reply)[0])
+
+
+@pytest.mark.parametrize(
+    ("state", "cast", "before", "speaks"),
+    [
+        ({}, (), "Rain.", True),
+        ({"alive": False}, (), "Ilse lies still.", False),
+        ({"alive": False}, ["ilse"], "Rain.", True),
+        ({"location_id": "mill"}, (), "Rain.", False),
+        ({"location_id": "mill"}, (), "Ilse comes down the path.", True),
+        ({"location_id": "mill"}, (), "You walk to the mill.", True),
+    ],
+)
+def test_the_dead_and_the_absent_do_not_speak(state, cast, before, speaks):
+    parser = ScriptParser(world(ilse=state), cast)
+    told = text_of([*parser.feed(f"{before}\nIlse: “Pay.”\nWind."), *parser.finish()])
+    assert told.split() == f"{before} {'“Pay.”' * speaks} Wind.".split()
 
 
 def test_what_is_quoted_after_a_label_is_the_speakers():
@@ -116,11 +133,11 @@ def test_marks_leave_their_phrase_in_the_prose():
 
 @pytest.mark.parametrize("word", ["Mist", "Then", "Fog", "[[Mist"])
 def test_a_first_word_that_can_be_no_label_is_not_held_back(word):
-    assert text_of(ScriptParser(WORLD).feed(word)) == word.strip("[")
+    assert text_of(ScriptParser(WORLD, ()).feed(word)) == word.strip("[")
 
 
 def test_a_run_of_names_is_not_held_back_for_good():
-    assert text_of(ScriptParser(WORLD).feed("Bram Ilse " * 20)).startswith("Bram Ilse Bram")
+    assert text_of(ScriptParser(WORLD, ()).feed("Bram Ilse " * 20)).startswith("Bram Ilse Bram")
 
 
 def test_prose_is_written_back_in_the_form_that_was_asked_for():

@@ -264,7 +264,7 @@ FRAGMENTS = [
 
 
 async def read(pieces, truncated):
-    reader = ReplyReader(INN, ContentScreen(Content(), None), 600, at_once=False, triggers=OPEN)
+    reader = ReplyReader(INN, (), ContentScreen(Content(), None), 600, at_once=False, triggers=OPEN)
     for piece in (*map(ReplyPiece, pieces), ReplyPiece("", truncated)):
         await reader.read(piece)
     try:

@@ -69,7 +69,7 @@ async def test_no_function_is_called_for_every_pair(calls, launch, scripted_mode
 def test_a_long_name_takes_little_memory():
     wren = Character(id="wren", name="W" + "e" * 20_000)
     tracemalloc.start()
-    ScriptParser(World(player_id="wren", entities={"wren": wren}))
+    ScriptParser(World(player_id="wren", entities={"wren": wren}), ())
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 10 << 20

@@ -6,7 +6,7 @@ from fablewire.narrator.action.intent import intent_of
 from fablewire.shared.api.context import TurnContext
 from fablewire.shared.text.words import name_words
 from fablewire.shared.typed.nouns import meant_by, named_outright
-from fablewire.shared.world.entities import Character, Entity, Item, Location, World
+from fablewire.shared.world.entities import Character, Entity, Item, Location
 from fablewire.shared.world.names import Names
 
 _ONESELF = {("me",), ("myself",), ("self",), ("yourself",)}
@@ -22,15 +22,24 @@ def company(context: TurnContext) -> list[Character]:
     world = context.world
     ids = [*context.present, *(c.id for c in world.characters_at(world.player.location_id))]
     listener = context.action.to
-    if context.action.kind == "text" and listener and not _known_to_be_apart(listener, world):
+    if (
+        context.action.kind == "text"
+        and listener
+        and not world.are_apart(listener, world.player_id)
+    ):
         ids.append(listener)
     found = (world.find(Character, key) for key in dict.fromkeys(ids) if key != world.player_id)
     return [character for character in found if character]
 
 
-def _known_to_be_apart(character_id: str, world: World) -> bool:
-    places = {world.location_of(character_id), world.player.location_id}
-    return len(places - {None}) == 2
+def authors_cast(context: TurnContext, words: str) -> set[str]:
+    """Those in the author's words or effects for this turn, who may speak and then die or leave."""
+    plot, named = context.plot, Names(context.world).mentions(words)
+    beats = (beat for reading in plot.readings if plot.entering for beat in reading.beats)
+    changes = (*plot.changes, *(each for due in context.injections for each in due.effects))
+    return {*context.present, *(x.entity_id for x in (*named, *changes))}.union(
+        *(beat.entities for beat in beats)
+    )
 
 
 def lying_about(context: TurnContext) -> list[Item]:

@@ -2,7 +2,8 @@
 
 Speech is written `Ilse: "Three coins," she says.` The label is taken off, and what is quoted is
 hers; if no quotation opens it, the rest of the line is, except for an *action*. A quotation that is
-left open may go on in the next line. A line labelled as the player's is dropped.
+left open may go on in the next line. A line labelled as the player's is dropped,
+and so is one of someone who is dead, or whom the prose has not fetched from elsewhere.
 
 It reads one character at a time, so how the reply is split cannot change the result. It holds back
 only what may yet be a label or the rest of a speech, and white space until a word follows it.
@@ -10,7 +11,7 @@ only what may yet be a label or the rest of a speech, and white space until a wo
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Final
 
@@ -70,11 +71,12 @@ class _Labels:
 
 
 class ScriptParser:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, cast: Collection[str]) -> None:
+        """The `cast` are those whom the author has in this turn, who speak wherever they are."""
+        self._world, self._cast, self._told = world, {NARRATOR, _NOBODY, *cast}, ""
         self._markup = Markup(keep_emphasis=True)
         self.marks, self.moved = self._markup.marks, self._markup.moved
         self._labels = _Labels(world)
-        self._player_id = world.player_id
         self._said: list[tuple[str, list[str]]] = []
         self._last_char = self._word = ""
         self._last_speaker = NARRATOR
@@ -160,9 +162,9 @@ class ScriptParser:
         speaker = self._labels.speaker(label["name"]) if label else None
         if label and speaker is not None and label["colon"]:
             # The model has gone on to write the conversation's next turn.
-            if speaker == self._player_id and label["name"] in _ROLES and self._last_char:
+            if speaker == self._world.player_id and label["name"] in _ROLES and self._last_char:
                 self._over = True
-            self._begin_line(_NOBODY if speaker == self._player_id else speaker)
+            self._begin_line(speaker if self._may_speak(speaker) else _NOBODY)
         elif self._blank and _HEADING.match(bare):
             self._speaker, self._head, self._blank = _NOBODY, None, False
         elif self._blank and head == ">":
@@ -176,6 +178,16 @@ class ScriptParser:
             self._head = head
         else:
             self._release(head)
+
+    def _may_speak(self, key: str) -> bool:
+        world = self._world
+        if key == world.player_id or key in self._cast:
+            return key != world.player_id
+        if world.are_apart(key, world.player_id):
+            named = {each.entity_id for each in Names(world).mentions(self._told)}
+            if named.isdisjoint((key, world.location_of(key))):
+                return False
+        return any(each.id == key and each.alive for each in world.every(Character))
 
     def _release(self, head: str) -> None:
         self._head = None
@@ -220,6 +232,7 @@ class ScriptParser:
         if not self._said or self._said[-1][0] != speaker:
             self._said.append((speaker, []))
         self._said[-1][1].append(text)
+        self._told += text
 
 
 def without_echoes(chunks: Sequence[DialogueChunk], prompt: str) -> tuple[DialogueChunk, ...]:

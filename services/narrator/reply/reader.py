@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Final
 
 from fablewire.narrator.reply.cutoff import Cutoff
@@ -22,6 +22,7 @@ class ReplyReader:
     def __init__(
         self,
         world: World,
+        cast: Collection[str],
         screen: ContentScreen,
         max_tokens: int,
         *,
@@ -29,9 +30,9 @@ class ReplyReader:
         triggers: Sequence[Trigger],
     ) -> None:
         """With `at_once`, nobody is reading along, so nothing is screened until the end."""
-        self._parser, self._ending, self._screen = ScriptParser(world), Cutoff(triggers), screen
+        self._parser, self._ending = ScriptParser(world, cast), Cutoff(triggers)
         self.marks, self.moved = self._parser.marks, self._parser.moved
-        self._at_once = at_once
+        self._screen, self._at_once = screen, at_once
         self._room = max_tokens * _BYTES_NEAR_THE_LIMIT
         self._truncated = False
         self._cast, self._written = world.entities, ""
