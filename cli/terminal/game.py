@@ -358,7 +358,7 @@ def _deeds(turn: Turn, say: TerminalWords) -> list[str]:
     action = turn.action
     return [
         *(say("chose", choice=label) for label in action.chose),
-        *(say("undone", action=words) for words in turn.undone),
+        *(say("not_done", action=words) for words in turn.undone),
         *(say("set", name=name, value=spell(value)) for name, value in action.values.items()),
     ]
 

@@ -25,6 +25,7 @@ def test_enter_takes_the_choice_that_was_meant(tmp_path):
     shown = play("porch.yaml", typing=["ring the bell", "", "undo", "xyzzy, then fly home"])
     assert after(shown, "ring the bell").endswith("3. Go home Enter: Ring the brass bell")
     assert after(shown, "") == "It clangs. 1. Wipe your boots 2. Go home"
+    assert after(shown, "undo").startswith("Taken back.")
     assert after(shown, "undo").endswith("Enter: Ring the brass bell")
     assert after(shown, "xyzzy, then fly home").startswith(
         "A hollow voice laughs. · Not done: fly home 1."

@@ -1,10 +1,12 @@
 """`fablewire strings`."""
 
 import json
+from importlib.resources import files
 
 import polib
 import pytest
 
+from fablewire.shared.language.pages import english_words
 from tests.translation.translator import INN, run, translated_in
 
 STORY = INN.read_bytes()
@@ -12,6 +14,13 @@ STORY = INN.read_bytes()
 
 def entries(file):
     return {each.msgid: each for each in polib.pofile(str(file))}
+
+
+def test_no_two_of_the_players_words_share_a_key():
+    """JSON would keep the later one, and say nothing."""
+    lists = (each for each in files("fablewire.shared").iterdir() if "_words.json" in each.name)
+    pairs = [x for each in lists for x in json.loads(each.read_bytes(), object_pairs_hook=list)]
+    assert sorted(pairs) == sorted(english_words().items())
 
 
 def test_each_line_has_its_kind_and_its_place(tmp_path):
