@@ -71,7 +71,8 @@ MENTIONS = {
         "title: T\nscript: s.ink\nstate:\n  «coins»: {max: 3, show: coins}\n"
         "opening: '{{coins}} coins: {«coins»}'\nalways_possible: [«coins» > 0]\n",
         s_ink="VAR «coins» = 1\ncoins {«co‸ins»}\n",
-        story_test_yaml="- play: [{set: {«coins»: 1}}]\n  state: {«coins»: 2}\n",
+        story_test_yaml="- play: [{set: {«coins»: 1}}, {free: {«coins»: 0}}]\n"
+        "  state: {«coins»: 2}\n",
     ),
     "a variable, in every style of text": story(
         "title: T\nstate: {«n‸»: {max: 9}, name: {text: n}}\nbeats:\n"

@@ -16,7 +16,7 @@ _IDS: Final = {
 }
 """Words for a player may stand here too, so only an id as it is spelt is a mention."""
 _KEYED_BY: Final = {
-    **dict.fromkeys(("state", "set"), Wanted(("variable", "list", *STEPS))),
+    **dict.fromkeys(("state", "set", "free"), Wanted(("variable", "list", *STEPS))),
     "says": Wanted(("character",)),
 }
 
