@@ -248,7 +248,8 @@ def _counts_of_script(playbook: "Playbook") -> dict[str, int]:
     from fablewire.shared.plot.program import INK, START, End, Stage, Stop, place_of
 
     program = playbook.program
-    places = (place_of(name) for name in program.routines if name.startswith(INK))
+    # Only a knot or a stitch has a way in. A label above the first knot is neither.
+    places = (place_of(name) for name in program.routines if name.startswith(f"{INK}>"))
     variables = {name for name in program.variables if not name.startswith((INK, DECK))}
     # Where a story has an END, a DONE is likelier to close a thread.
     ahead = steps_ahead(playbook, Position(routine=START))
@@ -257,7 +258,7 @@ def _counts_of_script(playbook: "Playbook") -> dict[str, int]:
     endings = endings or set(() if program.entries else done)
     named = {step.id for step in program.steps if type(step) is Stage and step.move == "ending"}
     return {
-        "knots": len({place.partition(".")[0] for place in places} - {""}),
+        "knots": len({place.partition(".")[0] for place in places}),
         "choices": sum(not offer.fallback for offer in program.offers.values()),
         "variables": len(variables | playbook.state.keys()),
         "endings": max(len(endings), len(named)),

@@ -90,6 +90,11 @@ async def test_a_model_tells_only_free_play_and_a_fault_costs_no_game(launch, sc
     assert (await play.say("I hand him silver"))["suggested"]["label"] == "Pay the ferryman"
 
 
+def test_a_label_is_not_counted_as_a_knot(tmp_path):
+    (story := tmp_path / "inn.ink").write_text("- (top)\n* (ask) Ask -> top\n+ Go -> END\n")
+    assert "inn: 0 knots, 2 choices" in run("check", story).output
+
+
 def test_the_commands_take_a_script(tmp_path):
     (story := tmp_path / "ferry.ink").write_text(SOUND)
     assert "The Ferry: 3 knots, 4 choices, 3 variables, 1 ending." in run("check", story).output
