@@ -233,7 +233,7 @@ def _sole_use_of(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
     except Timeout:
-        raise CannotStart(f"Another Fablewire is using {folder}.") from None
+        raise CannotStart(f"Another Fablewire is using {folder}. Stop that one first.") from None
     except OSError as error:
         raise CannotStart(f"Cannot keep data in {folder}: {error.strerror}.") from None
     try:

@@ -252,7 +252,7 @@ class _Walk(ScriptWalk):
         return joined(between, [known[each] for each in pieces], self._words) if pieces else None
 
     def _lead(self, lead: Lead) -> Lead:
-        note = f"What free play may learn from, or find at, {self._name_of(lead.entity_id)}."
+        note = f"Told to a player who questions or searches {self._name_of(lead.entity_id)}."
         return lead.but(text=self._prose(lead.text, note, lead.entity_id))
 
     def _injection(self, injection: Injection) -> Injection:

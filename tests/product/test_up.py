@@ -64,7 +64,8 @@ async def test_up_says_that_no_model_is_set_and_keeps_its_folder_to_itself(tmp_p
     async with up(tmp_path) as (process, _):
         assert b"No model is set" in await process.stdout.readline()
         second = run("up", "--port", "0", cwd=tmp_path)
-        assert (second.returncode, second.stderr) == (1, "Another Fablewire is using .fablewire.\n")
+        refusal = "Another Fablewire is using .fablewire. Stop that one first.\n"
+        assert (second.returncode, second.stderr) == (1, refusal)
 
 
 @pytest.mark.parametrize(
