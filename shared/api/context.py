@@ -61,6 +61,8 @@ class Plot(Record):
     readings: tuple[Reading, ...] = ()
     changes: tuple[Change, ...] = ()
     """What entering commits. The context's world already has them."""
+    picked: dict[str, int] = optional({})
+    """Each thing that the player picks up on the way, with the number of readings before it."""
     arcs: tuple[ArcSoFar, ...] = ()
     decisions: tuple[Decision, ...] = ()
     choices: tuple[Offer, ...] = ()

@@ -58,6 +58,8 @@ class Action(Record):
     """The choice or option that it takes. Typed or clicked words may take one."""
     then: tuple[str, ...] = optional(())
     """Those that the words go on to take, in order."""
+    picked: dict[str, int] = optional({})
+    """Each thing that they pick up on the way, with the number of options taken before it."""
     chose: tuple[str, ...] = optional(())
     """The labels of those that they take. A hidden option has none."""
     judged: bool = optional(False)

@@ -65,7 +65,7 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
     ),
     ("talk", rf"(?:ask|tell|question|greet)(?: (?P<thing>.+?))??{_TOPIC}?"),
     ("wait", rf"wait for (?P<thing>{any_of(POSSESSIVES | {'the'})}.+)"),
-    ("wait", r"z|(?:wait|rest|sleep|nap|doze|(?:take|have) a (?:nap|rest))(?: .*)?"),
+    ("wait", r"z|(?:wait|rest|(?:go to )?sleep|nap|doze|(?:take|have) a (?:nap|rest))(?: .*)?"),
     ("leave", r"(?:(?:go|walk|head|step|turn) )?(?P<other>back)(?: (?:in|out|up|down)(?:side)?)?"),
     ("leave", r"(?:(?:go|walk|get|step) )?out(?:side)?|(?:leave|exit)(?: (?P<thing>.+))?"),
     ("leave", r"(?:go|walk|get|step|back|turn) away(?: from (?P<thing>.+))?"),
@@ -80,7 +80,8 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
         "go",
         r"(?:go|walk|run|head|travel|move|step|return|enter|visit|approach)"
         r"(?: back)?(?: over| down| up| out| in)?"
-        r"(?: (?:to|into|towards?|inside|on|onto))?(?: (?:and )?see)?(?: (?P<thing>.+))?",
+        r"(?: (?:to|into|towards?|inside|on|onto|for|through))?"
+        r"(?: (?:and )?see)?(?: (?P<thing>.+))?",
     ),
 )
 _SPELT_OUT: Final = words(

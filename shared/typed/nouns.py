@@ -4,11 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
-from fablewire.shared.text.words import name_words
+from fablewire.shared.text.clock import NUMBER, number
+from fablewire.shared.text.english import DENIALS, FUNCTION_WORDS, PREPOSITIONS
+from fablewire.shared.text.stemming import stem
+from fablewire.shared.text.words import folded_words, name_words
 from fablewire.shared.typed.commands import Command
 from fablewire.shared.world.entities import Character, Entity, World
 from fablewire.shared.world.names import Names
 
+EVERYTHING: Final = ("all", "everything")
 _WHEREABOUTS: Final = re.compile(
     r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I
 )
@@ -18,8 +22,13 @@ _SIGNS: Final = {
 }
 
 
-def meant_by(phrase: str, among: Sequence[Entity], world: World) -> list[Entity]:
-    """Those of the entities that a phrase may mean: "Ilse", "the old letter", "Ilse's hands"."""
+def meant_by(
+    phrase: str, among: Sequence[Entity], world: World, *, in_part: bool = False
+) -> list[Entity]:
+    """Those of the entities that a phrase may mean: "Ilse", "the old letter", "Ilse's hands".
+
+    With `in_part`, as for a look, "the back of the letter" will do too.
+    """
     names = Names(world.but(entities={entity.id: entity for entity in among}))
     head = _WHEREABOUTS.sub("", phrase)
     ids = names.candidates(phrase) or names.candidates(head)
@@ -27,8 +36,34 @@ def meant_by(phrase: str, among: Sequence[Entity], world: World) -> list[Entity]
         is_owner = head[: last.end].endswith(("'s", "’s"))
         # Tom Varn is only one of Ilse Varn's family.
         is_kin = last.start and world.find(Character, last.entity_id) and not names.likeness(head)
-        ids = {last.entity_id} if is_owner or (last.end == len(head) and not is_kin) else set()
+        is_head = last.end == len(head) and not is_kin
+        if (is_owner or is_head) and (in_part or _only_describes(head[: last.start])):
+            ids = {last.entity_id}
     return list({entity.id: entity for entity in among if entity.id in ids}.values())
+
+
+def _only_describes(before: str) -> bool:
+    """As "one of the old" does. "A picture of the", "past the" and "not the" turn a name aside."""
+    said = folded_words(before)
+    share = next((n + 1 for n, word in enumerate(said) if word == "of"), 0)
+    is_a_share = all(
+        word in FUNCTION_WORDS or re.fullmatch(NUMBER, word) for word in said[:share]
+    ) and DENIALS.isdisjoint(said)
+    return is_a_share and (PREPOSITIONS | {"but"}).isdisjoint(said[share:])
+
+
+def things_in(phrase: str, world: World) -> list[str]:
+    """The phrase for each thing in "the key and the coin"."""
+    return [phrase] if Names(world).candidates(phrase) else re.split(r",? and |, ", phrase)
+
+
+def sum_in(phrase: str, label: str) -> int | None:
+    """How many "my last eight dollars" is of what the label counts: 0 if it does not say."""
+    said = [stem(word) for word in folded_words(phrase)]
+    if not said or said[-1:] != [stem(word) for word in folded_words(label)[-1:]]:
+        return None
+    counted = re.search(rf"\b{NUMBER}\b", phrase.lower())
+    return int(number(counted[0])) if counted else int(said[0] in ("a", "an"))
 
 
 def gift_in(command: Command, world: World) -> tuple[str, str]:

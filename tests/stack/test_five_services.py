@@ -16,6 +16,7 @@ from tests.stack.omens import check_canon, check_state, long_river, omen_script
 from tests.stack.ordeals import ORDEAL, frozen
 from tests.stack.players import Player
 from tests.support.game import FERRY, Game, Play, body, cross_the_river, eventually, prose
+from tests.support.market import play_the_market
 from tests.support.model import Hold, Reply, ScriptedModel, until
 from tests.support.stack import SERVICES, fetch, open_stack
 from tests.support.stagehand import INN
@@ -78,6 +79,10 @@ async def test_a_story_with_state_is_played_undone_and_set_by_its_game(alone):
     assert play.turn["choices"] == []
     ending = await play.act(kind="set", values={"ogre_dead": True})
     assert "You come home with 54 gold." in prose(ending)
+
+
+async def test_a_line_takes_several_options_or_moves_a_free_number(alone):
+    await play_the_market(alone)
 
 
 async def test_a_village_is_entered_by_its_game(alone):

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from fablewire.cli.main import app
 from fablewire.examples import bundled_stories
 from tests.examples import OUTLINED
+from tests.support.market import ERRAND, MARKET
 from tests.support.rounds import rounds
 
 PAGE = (Path(__file__).parents[2] / "docs" / "story-tests.md").read_text()
@@ -254,3 +255,13 @@ beats: [A gate., {choice: Go on, text: A road.}]
     run(None, None, "--reach-all")
     failed = run(None, "- play: [{free: {gold: 4}}]", status=1)
     assert "free play cannot take gold from 3 to 4" in failed.output
+
+
+def test_tests_are_written_past_a_line_of_several_options_and_for_free_numbers(run):
+    tests = f"""
+- play: [give Wick 2 coins, wait 30 minutes, "{ERRAND}"]
+  state: {{coins: 4, left: 60, bell: true}}
+"""
+    run(MARKET, tests, "--write")
+    assert "{coins: 0}" in Path("story.test.yaml").read_text().removeprefix(tests)
+    run(None, None, "--reach-all")

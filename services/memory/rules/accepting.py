@@ -1,7 +1,7 @@
 """Accepting proposed changes into canon: final ids, merging, and the limits of one turn."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -104,7 +104,7 @@ def accept(
     world: World,
     proposed: Iterable[Change],
     scene_id: str,
-    earlier: Iterable[Change] = (),
+    earlier: Sequence[Change] = (),
     said_since: set[Subject] | None = None,
     own_words: OwnWords | None = None,
     barred: Mapping[Change, str] | None = None,
@@ -125,6 +125,8 @@ def accept(
     spared = {c.entity_id for c in killed if not is_the_authors(c)}
     spared &= protection.needed.keys() if protection else set()
     firm = {subject(change) for change in earlier if change.firm}
+    # Prose may tell of each place that the turn passed through, and not name the last.
+    passed = {(x.entity_id, x.value) for x in earlier if isinstance(x, Move) and not x.count}
     barred = {**(barred or {}), **doubles(world, proposed)}
     for proposal in proposed:
         if barred and proposal in barred:
@@ -140,7 +142,8 @@ def accept(
         except Breach as breach:
             accepted.drop(change, "breaks_canon", str(breach))
             continue
-        if after is before and final.source == "extracted":
+        is_retold = isinstance(final, Move) and (final.entity_id, final.value) in passed
+        if final.source == "extracted" and (after is before or is_retold):
             continue
         if not final.firm and final.source != "authored" and subject(final) in firm:
             accepted.drop(final, "breaks_canon", "An effect of the same turn says otherwise.")
@@ -165,6 +168,8 @@ def accept(
         accepted.findings += [finding] if finding and final.field != "place" else []
         draft.keep(before, after)
         accepted.changes.append(final)
+        if isinstance(final, Move):
+            passed = {move for move in passed if move[0] != final.entity_id}
     accepted.world = draft.world
     return accepted
 

@@ -1,19 +1,21 @@
 """Where an action leads in the plot, and what the author has said happens there."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from fablewire.memory.records.standing import Standing
 from fablewire.shared.api.context import Reading
 from fablewire.shared.api.turns import Action, Offer, Shown
 from fablewire.shared.plot import spine
-from fablewire.shared.plot.game import Game, answering
+from fablewire.shared.plot.game import Game, PlayedTurn, answering
 from fablewire.shared.plot.lines import Script
-from fablewire.shared.plot.playbook import Beat, Ending, Playbook
+from fablewire.shared.plot.playbook import Beat, Ending, Passage, Playbook
 from fablewire.shared.plot.position import Position, Scene
 from fablewire.shared.plot.staging import scene_at
 from fablewire.shared.plot.telling import as_read, as_told, aside_as_passage
-from fablewire.shared.world.changes import Change
-from fablewire.shared.world.entities import Character, World
+from fablewire.shared.world.canon import fold
+from fablewire.shared.world.changes import Change, Move
+from fablewire.shared.world.entities import Character, Item, World
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class PlotMove:
     script: Script = ()
     overruled: tuple[Character, ...] = ()
     """As free play had left them, before the author's words had them otherwise."""
+    picked: dict[str, int] = field(default_factory=dict)
 
     @property
     def beats_told(self) -> list[Beat]:
@@ -52,7 +55,17 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
         staged = standing.but(position=before.but(scene=scene_at(playbook, before)))
         return PlotMove(staged, world, _situation(game, standing.unread), shown=values)
     canon = answering(standing.answers)
-    outcome = Game(playbook, resumed(playbook, standing), world).turn(canon=canon)
+    changes: list[Change] = []
+    picked: dict[str, int] = {}
+    told: list[tuple[Passage, tuple[Beat, ...]]] = []
+
+    def begun(at: Position, world: World, taken: int) -> PlayedTurn:
+        moves = picking_up(world, [key for key, n in action.picked.items() if n == taken])
+        changes.extend(moves)
+        picked.update((move.entity_id, len(told)) for move in moves)
+        return Game(playbook, at, fold(world, moves) if moves else world).turn(canon=canon)
+
+    outcome = begun(resumed(playbook, standing), world, 0)
     # What a free number has brought due is told before an entry, as the proof takes it to be.
     if standing.unread or (action.kind == "enter" and playbook.has_free_numbers):
         outcome.go_on()
@@ -65,9 +78,13 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
     elif action.choice_id and not standing.unread:
         outcome.take(action.choice_id)
     outcomes = [outcome]
-    for key in action.then:
-        outcomes.append(outcome := outcome.game.turn(canon=canon).take(key))
-    position, told = outcome.position, [each for one in outcomes for each in one.told]
+    told += outcome.told
+    changes += outcome.changes
+    for taken, key in enumerate(action.then, 1):
+        outcomes.append(outcome := begun(outcome.position, outcome.world, taken).take(key))
+        told += outcome.told
+        changes += outcome.changes
+    position = outcome.position
     answers = tuple(answer for each in outcomes for answer in each.answers)
     return PlotMove(
         standing.but(position=position, unread=(), answers=answers),
@@ -75,10 +92,23 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
         tuple(Reading(passage=passage, beats=beats) for passage, beats in told),
         entering=not is_the_games(action) or bool(told),
         granted=tuple(flag for flag in position.flags if flag not in before.flags),
-        changes=tuple(change for each in outcomes for change in each.changes),
+        changes=tuple(changes),
         shown=shown(playbook, position if action.kind == "opening" else before, position),
         script=[said for each in outcomes for said in each.script],
+        picked=picked,
     )
+
+
+def lying_loose(world: World) -> list[Item]:
+    """What anyone here could pick up."""
+    here = world.player.location_id
+    things = (each for each in world.items_at(here) if each.place_id == here)
+    return [each for each in things if not (each.fixed or each.hidden)]
+
+
+def picking_up(world: World, keys: Collection[str]) -> list[Move]:
+    things = (each for each in (lying_loose(world) if keys else ()) if each.id in keys)
+    return [Move(entity_id=each.id, value=world.player_id, source="invented") for each in things]
 
 
 def resumed(playbook: Playbook, standing: Standing) -> Position:

@@ -97,6 +97,7 @@ def brief(playbook: Playbook, taken: PlotMove) -> Plot:
         entering=taken.entering,
         readings=taken.readings,
         changes=taken.changes,
+        picked=taken.picked,
         arcs=_arcs(playbook, taken, flags, at_end=end is not None),
         decisions=tuple(
             Decision(

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fablewire.narrator.action.wording import say
 from fablewire.shared.api.context import TurnContext
+from fablewire.shared.language.phrases import Phrase
 from fablewire.shared.plot.lines import OPENING, line_id
 from fablewire.shared.plot.playbook import Injection
 
@@ -41,8 +43,13 @@ def outline(context: TurnContext) -> list[Cue]:
 
 
 def _passage(context: TurnContext) -> list[Cue]:
-    cues = []
-    for reading in context.plot.readings:
+    cues, plot = [], context.plot
+    for number, reading in enumerate((*plot.readings, None)):
+        keys = (key for key, before in plot.picked.items() if before == number)
+        if picked := [*filter(None, map(context.world.entities.get, keys))]:
+            cues.append(Cue("beat", say(context.manner, Phrase.TAKE, things=picked)))
+        if reading is None:
+            break
         if colour := reading.passage.colour.strip():
             cues.append(Cue("colour", colour, id=reading.passage.id))
         for beat in reading.beats:
@@ -52,7 +59,6 @@ def _passage(context: TurnContext) -> list[Cue]:
                 cues.append(Cue("beat", summary, id=key))
             elif fixed or beat.tags or beat.role == "command":
                 cues.append(Cue("fixed", fixed, id=key))
-    plot = context.plot
     odds = [f"{name} was left {state}." for name, state in plot.overruled.items()]
     if plot.returns_to and next((cue.kind for cue in cues if cue.text), "") == "fixed":
         odds.append("The player has wandered off.")

@@ -117,11 +117,11 @@ def looked_at(phrase: str, context: TurnContext) -> list[Entity]:
     world, action = context.world, context.action
     if action.kind == "click" and action.target_id in world.entities:
         return [world.entities[action.target_id]]
-    if found := meant_by(phrase, in_sight(context), world):
+    if found := meant_by(phrase, in_sight(context), world, in_part=True):
         return found
     if action.kind == "click":
         return [entity for entity in world.entities.values() if named_outright(phrase, entity)]
-    if found := meant_by(phrase, lately_named(context), world):
+    if found := meant_by(phrase, lately_named(context), world, in_part=True):
         return found
     if name_words(phrase) in _ONESELF:
         return [world.player]

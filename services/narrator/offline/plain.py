@@ -6,7 +6,7 @@ No answer repeats what the player typed, so nothing of theirs can become prose.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Final, assert_never
+from typing import assert_never
 
 from fablewire.narrator.action.intent import first_command, intent_of
 from fablewire.narrator.action.outline import Cue, follows_the_plot, outline
@@ -34,14 +34,12 @@ from fablewire.shared.text.english import DETERMINERS, FUNCTION_WORDS
 from fablewire.shared.text.stemming import stem
 from fablewire.shared.text.words import folded_words, name_words
 from fablewire.shared.typed.commands import Command, command_in
-from fablewire.shared.typed.nouns import gift_in, meant_by
+from fablewire.shared.typed.nouns import EVERYTHING, gift_in, meant_by, sum_in, things_in
 from fablewire.shared.world import canon
 from fablewire.shared.world.acquaintance import as_known
 from fablewire.shared.world.changes import Move
 from fablewire.shared.world.entities import MOST_IN_A_PILE, Character, Entity, Item
 from fablewire.shared.world.names import Names
-
-_EVERYTHING: Final = ("all", "everything")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +101,8 @@ def tell_plainly(context: TurnContext) -> Narration:
         answer = _answer(intent, context.but(present=()))
         cues += [Cue("fixed", answer.text)] * (context.action.barred or not answer.is_refusal)
     if back := context.world.entities.get(context.plot.returns_to or ""):
-        cues.insert(0, Cue("fixed", say(context.manner, Phrase.COME_BACK, place=back)))
+        returning = Cue("fixed", say(context.manner, Phrase.COME_BACK, place=back))
+        cues.insert(0 in context.plot.picked.values(), returning)
     prose, placed = verbatim(cues)
     is_guessed = context.action.nearest and not is_plot
     return Narration(
@@ -113,7 +112,7 @@ def tell_plainly(context: TurnContext) -> Narration:
         needs_reading=is_plot,
         quoted=tuple(cue.text for cue in cues if cue.text) if is_plot else (),
         placed=placed,
-        went_nowhere=intent.verb in ("go", "leave") and answer.is_refusal and not is_plot,
+        takes_no_time=answer.is_refusal and not is_plot and intent.verb != "wait",
         moved=dict(answer.paid),
         undone=() if is_guessed else rest[not (is_plot and answer.is_refusal) :],
     )
@@ -130,12 +129,10 @@ def _answer(intent: Command, context: TurnContext) -> _Answer:
         return _Answer(say(context.manner, Phrase.CHOOSE, choice=offer.label), is_refusal=True)
     try:
         match intent.verb:
-            case "look":
-                return _look(intent.thing, context)
-            case "read" if intent.thing:
-                return _look(intent.thing, context)
-            case "read":
+            case "read" if not intent.thing:
                 return _reply(context, Phrase.WHICH)
+            case "look" | "read":
+                return _look(intent.thing, context)
             case "search":
                 return _search(intent.thing, context)
             case "sense":
@@ -210,9 +207,10 @@ def _talk(intent: Command, context: TurnContext) -> _Answer:
     people: list[Entity] = [person for person in company(context) if person.alive]
     found = meant_by(intent.thing, people, context.world) if intent.thing else people
     if not found and intent.thing:
-        is_mute = _is_scenery(intent.thing, context) and not Names(context.world).candidates(
-            intent.thing
-        )
+        names = Names(context.world)
+        if any(x.entity_id == each.id for x in names.mentions(intent.thing) for each in people):
+            raise _not_understood(context)
+        is_mute = _is_scenery(intent.thing, context) and not names.candidates(intent.thing)
         raise _unknown(intent.thing, Phrase.NO_ANSWER if is_mute else Phrase.THEY_ARE_AWAY, context)
     person = _one(found, Phrase.NOBODY, context)
 
@@ -253,7 +251,8 @@ def _not_understood(context: TurnContext) -> _Cannot:
 def _unknown(phrase: str, if_a_name: Phrase, context: TurnContext) -> _Cannot:
     """That there is no such thing is said only of words that are a thing's name, and no more."""
     first, *others = folded_words(phrase) or [""]
-    is_a_name = first not in ("a", "an") and (FUNCTION_WORDS - DETERMINERS).isdisjoint(others)
+    is_a_name = first not in FUNCTION_WORDS - DETERMINERS | {"a", "an"}
+    is_a_name &= FUNCTION_WORDS.isdisjoint(others)
     return _cannot(context, if_a_name) if is_a_name else _not_understood(context)
 
 
@@ -299,7 +298,7 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
     loose = lying_about(context)
     if not phrase:
         raise _cannot(context, Phrase.TAKE_WHAT)
-    if phrase.casefold() in _EVERYTHING:
+    if phrase.casefold() in EVERYTHING:
         things: list[Entity] = [item for item in loose if not item.fixed]
     elif part := _part(phrase, [*loose, *stowed(context)], context):
         return _move_part(part, context.world.player_id, Phrase.TAKE, context)
@@ -330,7 +329,7 @@ def _drop(phrase: str, context: TurnContext) -> _Answer:
     held = context.world.items_at(context.world.player_id)
     if not phrase:
         raise _cannot(context, Phrase.DROP_WHAT)
-    if phrase.casefold() in _EVERYTHING and held:
+    if phrase.casefold() in EVERYTHING and held:
         outer = [item for item in held if item.place_id == context.world.player_id]
         things: list[Entity] = [*([item for item in outer if not item.essential] or outer)]
     elif part := _part(phrase, held, context):
@@ -352,10 +351,9 @@ def _give(intent: Command, context: TurnContext) -> _Answer:
     part, paid = _part(what, held, context), _payment(what, context)
     meant = [part[0]] if part else meant_by(what, held, world)
     thing = None if paid else _one(meant, Phrase.NOT_HELD, context, what)
-    if whom.casefold() in ("", "him", "her", "them"):
-        found: list[Entity] = [p for p in people if context.action.to in (None, p.id)]
-    else:
-        found = meant_by(whom, people, world)
+    is_named = whom.casefold() not in ("", "him", "her", "them")
+    addressed = [person for person in people if context.action.to in (None, person.id)]
+    found = meant_by(whom, people, world) if is_named else addressed
     taker = _one(found, Phrase.NO_TAKER, context, whom)
     if thing is None:
         ((label, by),) = paid
@@ -369,15 +367,11 @@ def _give(intent: Command, context: TurnContext) -> _Answer:
 
 def _payment(phrase: str, context: TurnContext) -> tuple[tuple[str, int], ...]:
     """What "my last eight dollars" takes from a number that free play may lower."""
-    words, plot = [stem(word) for word in folded_words(phrase)], context.plot
-    for each in (each for each in plot.shown if plot.free.get(each.label, "up") != "up"):
-        if words[-1:] == [stem(word) for word in folded_words(each.label)[-1:]]:
-            counted = re.search(rf"\b{NUMBER}\b", phrase.lower())
-            count = number(counted[0]) if counted else int(words[0] in ("a", "an"))
+    for each in (x for x in context.plot.shown if context.plot.free.get(x.label, "up") != "up"):
+        if (count := sum_in(phrase, each.label)) is not None:
             if not 0 < count <= int(each.value):
-                raise _cannot(
-                    context, Phrase.THIS_MANY if count else Phrase.HOW_MANY, count=str(each.value)
-                )
+                why = Phrase.THIS_MANY if count else Phrase.HOW_MANY
+                raise _cannot(context, why, count=str(each.value))
             return ((each.label, -count),)
     return ()
 
@@ -419,9 +413,8 @@ def _each(
     phrase: str, if_none: Phrase, context: TurnContext, *places: list[Entity]
 ) -> list[Entity]:
     """The things in "the key and the coin", each from the first of the places that has it."""
-    one_name = Names(context.world).candidates(phrase)
     things = {}
-    for part in [phrase] if one_name else re.split(r",? and |, ", phrase):
+    for part in things_in(phrase, context.world):
         found = (meant_by(part, among, context.world) for among in places)
         thing = _one(next(filter(None, found), []), if_none, context, part)
         things[thing.id] = thing

@@ -7,7 +7,6 @@ from operator import attrgetter
 from typing import Final
 
 from fablewire.narrator.action.classify import (
-    SIGNIFICANT_SECONDS,
     ActionClassification,
     classify_turn,
 )
@@ -55,7 +54,7 @@ class Narration:
     quoted: tuple[str, ...] = ()
     placed: tuple[Placement, ...] = ()
     undone: tuple[str, ...] = ()
-    went_nowhere: bool = False
+    takes_no_time: bool = False
     moved: dict[str, int] = field(default_factory=dict)
 
 
@@ -104,10 +103,10 @@ def cut(
 def take_of(
     telling: Narration, context: TurnContext, bill: Bill, *, degraded: bool = False
 ) -> Take:
-    # What is left undone takes no time, and nor does a walk that is refused.
+    # What is left undone takes no time, and nor does what is refused or not understood.
     done = context.but(action=context.action.but(rest=())) if telling.undone else context
     classification = classify_turn(done)
-    if telling.went_nowhere and classification.estimated_duration == SIGNIFICANT_SECONDS:
+    if telling.takes_no_time and context.action.duration_seconds is None:
         classification = replace(classification, estimated_duration=0)
     after = _after(context, telling.changes)
     clickables = find_clickables(text_of(telling.chunks), telling.marks, after)

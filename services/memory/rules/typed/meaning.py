@@ -7,6 +7,7 @@ The line is cut into its actions. Each in turn is held against what the last one
 3. what the command does: it is the option that goes there, gives that, or asks that of them.
 
 It stops at the first action that takes nothing, which is left to free play, or after three options.
+Only what is merely picked up does not stop it, if an option follows.
 Only what is open is ever taken, and what is grave, or is one of several, is only suggested.
 """
 
@@ -20,7 +21,7 @@ from fablewire.memory.records.standing import Snapshot, Standing
 from fablewire.memory.rules import plot
 from fablewire.memory.rules.typed.referents import Recent, Referents
 from fablewire.memory.rules.typed.ways import MOST_TAKEN, Crossroads, Route, Way
-from fablewire.shared.api.turns import Action
+from fablewire.shared.api.turns import Action, Turn
 from fablewire.shared.language.tags import is_english
 from fablewire.shared.plot.game import Game
 from fablewire.shared.plot.interpreter import StoryFault
@@ -30,9 +31,10 @@ from fablewire.shared.plot.staging import must_stay
 from fablewire.shared.text.words import name_words
 from fablewire.shared.typed import foreign
 from fablewire.shared.typed.choices import choice_meant, says
-from fablewire.shared.typed.commands import Command, actions_in, command_in
-from fablewire.shared.typed.nouns import gift_in
+from fablewire.shared.typed.commands import Command, actions_in, command_in, with_verb_mended
+from fablewire.shared.typed.nouns import EVERYTHING, gift_in, sum_in, things_in
 from fablewire.shared.typed.words import bare_command
+from fablewire.shared.world.canon import fold
 from fablewire.shared.world.entities import Entity, Item, Location, World
 from fablewire.shared.world.names import Names
 
@@ -99,13 +101,15 @@ class Reader:
 
     def _went_on(self, action: Action, parts: Sequence[str], words: "_Words") -> Action:
         whole = words.whole(" and ".join(parts)) if parts[1:] else _NOTHING
+        if parts and whole == _NOTHING:
+            parts = (*words.thing_by_thing(parts[0]), *parts[1:])
         found = whole if whole != _NOTHING else words.one(parts[0]) if parts else _NOTHING
         rest = () if whole != _NOTHING else tuple(parts[bool(found.takes) and found.is_over :])
         if found.means:
             is_part = action.taken or rest[1:]
             return action.but(means=found.means, rest=tuple(parts) if is_part else ())
         if not found.takes:
-            return words.left_to_free_play(action, rest)
+            return self._past_a_pick(action, rest, words) or words.left_to_free_play(action, rest)
         reader = self
         for number, way in enumerate(found.takes):
             # Dice may have shut what was open in the trial.
@@ -120,6 +124,19 @@ class Reader:
             action = action.taking(way.id, way.label)
         action = action.but(rest=rest)
         return reader.go_on(action, rest) if rest else action
+
+    def _past_a_pick(self, action: Action, parts: Sequence[str], words: "_Words") -> Action | None:
+        """With what the first action picks up, if the others then take an option."""
+        keys = [each.id for each in words.things_taken(parts[0])] if parts[1:] else []
+        moves = plot.picking_up(self.world, keys)
+        if not keys or len(moves) < len(keys) or not action.picked.keys().isdisjoint(keys):
+            return None
+        picking = action.but(picked=action.picked | dict.fromkeys(keys, len(action.taken)))
+        turn = Turn(id="", number=0, action=Action(kind="text", text=parts[0]))
+        earlier = self.recent
+        holding = replace(self, world=fold(self.world, moves), recent=lambda: [turn, *earlier()])
+        further = holding.go_on(picking, parts[1:])
+        return further if len(further.taken) > len(action.taken) else None
 
 
 @dataclass(frozen=True)
@@ -172,6 +189,29 @@ class _Words:
         by_deed = self._by_deed(command, line)
         agrees = offer is None or any(way.id == offer.id for way in by_deed.takes)
         return by_deed if agrees else by_label
+
+    def things_taken(self, line: str) -> list[Entity]:
+        """All that a `take` names, or none if one is in doubt or is only part of a pile."""
+        if self.listener or command_in(with_verb_mended(line)).verb != "take":
+            return []
+        phrase, near = self._understood(line).thing, self.referents.near
+        if phrase.casefold() in EVERYTHING:
+            return [*plot.lying_loose(self._at.game.world)]
+        found = [self.referents.one(each, near) for each in things_in(phrase, self.referents.world)]
+        things: list[Entity] = [x for x in found if isinstance(x, Item) and not x.count]
+        return things if len(things) == len(found) else []
+
+    def thing_by_thing(self, line: str) -> list[str]:
+        """To take several things at once is no way round the option that gives one of them."""
+        things = self.things_taken(line) if is_english(self._playbook.language) else []
+        player = self.referents.world.player_id
+        is_several = things[1:] or (things and command_in(line).thing.casefold() in EVERYTHING)
+        if not (self._may_mean_a_choice and is_several):
+            return [line]
+        given = [x for x in things if any(player in _ends_of(x, way) for way in self._at.ways)]
+        free = " and ".join(each.name for each in things if each not in given)
+        names = filter(None, (free, *(each.name for each in given)))
+        return [f"take {name}" for name in names] if given else [line]
 
     def left_to_free_play(self, action: Action, parts: tuple[str, ...]) -> Action:
         """Its first action is spelt out for the narrator, and held to the author's ways."""
@@ -356,7 +396,9 @@ class _Words:
         what, whom = gift_in(command, world)
         thing = referents.one(what, world.items_at(world.player_id))
         person = referents.person(whom)
-        if thing is None or (whom and person is None):
+        labels = (each.show for each in self._playbook.state.values() if each.show and not thing)
+        sums = {label: n for label in labels if (n := sum_in(what, label)) is not None}
+        if not (thing or sums) or (whom and person is None):
             return _NOTHING
         takers = {person.id} if person else {each.id for each in referents.company}
 
@@ -365,6 +407,9 @@ class _Words:
             return not takers.isdisjoint(named | way.does.cast)
 
         def gives(way: Way) -> bool:
+            if thing is None:
+                pays = any(sums.get(label) in (0, by) for label, by in way.does.spends)
+                return pays and is_with_them(way) and not way.does.stop
             ends = _ends_of(thing, way)
             return not takers.isdisjoint(ends) or (None in ends and is_with_them(way))
 
@@ -373,7 +418,8 @@ class _Words:
             can = [r for r in routes if r[-1].beyond and any(map(gives, r[-1].beyond.ways))]
             return self._by_route(can)._replace(is_over=False)
         if routes := self._at.routes(gives, self.room):
-            return self._by_route(routes)
+            # A player who has named no sum has not agreed to this one.
+            return Found(means=routes[0][0].id) if 0 in sums.values() else self._by_route(routes)
         # To give it away would shut an option that shows it to them.
         shows = (way for way in self._at.ways if thing in referents.named_in(way.label))
         return next((Found(means=way.id) for way in shows if is_with_them(way)), _NOTHING)
@@ -389,6 +435,9 @@ class _Words:
         if ways and is_taking and world.holder_of(thing):
             is_held = world.holder_of(thing) == world.player
             return _NOTHING if is_held else Found(means=ways[0].id)
+        # Nor is to take it to agree to a price.
+        if ways and all(way.does.spends and way.command.verb != command.verb for way in ways):
+            return Found(means=ways[0].id)
         return self._by_route([(way,) for way in ways])
 
 

@@ -40,6 +40,8 @@ class Deeds(NamedTuple):
     """Whom it is with."""
     moves: frozenset[tuple[str, str | None]] = frozenset()
     """Each object that it moves, and where to. One that it uses up goes nowhere."""
+    spends: frozenset[tuple[str, int]] = frozenset()
+    """The label of each shown number that it lowers, and by how much."""
     stop: Hashable = None
     """The list of choices that it leads to, if that is another."""
     returns: bool = False
@@ -245,6 +247,12 @@ class Crossroads:
                 (change.entity_id, change.value if isinstance(change, Move) else None)
                 for change in turn.changes
                 if isinstance(change, Move | UseUp) and after.world.find(Item, change.entity_id)
+            ),
+            spends=frozenset(
+                (book.state[name].show, int(before.values[name]) - int(at.values[name]))
+                for name in changed
+                if book.state[name].show and book.state[name].is_number
+                if int(at.values[name]) < int(before.values[name])
             ),
             stop=_stop_of(at) if _stop_of(at) != _stop_of(before) else None,
             returns=stays and (goes_back or _depth(at) < _depth(before)),
