@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from fablewire.shared.plot.playbook import Playbook
 from tests.support.game import FERRY
+from tests.support.market import ERRAND, MARKET
 from tests.support.reading import read_along
 from tests.support.rounds import rounds
 from tests.web.pages import press
@@ -127,3 +128,25 @@ async def test_a_route_is_traced_by_hand_and_found_to_a_gated_ending(launch, vis
     await press(route, f"Take back: {labels['spare']}")
     await expect(paths_taken).to_have_text([labels["town_time"]])
     await expect(page.locator(".card.lit[data-kind=ending]")).to_have_count(0)
+
+
+RETRACED = """async ([playbook, turns]) => {
+    const plot = new (await import("./web/rule.js")).Plot(playbook);
+    const { retrace, walk } = await import("./web/studio/routes/steps.js");
+    const { steps, missed } = retrace(plot, turns, [{ op: "carrying", value: "apple" }]);
+    const moves = steps.map(({ move }) => move);
+    const ids = (route) => route.map(({ move }) => move.id);
+    return [missed, ids(steps).slice(1), ids(walk(plot, moves)).slice(1)];
+}"""
+
+
+async def test_turns_of_several_options_and_of_free_numbers_are_retraced(game, visit):
+    play = await game.start(story := await game.upload(MARKET))
+    for line in ("give Wick 2 coins", ERRAND, "throw dice and leave", "give Wick the apple"):
+        await play.say(line)
+    await play.say("sleep")
+    await play.choose("Continue")
+    playbook = (await game.http.get(f"/v1/stories/{story}/playbook")).json()
+    page = await visit(f"{game.url}/studio")
+    moves = ["coins", "enter", "bell", "dice", "out", "apple", "feed", "left"]
+    assert await page.evaluate(RETRACED, [playbook, await play.transcript()]) == [0, moves, moves]

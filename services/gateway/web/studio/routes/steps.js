@@ -192,27 +192,38 @@ export function walk(plot, [opening = OPENING, ...moves]) {
  * @param {{op: string, value?: Value}[]} tests Of canon, all that the story makes.
  */
 export function retrace(plot, [opening, ...turns], tests) {
-  /** @param {Game | null} before @param {Move} move @param {Turn | null} turn */
-  const explain = (before, move, turn) => {
+  let tries = 0;
+  /**
+   * The first of a turn's moves, with dice that let the others come to what the turn did.
+   * @param {Game | null} before @param {Move[]} moves @param {Turn | null} turn
+   * @returns {Step | undefined}
+   */
+  const explain = (before, [move, ...later], turn) => {
     if (before && !isPossible(before, move)) return;
     for (const step of falls(plot, before, move, turn ? dealtIn(turn) : [])) {
-      if (!turn || cameTo(step.game, turn, move)) return step;
+      if (!turn) return step;
+      if (later.length && ++tries > MOST_FALLS) return;
+      if (later.length ? explain(step.game, later, turn) : cameTo(step.game, turn, move))
+        return step;
     }
   };
-  const steps = [explain(null, OPENING, opening) ?? stepFrom(plot, null, OPENING)];
+  const steps = [explain(null, [OPENING], opening) ?? stepFrom(plot, null, OPENING)];
   let missed = 0;
   for (const turn of turns) {
     const moves = movesOf(steps[steps.length - 1].game, turn);
-    for (const move of moves) {
+    for (const [place, move] of moves.entries()) {
       const { game } = steps[steps.length - 1];
       const result = move === moves.at(-1) ? turn : null;
-      let found = [explain(game, move, result)];
+      tries = 0;
+      let found = [
+        explain(game, moves.slice(place), turn) ?? (result ? undefined : explain(game, [move], null)),
+      ];
       for (const { op: test, value } of tests) {
         if (found.at(-1)) break;
         const id = String(value);
         const answer = !game.canon.says(test, id);
         const supposed = stepFrom(plot, game, { kind: "suppose", test, id, value: answer });
-        found = [supposed, explain(supposed.game, move, result)];
+        found = [supposed, explain(supposed.game, [move], result)];
       }
       if (found.at(-1)) steps.push(.../** @type {Step[]} */ (found));
       else missed++;
