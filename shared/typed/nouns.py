@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from typing import Final
 
 from fablewire.shared.text.clock import NUMBER, number
-from fablewire.shared.text.english import DENIALS, FUNCTION_WORDS, PREPOSITIONS
+from fablewire.shared.text.english import (
+    ADVERBS,
+    DENIALS,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    any_of,
+)
 from fablewire.shared.text.stemming import stem
 from fablewire.shared.text.words import folded_words, name_words
 from fablewire.shared.typed.commands import Command
@@ -16,6 +23,8 @@ EVERYTHING: Final = ("all", "everything")
 _WHEREABOUTS: Final = re.compile(
     r" (?:on|in|at|by|near|under|behind|beside|to|with|again)\b.*", re.I
 )
+_MANNER: Final = re.compile(rf"(?:,? (?:{any_of(ADVERBS)}|please|\w{{4,}}ly)){{1,3}}$", re.I)
+_SECOND_OBJECT: Final = re.compile(rf" (?={any_of(DETERMINERS)} |{NUMBER} )", re.I)
 _SIGNS: Final = {
     "him": re.compile(r"\b(?:mr|sir|lord|he|his|him|man|boy|father|son|brother|husband)\b", re.I),
     "her": re.compile(r"\b(?:mrs|miss|ms|lady|she|her|woman|girl|mother|daughter|widow)\b", re.I),
@@ -32,6 +41,8 @@ def meant_by(
     names = Names(world.but(entities={entity.id: entity for entity in among}))
     head = _WHEREABOUTS.sub("", phrase)
     ids = names.candidates(phrase) or names.candidates(head)
+    if not ids and (manner := _MANNER.search(head)) and not names.mentions(manner[0]):
+        ids = names.candidates(head := head[: manner.start()])
     for last in () if ids else names.mentions(head)[-1:]:
         is_owner = head[: last.end].endswith(("'s", "’s"))
         # Tom Varn is only one of Ilse Varn's family.
@@ -72,6 +83,12 @@ def gift_in(command: Command, world: World) -> tuple[str, str]:
     for first in () if command.other else Names(world, ["character"]).mentions(what)[:1]:
         if first.end < len(what):
             return what[first.end :].strip(), what[: first.end]
+    # In "the boy a coin" and "Rook 2 coins", another phrase begins after whoever it is.
+    for start in () if command.other else [*_SECOND_OBJECT.finditer(what)][:1]:
+        whom = what[: start.start()]
+        is_a_name = FUNCTION_WORDS.isdisjoint(folded_words(whom)) and not re.match(NUMBER, whom)
+        if is_a_name or meant_by(whom, world.every(Character), world):
+            return what[start.end() :], whom
     return what, command.other
 
 

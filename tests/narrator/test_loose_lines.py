@@ -58,6 +58,7 @@ async def test_to_take_several_things_is_no_way_round_an_option(play):
 
 async def test_a_payment_is_the_option_that_costs_as_much_and_no_price_is_paid_unasked(play):
     assert (await play.say("give Wick coins"))["suggested"]["label"] == "Tip him"
+    assert prose(await play.say("give Rook 2 coins")) == "They are not here to take it."
     assert prose(await play.say("give Wick two coins")) == "You give 2 coins to Wick."
     assert (await play.say("give Wick a coin"))["options"] == ["tip"]
     await play.say("go to the taproom")
@@ -74,7 +75,7 @@ async def test_a_line_that_is_not_understood_says_so_does_nothing_and_takes_no_t
     ):
         assert prose(await play.say(line)).startswith("That was not understood."), line
     assert await standing(play) == AT_FIRST
-    assert (await play.say("head for the taproom"))["options"] == ["enter"]
+    assert (await play.say("head for the taproom quickly, please"))["options"] == ["enter"]
     assert (await play.say("go to sleep"))["state"]["left"] == 0
 
 
