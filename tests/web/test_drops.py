@@ -29,7 +29,7 @@ async def test_the_studio_shows_a_turns_event_and_each_drop_as_text(launch, visi
     drops = page.get_by_role("list", name="Kept out of canon").get_by_role("listitem")
     await expect(drops).to_contain_text(["<b>crown</b>", "Ben dies", "Ada paid Ben two coins."])
     await expect(drops.nth(1).get_by_role("blockquote")).to_have_text("Ben nearly dies of joy.")
-    await expect(page.get_by_role("article")).to_contain_text("Silver coins (2) goes to Ben")
+    await expect(page.get_by_role("article")).to_contain_text("Silver coins (2) moved to Ben")
     await expect(page.get_by_text("day 3, 21:35")).to_be_visible()
     await page.get_by_role("button", name="Ada pays for the stall.").click()
     await expect(page.get_by_text("Ada paid for the stall.", exact=True)).to_be_visible()

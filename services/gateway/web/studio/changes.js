@@ -20,17 +20,18 @@ import { capital, duration, spoken } from "../common/words.js";
  */
 export function changeWords(change, nameOf, href) {
   const { op, entity_id: id, other_id: other, field, value, count, seconds } = change;
+  // Past forms agree with any name, "You" and "Silver coins" among them.
   /** @type {Record<string, (() => string) | undefined>} */
   const said = {
-    create: () => `appears, as a new ${field}`,
+    create: () => `appeared, as a new ${field}`,
     set: () => `${spoken(field)}: ${value}`,
-    add: () => `adds to ${field}: ${value}`,
-    remove: () => `drops from ${field}: ${value}`,
-    move: () => (value ? `goes to ${nameOf(value)}` : "goes nobody knows where"),
+    add: () => `added to ${field}: ${value}`,
+    remove: () => `dropped from ${field}: ${value}`,
+    move: () => (value ? `moved to ${nameOf(value)}` : "moved nobody knows where"),
     happen: () => (seconds ? `passes: ${duration(seconds)}` : `happens: ${value}`),
-    use_up: () => "is used up",
+    use_up: () => "used up",
     relate: () => `with ${nameOf(other)}, ${spoken(field)}: ${value}`,
-    disclose: () => `has the secret “${value}” disclosed`,
+    disclose: () => `had the secret “${value}” disclosed`,
     open_loop: () => `opens: ${value}`,
     resolve_loop: () => `is resolved${value && `: ${value}`}`,
   };
