@@ -1,5 +1,7 @@
 """What a model may find that a line does, where its words alone have not said."""
 
+from itertools import takewhile
+
 from fablewire.memory.records.standing import Standing
 from fablewire.memory.rules import plot
 from fablewire.memory.rules.plot import PlotMove
@@ -15,6 +17,8 @@ from fablewire.shared.text.english import FUNCTION_WORDS
 from fablewire.shared.text.stemming import stem
 from fablewire.shared.text.words import folded_words
 from fablewire.shared.typed.commands import command_in
+
+_Parts = tuple[str, ...]
 
 
 def triggers(
@@ -39,8 +43,10 @@ def triggers(
     found = [(each.id, each.label, False) for each in offers if each.label != onward]
     found += ((each.id, each.when_player, True) for each in at.options if each.when_player)
     found = [each for each in found if each[0] not in action.taken]
-    if action.judged and action.rest and action.chose:
-        found.append(("", f"does only this, which is done already: {action.chose[-1]}", True))
+    if action.judged and action.rest:
+        last = playbook.option(action.taken[-1])
+        deeds = (last.when_player,) if last and last.when_player else action.chose[-1:]
+        found += (("", f"does only this, which is done already: {x}", True) for x in deeds)
     return tuple(
         Trigger(number=number, id=key, words=words, is_deed=is_deed, after=done)
         for number, (key, words, is_deed) in enumerate(found, 1)
@@ -68,19 +74,31 @@ def as_judged(reader: Reader, action: Action, judged: Trigger) -> Action:
     if not (judged.is_deed or is_sure):
         return whole.but(means=judged.id)
     parts = action.rest or (() if action.taken else (action.text,))
+    is_a_step = bool(offer and at.way(offer).is_a_step)
+    missed, later = _round(parts, judged.words, is_a_step=is_a_step, is_first=not action.taken)
     action = action.taking(judged.id, offer.label if offer else "").but(judged=True)
-    if not parts:
-        return action
-    place = max(range(len(parts)), key=lambda n: _likeness(parts[n], judged.words))
-    # What leads up to it is told with it, unless that would move something.
-    missed = [x for x in parts[:place] if command_in(x).verb in ("take", "drop", "give")]
-    is_on_the_way = offer and at.way(offer).is_a_step and _is_a_question(parts[place])
-    later = parts[place + (not is_on_the_way) :]
     try:
         action = reader.after(judged.id).go_on(action, later) if later else action
     except StoryFault:
         return action
     return action.but(rest=(*action.rest, *missed))
+
+
+def _round(parts: _Parts, words: str, *, is_a_step: bool, is_first: bool) -> tuple[_Parts, _Parts]:
+    """The actions that an option passes over, and those that come after it.
+
+    A step stands for the line's first walk. One walk may take several steps, so a later one need
+    stand for nothing, and nor does one on the way to a question.
+    """
+    for place, part in enumerate(takewhile(lambda each: not _is_a_question(each), parts)):
+        if is_a_step and command_in(part).verb in ("go", "leave"):
+            return parts[:place], parts[place + 1 :]
+    if not parts or (is_a_step and not is_first):
+        return (), parts
+    place = max(range(len(parts)), key=lambda n: _likeness(parts[n], words))
+    # What leads up to it is told with it, unless that would move something.
+    missed = tuple(x for x in parts[:place] if command_in(x).verb in ("take", "drop", "give"))
+    return missed, parts[place + (not (is_a_step and _is_a_question(parts[place]))) :]
 
 
 def _likeness(part: str, words: str) -> tuple[int, bool]:
