@@ -130,6 +130,8 @@ class TurnContext(Record):
     clock_seconds: int = 0
     present: tuple[str, ...] = ()
     """The living characters in the scene, the player among them."""
+    most_seconds: int | None = optional(None)
+    """If the plot will cut the action short, how long it lasts."""
     met: frozenset[str] | None = None
     """What the player had come across before this turn. None: all of it."""
     named: dict[str, bool] = optional({})

@@ -219,6 +219,16 @@ async def test_time_and_money_run_out_with_no_model(game):
     assert (await play.choose())["ending"]["title"] == "Late"
 
 
+async def test_a_long_action_ends_when_the_plot_steps_in(start):
+    table = await start()
+    turn = await table.say("I sleep for five hours", "Zzz.")
+    assert "over 2.5 hours," in table.prompts[-1]
+    assert (turn["metadata"]["time_elapsed"], labels(turn)) == (150 * 60, ["Continue"])
+    table = await start(PIER.replace("if: minutes == 0", "if: fame == 3"))
+    turn = await table.say("I sleep for five hours", "Zzz.")
+    assert (turn["metadata"]["time_elapsed"], turn["state"]["minutes"]) == (5 * 3600, 0)
+
+
 async def test_what_time_has_brought_due_comes_before_an_entry(game):
     play = await game.start(await game.upload(PIER + "  cry: {text: Ahoy.}\nentries: [cry]"))
     await play.say("sleep")
@@ -265,3 +275,15 @@ def test_a_sum_is_heard_and_never_shown(written, moved):
     markup = Markup()
     assert ("".join(map(markup.feed, written)) + markup.finish()).strip() == "A."
     assert markup.moved == moved
+
+
+async def test_a_hidden_option_may_be_all_that_a_line_does(start):
+    table = await start(source(SHOP, SHOP_INK))
+
+    def judge(request):
+        lines = request.messages[-1]["content"].splitlines()
+        return next((f"<take>{x[0]}</take>" for x in lines if x.endswith("attacks anyone")), "")
+
+    table.model.script = lambda request: judge(request) or table._answer(request)
+    turn = await table.say("I punch the grocer, then kick his shins", "Ow.")
+    assert (turn["options"], turn.get("undone", [])) == (["blow"], [])

@@ -15,6 +15,8 @@ from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.text.clock import DAY, HOUR, MINUTE
 
 _SECONDS: Final[dict[Unit, int]] = {"minutes": MINUTE, "hours": HOUR, "days": DAY}
+_SHORTEST: Final = 5 * MINUTE
+"""A shorter action takes none of the story's time."""
 
 
 def movable(playbook: Playbook, taken: PlotMove, action: Action) -> dict[str, Variable]:
@@ -53,6 +55,21 @@ def moved(
         return taken  # Only a story that was accepted unproved can fail here.
     shown = plot.shown(playbook, before, after)
     return replace(taken, standing=taken.standing.but(position=after), shown=shown)
+
+
+def time_allowed(playbook: Playbook, taken: PlotMove, after: PlotMove, seconds: int) -> int:
+    """An action is cut short when its time runs a number out, if the plot then steps in. `after`
+    is what its whole length would leave."""
+    was, now = taken.standing, after.standing
+    ends = [
+        abs(int(value) - int(was.position.values[name])) * _SECONDS[each.unit]
+        for name, each in playbook.state.items()
+        if each.unit and (value := now.position.values[name]) != was.position.values[name]
+        if value in (each.min, each.max)
+    ]
+    if ends and plot.offers(playbook, was, taken.world) != plot.offers(playbook, now, taken.world):
+        return min(seconds, max(min(ends), _SHORTEST))
+    return seconds
 
 
 def _way_of_time(variable: Variable) -> int:

@@ -37,7 +37,8 @@ def gather(
     known = work.canon(parent or stored)
     taken = plot.step(playbook, stored.standing, known.world, action)
     # The action is judged against what is open before its time has passed.
-    shown = free_numbers.moved(playbook, taken, action, elapsed_seconds, {}).shown
+    later = free_numbers.moved(playbook, taken, action, elapsed_seconds, {})
+    allowed = free_numbers.time_allowed(playbook, taken, later, elapsed_seconds)
     taken = plot_brief.overruling(taken, known)
     present, flags = plot.present(taken, taken.world), taken.standing.position.flags
     unheard = confidences.unheard(known, action, present)
@@ -68,13 +69,14 @@ def gather(
         replaces_a_telling=is_retake and not work.stored(playthrough.head_id).turn.degraded,
         world=ahead.as_essential(world, to_come.protected(world)),
         clock_seconds=clock,
+        most_seconds=allowed if allowed < elapsed_seconds else None,
         present=present,
         met=frozenset(known.met & world.entities.keys()),
         named={key: False for key, is_named in known.named.items() if not is_named},
-        plot=brief.but(shown=shown),
+        plot=brief.but(shown=later.shown),
         thread=so_far,
         findings=_fresh_findings(lately, heard),
-        injections=schedule.due(timed, world, flags, clock + elapsed_seconds),
+        injections=schedule.due(timed, world, flags, clock + allowed),
         account=playthrough.account(stored.id),
         may_spend=not work.over_budget(playthrough.account()),
         revision=playthrough.revision,

@@ -85,7 +85,8 @@ def classify_turn(context: TurnContext) -> ActionClassification:
     flags = tuple(f"{due.awareness}:{due.urgency}" for due in context.injections)
     urgent = "interruption:high" in flags or "interruption:critical" in flags
     target = target_of(context)
-    seconds = max(_duration(context.action), SIGNIFICANT_SECONDS if urgent else 0)
+    seconds = min(_duration(context.action), context.most_seconds or LONGEST)
+    seconds = max(seconds, SIGNIFICANT_SECONDS if urgent else 0)
     return ActionClassification(seconds, flags, _density(context.world, target) if target else 0)
 
 
