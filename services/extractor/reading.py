@@ -112,7 +112,7 @@ async def _check_knowledge(scene: SceneToRead, reading: "SceneReading", recall: 
         heard = [each.text for each in reading.sentences[: utterance.sentence.number - 1]]
         if scene.action.kind in ("text", "choice", "click"):
             heard.append(scene.action.text)
-        conflict = await unwitnessed(utterance, heard, scene.world, recall)
+        conflict = await unwitnessed(utterance, [*heard, *scene.authored], scene.world, recall)
         reading.ledger.report(utterance.sentence, conflict)
 
 

@@ -20,6 +20,8 @@ class SceneToRead(Record):
     prose: tuple[DialogueChunk, ...]
     is_fixed: bool = False
     """The action and the prose are wholly the author's words, which other players may be told."""
+    authored: tuple[str, ...] = ()
+    """The author's words that the prose tells or retells. Anyone may know what they say."""
     world: World
     """With `committed` applied."""
     committed: tuple[Change, ...] = ()

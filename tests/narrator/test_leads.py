@@ -98,7 +98,7 @@ async def test_of_more_leads_than_fit_the_one_that_is_asked_about_is_given(play,
     assert "The weir is rotten." in seen and gossip[-1] not in seen and "The ways out" in seen
 
 
-async def test_an_arc_quotes_only_a_beat_that_speaks_of_the_person(play, scripted_model):
+async def test_an_arc_that_only_quotes_a_beat_is_not_sent(play, scripted_model):
     beats = [
         {"summary": "Bram sulks by the fire.", "with": ["ilse", "bram"]},
         {"choice": "Wait", "summary": "Dawn.", "with": ["ilse", "bram"]},
@@ -116,7 +116,7 @@ async def test_an_arc_quotes_only_a_beat_that_speaks_of_the_person(play, scripte
     # After an edit the prompt is begun afresh, and so lacks the first beat's summary.
     await play.edit({"set": "bram", "mood": "glum"})
     seen = await prompt_of(scripted_model, play.choose("Wait"))
-    assert "Bram, as first met: Bram sulks" in seen and "Ilse, as first met" not in seen
+    assert "Dawn." in seen and "as first met" not in seen
 
 
 async def test_a_cover_story_is_given_as_any_fact_is(play, scripted_model):

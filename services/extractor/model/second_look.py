@@ -117,7 +117,7 @@ def _about(
     cast = []
     for key in dict.fromkeys([world.player_id, *(mention.entity_id for mention in named)]):
         if each := world.find(Character, key):
-            also = ["“you” in the narration"] * (key == world.player_id) + list(each.aliases[:4])
+            also = ["the narration's “you” or “I”"] * (key == world.player_id) + [*each.aliases[:4]]
             about = "; ".join(filter(None, [*also, " ".join(each.description.split())[:120]]))
             cast += [f"{each.name}: {about}"] if about else []
     lines = [f"{each.number}. {each.text}" for each in shown]

@@ -127,23 +127,19 @@ def _arcs(
     sure = (beat for beat in map(playbook.beat, beats) if not beat.if_)
     begun = {key for beat in sure for key in beat.entities}
 
-    def of(key: str, text: str) -> str:
-        """With no model to sketch it, an arc quotes beats, which may say nothing of their cast."""
-        if not playbook.is_a_summary(text):
-            return text
-        return text if any(x.entity_id == key for x in Names(playbook.world).mentions(text)) else ""
+    def own(text: str) -> str:
+        """With no model to sketch it, an arc only quotes beats, which are told in their turn."""
+        return "" if playbook.is_a_summary(text) or text == "…" else text
 
     return tuple(
         ArcSoFar(
             entity_id=arc.entity_id,
-            start=of(arc.entity_id, arc.start)
+            start=own(arc.start)
             if arc.entity_id in begun and arc.start_beat_id in {None, *beats}
             else "",
-            pivots=tuple(pivot.description for pivot in arc.pivots if pivot.beat_id in beats),
+            pivots=tuple(own(each.description) for each in arc.pivots if each.beat_id in beats),
             end=" ".join(
-                of(arc.entity_id, end)
-                for path, end in arc.end_per_path.items()
-                if at_end and path in flags
+                own(end) for path, end in arc.end_per_path.items() if at_end and path in flags
             ).strip(),
         )
         for arc in playbook.character_arcs

@@ -14,6 +14,7 @@ from fablewire.memory.store.play.tree import StoredTurn
 from fablewire.memory.transaction.unit_of_work import UnitOfWork
 from fablewire.shared.messages.extraction import SceneToRead
 from fablewire.shared.plot.game import Game
+from fablewire.shared.plot.playbook import Playbook
 from fablewire.shared.world.canon import is_kept_back
 from fablewire.shared.world.changes import Change, Move
 from fablewire.shared.world.entities import World
@@ -35,6 +36,7 @@ def to_read(
         action=told.turn.action.but(text=mask(told.turn.action.text)),
         prose=tuple(each.but(text=mask(each.text)) for each in told.turn.dialogue_chunks),
         is_fixed=told.turn.action.kind in _OF_THE_AUTHOR and not told.turn.usage.calls,
+        authored=_authored(work.playbook(told), told),
         world=seen,
         committed=tuple(each for each in told.turn.changes if not is_kept_back(world, each)),
         witnesses=stored.standing.witnesses,
@@ -45,6 +47,14 @@ def to_read(
         elapsed_seconds=told.turn.metadata.time_elapsed or 0,
         overtaken=tuple(sorted({key for key, *_ in said_since(work, stored)})),
     )
+
+
+def _authored(playbook: Playbook, told: StoredTurn) -> tuple[str, ...]:
+    turn = told.turn
+    hubs = [turn.hub] if turn.hub and not turn.action.is_free_play else []
+    parts = (*map(playbook.beat, turn.beats), *map(playbook.option, turn.options))
+    summaries = (each.summary for each in (*parts, *map(playbook.hub, hubs)) if each)
+    return (*told.standing.quotations(turn.prose), *summaries)
 
 
 def obstacles(

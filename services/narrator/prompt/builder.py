@@ -219,8 +219,6 @@ class Prompter:
 
     def _passage(self, cues: Sequence[Cue], before: str, after: str, so_far: Conversation) -> str:
         context, plot = self._context, self._context.plot
-        # With no model to sketch it, an arc is made of the beats' own summaries.
-        told = "\n".join([so_far.text, *(b.summary for r in plot.readings for b in r.beats)])
         arcs = [
             f"{context.world.entities[arc.entity_id].name}, {stage}: {text}"
             for arc in plot.arcs
@@ -230,7 +228,7 @@ class Prompter:
                 *(("who turns here", pivot) for pivot in arc.pivots),
                 ("by the end", arc.end),
             )
-            if not all(part.strip() in told for part in text.split("…"))
+            if text not in so_far.text
         ]
         return _fill(
             context.manner,
@@ -284,8 +282,9 @@ class Prompter:
 
     def _direction(self, cues: Sequence[Cue]) -> dict[str, object]:
         context, world = self._context, self._context.world
-        survivors = [key for key in context.plot.protected if world.find(Character, key)]
-        survivors.sort(key=lambda key: key not in context.present)
+        met = world.entities if context.met is None else context.met
+        known = dict.fromkeys((*context.present, *sorted(met)))
+        survivors = [k for k in known if k in context.plot.protected and world.find(Character, k)]
         # The judge's own list says what must not happen unless the player does it.
         choices = () if any(not t.is_deed for t in context.plot.triggers) else context.plot.choices
         # A beat may be pages long, but every one of them has to be there.
