@@ -38,7 +38,7 @@ characters:
       - text: Three keys, and I had yet to ask who actually lifted that box.
         if: not weight and minutes > 0
       - text: A key is no use without the box, and if it went in the ocean it went off the fishing deck.
-        if: not found_box and minutes > 0
+        if: not found_box and not at(deck) and minutes > 0
       - text: The box had floated, locked, and Pruitt had told me sixty pounds. It wanted saying out loud.
         if: weight and found_box and not proved and not solved
   augie:
@@ -51,7 +51,7 @@ characters:
     goals: [Get something to eat]
     knows:
       - text: “I can't think when I'm hungry, Opal,” Augie said. “Is there any food over at the hospital?”
-        if: not fed and minutes > 0
+        if: not fed and not carrying(sandwich) and minutes > 0
       - text: “That knocking started right after the lights,” Augie said. “It's keeping me awake.”
         if: not found_box
   colonel:
@@ -187,6 +187,13 @@ objects:
     at: floor
     hidden: true
     fixed: true
+  luggage:
+    name: strapped suitcase
+    aliases: [the suitcase]
+    about: It had a strap around it, and a timetable under the strap.
+    at: office
+    hidden: true
+    fixed: true
   sandwich:
     name: egg sandwich
     aliases: [the sandwich]
@@ -255,8 +262,8 @@ options:
     do: minutes -= 5
     summary: >-
       I wound up to do it, and found out what eleven hundred hours takes out of an arm. I went down on
-      both knees for the second time that night, without anybody laying a finger on me, and it was five
-      minutes before I cared to get up. Nobody held it against me. They had all seen a dancer go squirrelly.
+      both knees again, without anybody laying a finger on me, and it was five minutes before I cared
+      to get up. Nobody held it against me. They had all seen a dancer go squirrelly.
 
 beats:
   - id: blackout
@@ -278,6 +285,8 @@ beats:
       ninety seconds! Is there more than one man on this pier who could do it?” There wasn't. They
       figured Augie had dropped it over the side to fish up later, so they locked him in the bait shed
       and telephoned the county, and the county said six o'clock.
+    effects:
+      - {set: augie, physical_state: locked in the bait shed}
 
   - id: night
     choice: Put your shoes on
@@ -351,6 +360,8 @@ beats:
       Deputy Haas had Augie brought in to the dance floor, and everybody with a key came to see him off.
       I said he had the wrong party. “Could be,” said Haas. “I came for one and I'm going back with
       one, and I don't care which. You get one name, sister.”
+    effects:
+      - {set: augie, physical_state: under arrest}
     options:
       - id: name_colonel
         choice: Name the Colonel
@@ -536,6 +547,7 @@ hubs:
         if: not suitcase
         says: [look under the desk, look under his desk, search the desk, search the office]
         when_player: looks under the Colonel's desk
+        with: [luggage]
         summary: >-
           I let my knees go, which took no acting, and had a look while I was down there. It was a
           suitcase, with a strap around it and a timetable under the strap.
@@ -543,6 +555,7 @@ hubs:
         choice: "Ask what he wants with {gossip: a hand truck | a suitcase}"
         if: gossip or peeked
         do: minutes -= 15
+        with: [luggage]
         discloses: [skipping]
         tags: ["clue:suitcase"]
         summary: >-

@@ -233,4 +233,4 @@ async def test_a_route_to_each_ending_of_the_mystery_keeps_what_is_hidden(pry):
     endings.add(prier.play.turn["ending"]["title"])
     told = (*prier.playbook.beats, *prier.playbook.options)
     assert endings - {None} == {each.ending.title for each in told if each.ending}
-    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 11
+    assert prier.seen == prier.hidden.keys() and len(prier.seen) == 12
