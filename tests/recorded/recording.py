@@ -24,7 +24,7 @@ from fablewire.shared.schema import new_id
 from tests.support.game import Play, body, eventually, running_game
 from tests.support.model import Reply, ScriptedModel
 
-HEADING = "# Model-written: each reply was written by a model that was shown only its prompt.\n"
+HEADING = "# Model-written: a model made the moves, and wrote each reply from its prompt.\n"
 _A_DAY = 86_400
 _SETTINGS = {
     # One call at a time, in a fixed order: no prepared replies, no summary, no test of the model.
@@ -121,6 +121,7 @@ class Table:
             "carrying": people[world["player_id"]]["inventory"],
             "shown": {each["name"]: each["value"] for each in turn["shown"]},
             "options": turn["options"],
+            "undone": turn.get("undone"),
             "suggested": (turn["suggested"] or {}).get("label"),
             "ending": (turn["ending"] or {}).get("title"),
             "read": [
