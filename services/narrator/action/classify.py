@@ -85,7 +85,7 @@ def classify_turn(context: TurnContext) -> ActionClassification:
     flags = tuple(f"{due.awareness}:{due.urgency}" for due in context.injections)
     urgent = "interruption:high" in flags or "interruption:critical" in flags
     target = target_of(context)
-    seconds = min(_duration(context.action), context.most_seconds or LONGEST)
+    seconds = context.most_seconds or _duration(context.action)
     seconds = max(seconds, SIGNIFICANT_SECONDS if urgent else 0)
     return ActionClassification(seconds, flags, _density(context.world, target) if target else 0)
 
