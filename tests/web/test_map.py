@@ -1,5 +1,6 @@
 """The map against the play rule itself, on every story that there is."""
 
+import asyncio
 import random
 from itertools import pairwise
 
@@ -61,6 +62,16 @@ async def test_with_no_library_the_map_is_in_plain_rows(game, visit):
     page = await visit(f"{game.url}/studio", expecting=["404"])
     await page.context.route("**/bundled/dagre.js", lambda route: route.fulfill(status=404))
     await check_maps(game, page, [FERRY], is_plain=True)
+
+
+async def test_a_late_layout_leaves_the_panel_as_the_author_has_it(game, visit):
+    page, held = await visit(f"{game.url}/studio"), asyncio.Future()
+    await page.context.route("**/bundled/dagre.js", held.set_result)
+    await page.goto(f"{game.url}/studio#/stories/{await game.upload(FERRY)}/map")
+    await page.get_by_text("Read this route").click()
+    await (await held).continue_()
+    await expect(page.locator(".chart svg.lines")).to_be_attached()
+    await expect(page.locator(".reading p").first).to_be_visible()
 
 
 async def test_a_story_too_long_to_be_laid_out_at_once_is_one_map(game, visit):

@@ -159,7 +159,8 @@ export async function mapView({ server, query, signal }, frame) {
   );
   draw();
   viewport.fit(await chart.arrange(signal));
-  draw();
+  // Only the lines are new. The panel may be in use already.
+  chart.light(steps);
   reveal(played || steps.length > 1 ? selected : first);
   if (retraced?.missed)
     notify(
