@@ -20,7 +20,7 @@ from fablewire.narrator.action.lead_in import lead_in
 from fablewire.narrator.action.outline import outline
 from fablewire.narrator.chunk_sender import ChunkSender
 from fablewire.narrator.circuit_breaker import CircuitBreaker
-from fablewire.narrator.offline.plain import may_mean_a_choice, needs_a_model, tell_plainly
+from fablewire.narrator.offline.plain import choices_it_may_mean, needs_a_model, tell_plainly
 from fablewire.narrator.reply.judging import Meant
 from fablewire.narrator.reply.screening import Blocked, Chunks
 from fablewire.narrator.reply.take import Narration, merged, take_of, text_of
@@ -52,6 +52,8 @@ from fablewire.shared.prompts import composed
 from fablewire.shared.schema import new_id
 from fablewire.shared.settings import Settings
 from fablewire.shared.stream import EventStream
+from fablewire.shared.typed.nouns import named_as_in
+from fablewire.shared.world.acquaintance import as_known
 
 _OUT_OF_TOKENS: Final = Failure(
     code="budget_exhausted",
@@ -115,10 +117,10 @@ class LiveTurn:
 
     async def without_a_judge(self, context: TurnContext) -> TurnContext:
         """A line that has no answer of its own may be near a choice, which is then suggested."""
-        offers = [each for each in context.plot.triggers if not each.is_deed]
-        if offers and is_english(context.manner.language) and may_mean_a_choice(context):
+        if is_english(context.manner.language) and (offers := choices_it_may_mean(context)):
             line = ", ".join(context.action.rest) if context.action.taken else context.action.text
-            query = FindNearest(line=line, labels=tuple(x.words for x in offers))
+            labels, world = tuple(x.words for x in offers), as_known(context.world, context.named)
+            query = FindNearest(line=named_as_in(labels, line, world), labels=labels)
             asking = self._through_outage(partial(self._bus.ask, query, seconds=60))
             if (place := await self._while_held(asking)) is not None:
                 context = await self._take(offers[place].but(is_guess=True))

@@ -63,6 +63,8 @@ class Plot(Record):
     """What entering commits. The context's world already has them."""
     picked: dict[str, int] = optional({})
     """Each thing that the player picks up on the way, with the number of readings before it."""
+    dropped: dict[str, int] = optional({})
+    """Likewise, each thing that they put down."""
     arcs: tuple[ArcSoFar, ...] = ()
     decisions: tuple[Decision, ...] = ()
     choices: tuple[Offer, ...] = ()

@@ -60,6 +60,8 @@ class Action(Record):
     """Those that the words go on to take, in order."""
     picked: dict[str, int] = optional({})
     """Each thing that they pick up on the way, with the number of options taken before it."""
+    dropped: dict[str, int] = optional({})
+    """Likewise, each thing that they put down."""
     chose: tuple[str, ...] = optional(())
     """The labels of those that they take. A hidden option has none."""
     judged: bool = optional(False)
@@ -92,7 +94,9 @@ class Action(Record):
     shut: tuple[str, ...] = optional(())
     """If it asks for a way, the exits that the author's ways have closed."""
     ways: tuple[str, ...] = optional(())
-    """For either, the labels of the choices that lead out."""
+    """For either, the labels of the choices that lead out. For talk, those that are with them."""
+    walks_to: str | None = optional(None)
+    """The place that it walks to freely, if that is more than one exit away."""
 
     @property
     def taken(self) -> tuple[str, ...]:

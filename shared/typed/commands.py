@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Final, Literal, NamedTuple
 
+from fablewire.shared.text.clock import NUMBER
 from fablewire.shared.text.english import (
+    DETERMINERS,
     FUNCTION_WORDS,
     IRREGULAR_VERBS,
-    POSSESSIVES,
     QUESTION_WORDS,
     any_of,
     words,
@@ -64,12 +65,13 @@ _FORMS: Final[tuple[tuple[Verb, str], ...]] = (
         r"(?P<topic> about (?P<other>.+))?",
     ),
     ("talk", rf"(?:ask|tell|question|greet)(?: (?P<thing>.+?))??{_TOPIC}?"),
-    ("wait", rf"wait for (?P<thing>{any_of(POSSESSIVES | {'the'})}.+)"),
+    ("wait", rf"wait for (?!an? |{NUMBER})(?P<thing>.+)"),
     ("wait", r"z|(?:wait|rest|(?:go to )?sleep|nap|doze|(?:take|have) a (?:nap|rest))(?: .*)?"),
     ("leave", r"(?:(?:go|walk|head|step|turn) )?(?P<other>back)(?: (?:in|out|up|down)(?:side)?)?"),
     ("leave", r"(?:(?:go|walk|get|step) )?out(?:side)?|(?:leave|exit)(?: (?P<thing>.+))?"),
     ("leave", r"(?:go|walk|get|step|back|turn) away(?: from (?P<thing>.+))?"),
     ("other", r"(?:get|take|give|go) (?:on|off|up|out|ahead|ready)(?: (?:my|the) .*)?"),
+    ("other", rf"(?:move|run|return) {any_of(DETERMINERS)}.*"),
     ("give", r"(?:give|hand|pass|offer)(?: over| back)? (?P<thing>.+?) to (?P<other>.+)"),
     ("give", r"(?:give|hand)(?: (?P<thing>.+))?"),
     ("take", r"pick (?P<thing>.+) up"),

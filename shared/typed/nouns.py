@@ -16,7 +16,7 @@ from fablewire.shared.text.english import (
 from fablewire.shared.text.stemming import stem
 from fablewire.shared.text.words import folded_words, name_words
 from fablewire.shared.typed.commands import Command
-from fablewire.shared.world.entities import Character, Entity, World
+from fablewire.shared.world.entities import Character, Entity, Item, World
 from fablewire.shared.world.names import Names
 
 EVERYTHING: Final = ("all", "everything")
@@ -77,6 +77,29 @@ def sum_in(phrase: str, label: str) -> int | None:
     return int(number(counted[0])) if counted else int(said[0] in ("a", "an"))
 
 
+def part_in(phrase: str, among: Sequence[Item], world: World) -> tuple[Item, int] | None:
+    """The pile and the number in "two coins", "a coin" or "3 of my arrows"."""
+    counted = re.fullmatch(rf"({NUMBER}) (of )?(.+)", phrase.lower())
+    if counted and Names(world).bearers(phrase):
+        return None
+    found = meant_by(counted[3] if counted else phrase, among, world)
+    if len(found) != 1 or not isinstance(pile := found[0], Item):
+        return None
+    if not counted:
+        is_singular = name_words(f"{phrase}s")[-1:] == name_words(pile.name)[-1:]
+        return (pile, 1) if pile.count and is_singular else None
+    count = number(counted[1])
+    is_a_pile = pile.count or (pile.name.endswith("s") and (count > 1 or counted[2]))
+    return (pile, count) if is_a_pile else None
+
+
+def is_a_name(phrase: str) -> bool:
+    """Whether the words could be a thing's name, and no more."""
+    first, *others = folded_words(phrase) or [""]
+    opens_one = first not in FUNCTION_WORDS - DETERMINERS | {"a", "an"}
+    return opens_one and FUNCTION_WORDS.isdisjoint(others)
+
+
 def gift_in(command: Command, world: World) -> tuple[str, str]:
     """What is given, and to whom, as in "give Ilse the letter" too."""
     what = command.thing
@@ -90,6 +113,16 @@ def gift_in(command: Command, world: World) -> tuple[str, str]:
         if is_a_name or meant_by(whom, world.every(Character), world):
             return what[start.end() :], whom
     return what, command.other
+
+
+def named_as_in(labels: Sequence[str], line: str, world: World) -> str:
+    """The line, calling each entity what the labels call it: "the nurse" is "Nurse Ketchum"."""
+    names = Names(world)
+    theirs = {x.entity_id: text[x.start : x.end] for text in labels for x in names.mentions(text)}
+    for each in reversed(names.mentions(line)):
+        name = theirs.get(each.entity_id, line[each.start : each.end])
+        line = line[: each.start] + name + line[each.end :]
+    return line
 
 
 def named_outright(phrase: str, entity: Entity) -> bool:

@@ -27,6 +27,12 @@ def bare_command(text: str) -> str:
     return spaced[preamble.end() if preamble else 0 :]
 
 
+def unquoted(label: str) -> str:
+    """A label that is one speech, without its quotation marks."""
+    speech = re.fullmatch(r'["“«]\s*([^"“”«»]+?)\s*["”»]', label)
+    return speech[1] if speech else label
+
+
 def is_slip(typed: str, word: str) -> bool:
     """Two letters changed places, or one was left out or doubled. That seldom makes a word."""
     if len(word) < 3 or typed == word or typed[:1] != word[:1] or abs(len(typed) - len(word)) > 1:

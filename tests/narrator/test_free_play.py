@@ -251,7 +251,7 @@ async def test_what_is_hidden_is_nowhere_until_it_is_shown(with_a_model, scripte
 async def test_commands_and_prose_cannot_touch_what_is_hidden_or_fixed(game, play):
     assert "no such thing" in await said(play, "x locket")
     assert "vault" not in await said(play, "exits") + await said(play, "go to vault")
-    assert await said(play, "take clock") == "The long clock is not going anywhere."
+    assert await said(play, "take clock") == "You cannot take the long clock."
     author = await game.start("manor")
     await author.scene("Wren takes the locket. Wren takes the long clock. Wren goes to the vault.")
     places = [(await author.entity(key))["place_id"] for key in ("locket", "clock")]

@@ -122,7 +122,10 @@ def _foils(line: _Sentence, label: _Sentence) -> dict[str, float]:
     """Each with how much nearer to the line than the label it may be."""
     if label.denies:
         return {" ".join(word for word in label.words if word not in DENIALS | {"do"}): 0}
-    verb, *rest = label.words
+    # Of a label that does several things, the line may say a later one.
+    pairs = enumerate(pairwise(label.words), 1)
+    later = (n for n, pair in pairs if pair == ("and", line.words[0]))
+    verb, *rest = label.words[next(later, 0) :]
     named = {stem(word) for word in line.words if word not in FUNCTION_WORDS}
     others = named - set(map(stem, rest))
     # A label may itself be a way of doing nothing.

@@ -33,6 +33,7 @@ class PlotMove:
     overruled: tuple[Character, ...] = ()
     """As free play had left them, before the author's words had them otherwise."""
     picked: dict[str, int] = field(default_factory=dict)
+    dropped: dict[str, int] = field(default_factory=dict)
 
     @property
     def beats_told(self) -> list[Beat]:
@@ -57,12 +58,15 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
     canon = answering(standing.answers)
     changes: list[Change] = []
     picked: dict[str, int] = {}
+    dropped: dict[str, int] = {}
     told: list[tuple[Passage, tuple[Beat, ...]]] = []
 
     def begun(at: Position, world: World, taken: int) -> PlayedTurn:
-        moves = picking_up(world, [key for key, n in action.picked.items() if n == taken])
-        changes.extend(moves)
-        picked.update((move.entity_id, len(told)) for move in moves)
+        ups = picking_up(world, [key for key, n in action.picked.items() if n == taken])
+        downs = putting_down(world, [key for key, n in action.dropped.items() if n == taken])
+        picked.update((move.entity_id, len(told)) for move in ups)
+        dropped.update((move.entity_id, len(told)) for move in downs)
+        changes.extend(moves := [*ups, *downs])
         return Game(playbook, at, fold(world, moves) if moves else world).turn(canon=canon)
 
     outcome = begun(resumed(playbook, standing), world, 0)
@@ -96,6 +100,7 @@ def step(playbook: Playbook, standing: Standing, world: World, action: Action) -
         shown=shown(playbook, position if action.kind == "opening" else before, position),
         script=[said for each in outcomes for said in each.script],
         picked=picked,
+        dropped=dropped,
     )
 
 
@@ -109,6 +114,17 @@ def lying_loose(world: World) -> list[Item]:
 def picking_up(world: World, keys: Collection[str]) -> list[Move]:
     things = (each for each in (lying_loose(world) if keys else ()) if each.id in keys)
     return [Move(entity_id=each.id, value=world.player_id, source="invented") for each in things]
+
+
+def putting_down(world: World, keys: Collection[str]) -> list[Move]:
+    """Nothing that is essential, or holds what is."""
+    here = world.player.location_id
+    held = world.items_at(world.player_id) if keys and here else ()
+    return [
+        Move(entity_id=each.id, value=here, source="invented")
+        for each in held
+        if each.id in keys and not any(x.essential for x in (each, *world.items_at(each.id)))
+    ]
 
 
 def resumed(playbook: Playbook, standing: Standing) -> Position:

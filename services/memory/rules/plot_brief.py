@@ -98,6 +98,7 @@ def brief(playbook: Playbook, taken: PlotMove) -> Plot:
         readings=taken.readings,
         changes=taken.changes,
         picked=taken.picked,
+        dropped=taken.dropped,
         arcs=_arcs(playbook, taken, flags, at_end=end is not None),
         decisions=tuple(
             Decision(

@@ -7,11 +7,13 @@ from fablewire.memory.records import habit
 from fablewire.memory.records.standing import Snapshot, Standing
 from fablewire.memory.rules import free_numbers, lines, plot, plot_brief, schedule
 from fablewire.memory.rules.accepting import accept, piles
-from fablewire.shared.api.turns import Clickable, Take, Turn
+from fablewire.shared.api.turns import Action, Clickable, Offer, Take, Turn
+from fablewire.shared.language.phrases import Phrase, filled
 from fablewire.shared.plot.lines import speakers
 from fablewire.shared.plot.playbook import Injection, Playbook
 from fablewire.shared.plot.staging import must_stay, restaged, scene_at
 from fablewire.shared.plot.telling import of_the_outline
+from fablewire.shared.typed.words import unquoted
 from fablewire.shared.world.acquaintance import acquaintances, as_known, introductions
 from fablewire.shared.world.canon import HIDDEN, is_kept_back
 from fablewire.shared.world.changes import Change, Create, Happen, Move, Recast
@@ -112,6 +114,7 @@ def complete(
     choices = plot.offers(playbook, after, world)
     stays = not taken.entering and world.player.location_id == before.world.player.location_id
     thread_id, meant = turn.metadata.thread_id, turn.action.means or turn.action.nearest
+    meant = meant or _only_one_named(playbook, turn.action, choices, take.prose)
     return turn.but(
         status="complete",
         dialogue_chunks=take.dialogue_chunks,
@@ -211,3 +214,15 @@ def _in_view(world: World, company: Iterable[str]) -> set[str]:
         loose = (item.id for item in world.items_at(here.id) if item.place_id == here.id)
         seen |= {here.id, *loose}
     return seen
+
+
+def _only_one_named(
+    playbook: Playbook, action: Action, choices: tuple[Offer, ...], prose: str
+) -> str | None:
+    """A reply that names one choice to take suggests it, so that "yes" accepts it."""
+    if len(action.ways) != 1 or playbook.typed_choices == "never":
+        return None
+    say, (label,) = playbook.manner.say, action.ways
+    quoted = filled(say(Phrase.QUOTED), choice=unquoted(label))
+    is_named = filled(say(Phrase.COULD_CHOOSE), choices=quoted) in prose
+    return next((each.id for each in choices if is_named and each.label == label), None)

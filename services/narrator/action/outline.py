@@ -45,9 +45,10 @@ def outline(context: TurnContext) -> list[Cue]:
 def _passage(context: TurnContext) -> list[Cue]:
     cues, plot = [], context.plot
     for number, reading in enumerate((*plot.readings, None)):
-        keys = (key for key, before in plot.picked.items() if before == number)
-        if picked := [*filter(None, map(context.world.entities.get, keys))]:
-            cues.append(Cue("beat", say(context.manner, Phrase.TAKE, things=picked)))
+        for phrase, handled in ((Phrase.TAKE, plot.picked), (Phrase.DROP, plot.dropped)):
+            keys = (key for key, before in handled.items() if before == number)
+            if things := [*filter(None, map(context.world.entities.get, keys))]:
+                cues.append(Cue("beat", say(context.manner, phrase, things=things)))
         if reading is None:
             break
         if colour := reading.passage.colour.strip():

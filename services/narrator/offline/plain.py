@@ -3,7 +3,6 @@
 No answer repeats what the player typed, so nothing of theirs can become prose.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import assert_never
@@ -21,24 +20,24 @@ from fablewire.narrator.action.surroundings import (
     stowed,
     ways_out,
 )
-from fablewire.narrator.action.wording import in_a_list, listed, say, sentence
+from fablewire.narrator.action.wording import in_a_list, key_words, listed, say, sentence
 from fablewire.narrator.offline.describing import describe, inventory, survey, values, ways_on
 from fablewire.narrator.offline.leads import lead_on, next_lead
 from fablewire.narrator.reply.take import PARAGRAPH, Narration, verbatim
-from fablewire.shared.api.context import TurnContext
+from fablewire.shared.api.context import Trigger, TurnContext
 from fablewire.shared.api.turns import DialogueChunk
 from fablewire.shared.language.phrases import Phrase
 from fablewire.shared.language.tags import is_english
-from fablewire.shared.text.clock import NUMBER, number
-from fablewire.shared.text.english import DETERMINERS, FUNCTION_WORDS
 from fablewire.shared.text.stemming import stem
-from fablewire.shared.text.words import folded_words, name_words
-from fablewire.shared.typed.commands import Command, command_in
+from fablewire.shared.text.words import folded_words
+from fablewire.shared.typed import nouns
+from fablewire.shared.typed.commands import Command
 from fablewire.shared.typed.nouns import EVERYTHING, gift_in, meant_by, sum_in, things_in
+from fablewire.shared.typed.words import unquoted
 from fablewire.shared.world import canon
 from fablewire.shared.world.acquaintance import as_known
 from fablewire.shared.world.changes import Move
-from fablewire.shared.world.entities import MOST_IN_A_PILE, Character, Entity, Item
+from fablewire.shared.world.entities import MOST_IN_A_PILE, Character, Entity, Item, Location
 from fablewire.shared.world.names import Names
 
 
@@ -48,6 +47,8 @@ class _Answer:
     moves: tuple[Move, ...] = ()
     is_refusal: bool = False
     paid: tuple[tuple[str, int], ...] = ()
+    is_idle: bool = False
+    """It has nothing to tell, where a choice may have."""
 
 
 class _Cannot(Exception):
@@ -82,16 +83,25 @@ def is_carried_out(context: TurnContext) -> bool:
     return intent.verb != "undo" and not _answer(intent, context).is_refusal
 
 
-def may_mean_a_choice(context: TurnContext) -> bool:
-    """A question may, even if a lead shares a word with it."""
+def choices_it_may_mean(context: TurnContext) -> list[Trigger]:
+    """A question may mean any. A refusal that is surely true leaves those that name its object."""
     intent = _understood(context)
-    return bool(intent.topic) or intent.verb == "other" or not is_carried_out(context)
+    offers = [each for each in context.plot.triggers if not each.is_deed]
+    if intent.topic or intent.verb == "other":
+        return offers
+    if is_carried_out(context) and not _answer(intent, context).is_idle:
+        return []
+    if context.action.ways and not intent.thing:
+        return [each for each in offers if each.words in context.action.ways]
+    sure = here(context) if intent.verb == "go" else Names(context.world).candidates(intent.thing)
+    about = key_words(f"{intent.thing} {intent.other}") if sure else None
+    return [each for each in offers if not about or about & key_words(each.words)]
 
 
 def tell_plainly(context: TurnContext) -> Narration:
     context = context.but(world=as_known(context.world, context.named))
     is_plot, intent, rest = follows_the_plot(context), _understood(context), context.action.rest
-    cues = [cue for cue in outline(context) if cue.kind != "bridge"]
+    plot, cues = context.plot, [cue for cue in outline(context) if cue.kind != "bridge"]
     answer = _Answer("", is_refusal=True)
     if not is_plot:
         answer = _answer(intent, context)
@@ -102,7 +112,7 @@ def tell_plainly(context: TurnContext) -> Narration:
         cues += [Cue("fixed", answer.text)] * (context.action.barred or not answer.is_refusal)
     if back := context.world.entities.get(context.plot.returns_to or ""):
         returning = Cue("fixed", say(context.manner, Phrase.COME_BACK, place=back))
-        cues.insert(0 in context.plot.picked.values(), returning)
+        cues.insert(sum(0 in x.values() for x in (plot.picked, plot.dropped)), returning)
     prose, placed = verbatim(cues)
     is_guessed = context.action.nearest and not is_plot
     return Narration(
@@ -112,7 +122,7 @@ def tell_plainly(context: TurnContext) -> Narration:
         needs_reading=is_plot,
         quoted=tuple(cue.text for cue in cues if cue.text) if is_plot else (),
         placed=placed,
-        takes_no_time=answer.is_refusal and not is_plot and intent.verb != "wait",
+        takes_no_time=answer.is_refusal and not is_plot,
         moved=dict(answer.paid),
         undone=() if is_guessed else rest[not (is_plot and answer.is_refusal) :],
     )
@@ -126,7 +136,8 @@ def _understood(context: TurnContext) -> Command:
 
 def _answer(intent: Command, context: TurnContext) -> _Answer:
     for offer in (each for each in context.plot.choices if each.id == context.action.means):
-        return _Answer(say(context.manner, Phrase.CHOOSE, choice=offer.label), is_refusal=True)
+        said = say(context.manner, Phrase.CHOOSE, choice=unquoted(offer.label))
+        return _Answer(said, is_refusal=True)
     try:
         match intent.verb:
             case "read" if not intent.thing:
@@ -151,22 +162,29 @@ def _answer(intent: Command, context: TurnContext) -> _Answer:
                 return _give(intent, context)
             case "wait":
                 # What is waited for may be a choice's to bring.
-                return _Answer(say(context.manner, Phrase.TIME_PASSES), (), bool(intent.thing))
+                return _idle(Phrase.TIME_PASSES, context, bool(intent.thing))
             case "inventory":
                 return _Answer(inventory(context))
             case "exits":
-                return _Answer(_ways_out(context))
+                return _Answer(f"{_ways_out(context)} {_could_choose(context)}".strip())
             case "help":
                 return _reply(context, Phrase.HELP)
             case "undo":
                 return _reply(context, Phrase.UNDO)
             case "leave" | "again" | "yes" | "other":
-                return _other(context)
+                # Words said to someone are talk, whatever they are.
+                if listener := context.world.entities.get(context.action.to or ""):
+                    return _talk(Command("talk", listener.name, context.action.text), context)
+                raise _not_understood(context)
         assert_never(intent.verb)
     except _Cannot as refusal:
-        said, guess = str(refusal), context.action.nearest
-        near = [x.label for x in context.plot.choices if x.id == guess and x.label not in said]
-        return _Answer(f"{said} {_could_choose(near, context)}".strip(), is_refusal=True)
+        return _Answer(f"{refusal} {_could_choose(context)}".strip(), is_refusal=True)
+
+
+def _idle(phrase: Phrase, context: TurnContext, is_idle: bool) -> _Answer:
+    if context.action.nearest:
+        raise _Cannot("")
+    return _Answer(say(context.manner, phrase), is_idle=is_idle)
 
 
 def _look(phrase: str, context: TurnContext) -> _Answer:
@@ -176,10 +194,11 @@ def _look(phrase: str, context: TurnContext) -> _Answer:
     if not found and (find := values(context, phrase) or lead_on(phrase, place, context)):
         return _Answer(find)
     if not found and (context.action.kind == "click" or _is_scenery(phrase, context)):
-        return _reply(context, Phrase.NOTHING_MORE)
+        return _idle(Phrase.NOTHING_MORE, context, context.action.kind != "click")
     if not found and (shown := values(context)):
         # What the story counts is no thing of canon's, and may be what was meant.
-        raise _Cannot(f"{say(context.manner, Phrase.NO_SUCH_NAME)} {shown}")
+        denial = "" if context.action.nearest else say(context.manner, Phrase.NO_SUCH_NAME)
+        raise _Cannot(f"{denial} {shown}")
     thing = _one(found, Phrase.NOT_HERE, context, phrase)
     if isinstance(thing, Character) and not (has_met(thing, context) or thing in in_sight(context)):
         return _reply(context, Phrase.ONLY_THE_NAME)
@@ -207,40 +226,27 @@ def _talk(intent: Command, context: TurnContext) -> _Answer:
     people: list[Entity] = [person for person in company(context) if person.alive]
     found = meant_by(intent.thing, people, context.world) if intent.thing else people
     if not found and intent.thing:
-        names = Names(context.world)
-        if any(x.entity_id == each.id for x in names.mentions(intent.thing) for each in people):
-            raise _not_understood(context)
-        is_mute = _is_scenery(intent.thing, context) and not names.candidates(intent.thing)
-        raise _unknown(intent.thing, Phrase.NO_ANSWER if is_mute else Phrase.THEY_ARE_AWAY, context)
+        away = meant_by(intent.thing, context.world.every(Character), context.world)
+        raise _cannot(context, Phrase.THEY_ARE_AWAY) if away else _not_understood(context)
+    if len(found) != 1 and (intent.topic or context.action.ways) and _could_choose(context):
+        raise _Cannot("")
     person = _one(found, Phrase.NOBODY, context)
-
-    def is_theirs(label: str) -> bool:
-        named = {each.entity_id for each in Names(context.world, ["character"]).mentions(label)}
-        is_speech = label.startswith(('"', "“", "«")) or command_in(label).verb == "talk"
-        return person.id in named or (is_speech and not command_in(label).thing)
-
-    topics = [offer.label for offer in context.plot.choices if is_theirs(offer.label)]
     lead = lead_on(intent.other, person, context)
     lead = lead or ("" if intent.topic else next_lead(person, context))
-    if lead or topics:
-        told = lead + PARAGRAPH + _could_choose(topics, context)
-        return _Answer(told.strip(), is_refusal=not lead)
+    if told := (lead + PARAGRAPH + _could_choose(context)).strip():
+        return _Answer(told, is_refusal=not lead)
     if intent.topic:
         raise _not_understood(context)
     raise _cannot(context, Phrase.NO_MORE_TO_SAY, person=person)
 
 
-def _could_choose(labels: Sequence[str], context: TurnContext) -> str:
-    quoted = [say(context.manner, Phrase.QUOTED, choice=label) for label in labels]
+def _could_choose(context: TurnContext) -> str:
+    """The guess, or else the choices that memory has found to bear on the command."""
+    action = context.action
+    labels = [x.label for x in context.plot.choices if x.id == action.nearest] or action.ways
+    quoted = [say(context.manner, Phrase.QUOTED, choice=unquoted(label)) for label in labels]
     choices = quoted and in_a_list(quoted, "or", context.manner.language)
     return say(context.manner, Phrase.COULD_CHOOSE, choices=choices) if choices else ""
-
-
-def _other(context: TurnContext) -> _Answer:
-    """Words said to someone are talk, whatever they are."""
-    if listener := context.world.entities.get(context.action.to or ""):
-        return _talk(Command("talk", listener.name, context.action.text), context)
-    raise _not_understood(context)
 
 
 def _not_understood(context: TurnContext) -> _Cannot:
@@ -249,11 +255,10 @@ def _not_understood(context: TurnContext) -> _Cannot:
 
 
 def _unknown(phrase: str, if_a_name: Phrase, context: TurnContext) -> _Cannot:
-    """That there is no such thing is said only of words that are a thing's name, and no more."""
-    first, *others = folded_words(phrase) or [""]
-    is_a_name = first not in FUNCTION_WORDS - DETERMINERS | {"a", "an"}
-    is_a_name &= FUNCTION_WORDS.isdisjoint(others)
-    return _cannot(context, if_a_name) if is_a_name else _not_understood(context)
+    """That there is no such thing is said only of a bare name, and where canon would know."""
+    is_known = if_a_name != Phrase.NOT_HERE or (here(context) and not context.action.nearest)
+    is_sure = not phrase or (is_known and nouns.is_a_name(phrase))
+    return _cannot(context, if_a_name) if is_sure else _not_understood(context)
 
 
 def _is_scenery(phrase: str, context: TurnContext) -> bool:
@@ -269,24 +274,23 @@ def _is_scenery(phrase: str, context: TurnContext) -> bool:
 def _ways_out(context: TurnContext) -> str:
     action, stays = context.action, context.plot.stay
     exits = [] if stays else [each for each in ways_out(context) if each.id not in action.shut]
-    said = (exits and ways_on(exits, context.manner), _could_choose(action.ways, context))
-    if not any(said):
+    if not (exits or action.ways):
         raise _cannot(context, Phrase.MUST_STAY if stays or action.shut else Phrase.NO_EXITS)
-    return " ".join(each for each in said if each)
+    return ways_on(exits, context.manner) if exits else ""
 
 
 def _go(phrase: str, context: TurnContext) -> _Answer:
-    place, found = here(context), meant_by(phrase, ways_out(context), context.world)
+    place, far = here(context), context.world.find(Location, context.action.walks_to)
+    found = [far] if far else meant_by(phrase, ways_out(context), context.world)
     if context.action.barred:
-        way_out = _could_choose(context.action.ways, context)
-        raise _Cannot(f"{say(context.manner, Phrase.BARRED)} {way_out}".strip())
+        raise _cannot(context, Phrase.BARRED)
     if not found and (near := meant_by(phrase, in_sight(context), context.world)):
         if place in near:
             raise _cannot(context, Phrase.THERE_ALREADY, place=place)
         raise _not_understood(context)
     if context.plot.stay or not found:
         ways, why = _ways_out(context), _unknown(phrase, Phrase.NO_WAY, context)
-        raise _Cannot(f"{why} {ways}" if phrase and not found else ways)
+        raise _Cannot(f"{why} {ways}".strip() if phrase and not found else ways)
     there = _one(found, Phrase.NO_WAY, context)
     told = say(context.manner, Phrase.GO, place=there)
     move = _move(context.world.player, there.id, told, context)
@@ -314,11 +318,9 @@ def _take(phrase: str, context: TurnContext) -> _Answer:
 
 
 def _must_be_free(thing: Entity, context: TurnContext) -> None:
-    if not isinstance(thing, Item):
+    holder = context.world.holder_of(thing) if isinstance(thing, Item) else None
+    if not isinstance(thing, Item) or (thing.fixed and not holder):
         raise _cannot(context, Phrase.CANNOT_TAKE, thing=thing)
-    holder = context.world.holder_of(thing)
-    if thing.fixed and not holder:
-        raise _cannot(context, Phrase.FIXED, thing=thing)
     if holder and holder.id == context.world.player_id:
         raise _cannot(context, Phrase.HELD_ALREADY, thing=thing)
     if holder and holder.alive:
@@ -370,30 +372,21 @@ def _payment(phrase: str, context: TurnContext) -> tuple[tuple[str, int], ...]:
     for each in (x for x in context.plot.shown if context.plot.free.get(x.label, "up") != "up"):
         if (count := sum_in(phrase, each.label)) is not None:
             if not 0 < count <= int(each.value):
-                why = Phrase.THIS_MANY if count else Phrase.HOW_MANY
-                raise _cannot(context, why, count=str(each.value))
+                raise _miscounted(int(each.value) if count else None, context)
             return ((each.label, -count),)
     return ()
 
 
 def _part(phrase: str, among: list[Item], context: TurnContext) -> tuple[Item, int] | None:
-    """The pile and the number in "two coins", "a coin" or "3 of my arrows"."""
-    counted = re.fullmatch(rf"({NUMBER}) (of )?(.+)", phrase.lower())
-    if counted and Names(context.world).bearers(phrase):
-        return None
-    found = meant_by(counted[3] if counted else phrase, among, context.world)
-    if len(found) != 1 or not isinstance(pile := found[0], Item):
-        return None
-    if not counted:
-        is_singular = name_words(f"{phrase}s")[-1:] == name_words(pile.name)[-1:]
-        return (pile, 1) if pile.count and is_singular else None
-    count = number(counted[1])
-    if not (pile.count or (pile.name.endswith("s") and (count > 1 or counted[2]))):
-        return None
-    if not 0 < count <= (pile.count or MOST_IN_A_PILE):
-        why = Phrase.THIS_MANY if pile.count else Phrase.HOW_MANY
-        raise _cannot(context, why, count=str(pile.count))
-    return pile, count
+    part = nouns.part_in(phrase, among, context.world)
+    if part and not 0 < part[1] <= (part[0].count or MOST_IN_A_PILE):
+        raise _miscounted(part[0].count or None, context)
+    return part
+
+
+def _miscounted(count: int | None, context: TurnContext) -> _Cannot:
+    why = {None: Phrase.HOW_MANY, 1: Phrase.ONLY_ONE}.get(count, Phrase.THIS_MANY)
+    return _cannot(context, why, count=str(count))
 
 
 def _move_part(

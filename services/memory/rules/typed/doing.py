@@ -15,7 +15,7 @@ from fablewire.shared.typed import foreign
 from fablewire.shared.typed.choices import choice_meant
 from fablewire.shared.typed.commands import Command, command_in
 from fablewire.shared.typed.nouns import gift_in, sum_in
-from fablewire.shared.typed.words import bare_command
+from fablewire.shared.typed.words import bare_command, unquoted
 from fablewire.shared.world.entities import Entity, Item, Location
 
 
@@ -57,6 +57,10 @@ class Doing:
     def held_to_the_ways(self, action: Action, command: Command) -> Action:
         """What free play must be told of the author's ways, to answer a command that is none."""
         at = self._at
+        if command.verb == "talk":
+            person = self.referents.person(command.thing)
+            is_heard = person in self.referents.company or not command.thing or action.to
+            return action.but(ways=self._topics(person)) if is_heard else action
         if command.verb not in ("go", "leave", "exits"):
             return action
         stays = must_stay(self._playbook, at.game.position)
@@ -64,7 +68,8 @@ class Doing:
         if place and place.id != at.game.world.player.location_id:
             routes = at.routes_to(place.id)
             if not (routes or at.is_shut(place.id)):
-                return action
+                is_far = place not in self.referents.exits and at.can_walk_to(place.id)
+                return action.but(walks_to=place.id) if is_far else action
             ways = [route[0] for route in routes] or at.signposts()
             if stays and not ways:
                 return action  # A model may say why.
@@ -73,6 +78,22 @@ class Doing:
         shut = tuple(key for key in exits if at.is_shut(key) and not at.routes_to(key))
         ways = at.signposts() if stays or shut else []
         return action.but(shut=shut, ways=_labels(ways))
+
+    def _topics(self, person: Entity | None) -> tuple[str, ...]:
+        """The labels that name them, and those of words that they would be there to hear."""
+
+        def is_theirs(offer: Offered) -> bool:
+            if person in self.referents.named_in(offer.label):
+                return True
+            own = self.command(offer.label)
+            if own.verb != "talk" and unquoted(offer.label) == offer.label:
+                return False
+            if person and own.thing and self.referents.person(own.thing) not in (None, person):
+                return False
+            cast = self._at.way(offer).does.cast if person and self.referents.company[1:] else ()
+            return not (person and cast) or person.id in cast
+
+        return tuple(dict.fromkeys(x.label for x in self._at.offers if is_theirs(x)))
 
     def as_options(self, command: Command, line: str) -> Found:
         match command.verb:

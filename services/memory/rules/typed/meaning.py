@@ -7,7 +7,7 @@ The line is cut into its actions. Each in turn is held against what the last one
 3. what the command does: it is the option that goes there, gives that, or asks that of them.
 
 It stops at the first action that takes nothing, which is left to free play, or after three options.
-Only what is merely picked up does not stop it, if an option follows.
+Only what is merely picked up or put down does not stop it, if an option follows.
 Only what is open is ever taken, and what is grave, or is one of several, is only suggested.
 """
 
@@ -113,12 +113,18 @@ class Reader:
         return reader.go_on(action, rest) if rest else action
 
     def _past_a_pick(self, action: Action, parts: Sequence[str], words: "_Words") -> Action | None:
-        """With what the first action picks up, if the others then take an option."""
-        keys = [each.id for each in words.things_taken(parts[0])] if parts[1:] else []
-        moves = plot.picking_up(self.world, keys)
-        if not keys or len(moves) < len(keys) or not action.picked.keys().isdisjoint(keys):
+        """With what the first action picks up or puts down, if the others then take an option."""
+        if not parts[1:]:
             return None
-        picking = action.but(picked=action.picked | dict.fromkeys(keys, len(action.taken)))
+        ups, downs = (
+            {each.id: len(action.taken) for each in words.things_handled(parts[0], verb)}
+            for verb in ("take", "drop")
+        )
+        moves = plot.picking_up(self.world, ups) + plot.putting_down(self.world, downs)
+        keys, handled = ups | downs, action.picked | action.dropped
+        if not keys or len(moves) < len(keys) or not handled.keys().isdisjoint(keys):
+            return None
+        picking = action.but(picked=action.picked | ups, dropped=action.dropped | downs)
         turn = Turn(id="", number=0, action=Action(kind="text", text=parts[0]))
         earlier = self.recent
         holding = replace(self, world=fold(self.world, moves), recent=lambda: [turn, *earlier()])
@@ -175,12 +181,12 @@ class _Words:
         agrees = offer is None or any(way.id == offer.id for way in by_deed.takes)
         return by_deed if agrees else by_label
 
-    def things_taken(self, line: str) -> list[Entity]:
-        """All that a `take` names, or none if one is in doubt or is only part of a pile."""
-        if self.listener or command_in(with_verb_mended(line)).verb != "take":
+    def things_handled(self, line: str, verb: str) -> list[Entity]:
+        """All that such a command names, or none if one is in doubt or is only part of a pile."""
+        if self.listener or command_in(with_verb_mended(line)).verb != verb:
             return []
         phrase, near = self._understood(line).thing, self.referents.near
-        if phrase.casefold() in EVERYTHING:
+        if verb == "take" and phrase.casefold() in EVERYTHING:
             return [*plot.lying_loose(self._at.game.world)]
         found = [self.referents.one(each, near) for each in things_in(phrase, self.referents.world)]
         things: list[Entity] = [x for x in found if isinstance(x, Item) and not x.count]
@@ -188,7 +194,7 @@ class _Words:
 
     def thing_by_thing(self, line: str) -> list[str]:
         """To take several things at once is no way round the option that gives one of them."""
-        things = self.things_taken(line) if is_english(self._playbook.language) else []
+        things = self.things_handled(line, "take") if is_english(self._playbook.language) else []
         player = self.referents.world.player_id
         is_several = things[1:] or (things and command_in(line).thing.casefold() in EVERYTHING)
         if not (self._may_mean_a_choice and is_several):
@@ -205,7 +211,8 @@ class _Words:
             return action
         spelt = self.referents.spelt_out(self.doing.in_english(parts[0]))
         action = action.but(command="" if spelt == action.text and not action.taken else spelt)
-        return action if self.listener else self.doing.held_to_the_ways(action, command_in(spelt))
+        talk = Command("talk", self.listener) if self.listener else None
+        return self.doing.held_to_the_ways(action, talk or command_in(spelt))
 
     def _understood(self, line: str) -> Command:
         called = _CALLED.fullmatch(line)

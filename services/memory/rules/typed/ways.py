@@ -22,7 +22,7 @@ from fablewire.shared.plot.staging import must_stay, scene_at
 from fablewire.shared.typed.commands import Command, command_in
 from fablewire.shared.typed.foreign import in_english
 from fablewire.shared.world.changes import Move, UseUp
-from fablewire.shared.world.entities import Character, Item
+from fablewire.shared.world.entities import Character, Item, Location
 
 MOST_TAKEN: Final = 3
 """Options, in one turn."""
@@ -180,6 +180,18 @@ class Crossroads:
             if is_fetched or test.op in ("at", "here"):
                 return False
         return place in self._staged or any(way.does.returns for way in self.ways)
+
+    def can_walk_to(self, place: str) -> bool:
+        """By exits alone, through no place that is hidden, shut or reached by an author's way."""
+        world = self.game.world.visible()
+        reached = [world.player.location_id]
+        for key in reached:
+            through = world.find(Location, key)
+            exits = [each for each in (through.exits if through else ()) if each not in reached]
+            if place in exits:
+                return True
+            reached += [x for x in exits if not (self.is_shut(x) or self.routes_to(x))]
+        return False
 
     @cached_property
     def _staged(self) -> set[str | None]:
