@@ -71,7 +71,7 @@ async def test_a_late_layout_leaves_the_panel_as_the_author_has_it(game, visit):
     await page.get_by_text("Read this route").click()
     await (await held).continue_()
     await expect(page.locator(".chart svg.lines")).to_be_attached()
-    await expect(page.locator(".reading p").first).to_be_visible()
+    await expect(page.locator(".route .reading p").first).to_be_visible()
 
 
 async def test_a_story_too_long_to_be_laid_out_at_once_is_one_map(game, visit):
