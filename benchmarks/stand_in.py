@@ -86,7 +86,8 @@ async def embedded_game(
     """`fablewire up`, and its process id. `source` is a folder to import the package from."""
     variables = environment(settings) | ({"PYTHONPATH": str(source)} if source else {})
     with TemporaryDirectory() as folder:
-        async with up(Path(folder), variables) as (process, url), Game(url) as game:
+        serving = up(Path(folder), variables, examples=bool(settings.get("examples")))
+        async with serving as (process, url), Game(url) as game:
             yield game, process.pid
 
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.start_up
 
-`fablewire up` is timed from its launch, in an empty folder, until it lists the example story as
+`fablewire up` is timed from its launch, in an empty folder, until it lists the examples as
 ready. The embedding model is cached. Each figure is the median of five runs.
 """
 
@@ -21,8 +21,9 @@ async def main() -> None:
     answers, helps = [], []
     for _ in range(5):
         began = time.perf_counter()
-        async with embedded_game({"embedding_model": EMBEDDINGS}) as (game, _):
-            assert body(await game.http.get("/about"))["public_stories"]
+        async with embedded_game({"embedding_model": EMBEDDINGS, "examples": True}) as (game, _):
+            stories = body(await game.http.get("/v1/stories"))["stories"]
+            assert {story["status"] for story in stories} == {"ready"}
             answers.append(time.perf_counter() - began)
         began = time.perf_counter()
         subprocess.run([FABLEWIRE, "--help"], check=True, capture_output=True)
