@@ -41,29 +41,29 @@ class Doing:
     """How many more options the turn may take."""
 
     @property
-    def _at(self) -> Crossroads:
+    def at(self) -> Crossroads:
         return self.referents.at
 
     @property
-    def _playbook(self) -> Playbook:
-        return self._at.game.playbook
+    def playbook(self) -> Playbook:
+        return self.at.game.playbook
 
     def command(self, line: str) -> Command:
         return command_in(self.in_english(line))
 
     def in_english(self, line: str) -> str:
-        return foreign.in_english(line, self._playbook.manner.phrases) or line
+        return foreign.in_english(line, self.playbook.manner.phrases) or line
 
     def held_to_the_ways(self, action: Action, command: Command) -> Action:
         """What free play must be told of the author's ways, to answer a command that is none."""
-        at = self._at
+        at = self.at
         if command.verb == "talk":
             person = self.referents.person(command.thing)
             is_heard = person in self.referents.company or not command.thing or action.to
             return action.but(ways=self._topics(person)) if is_heard else action
         if command.verb not in ("go", "leave", "exits"):
             return action
-        stays = must_stay(self._playbook, at.game.position)
+        stays = must_stay(self.playbook, at.game.position)
         place = self._place(command.thing) if command.verb == "go" else None
         if place and place.id != at.game.world.player.location_id:
             routes = at.routes_to(place.id)
@@ -90,10 +90,10 @@ class Doing:
                 return False
             if person and own.thing and self.referents.person(own.thing) not in (None, person):
                 return False
-            cast = self._at.way(offer).does.cast if person and self.referents.company[1:] else ()
+            cast = self.at.way(offer).does.cast if person and self.referents.company[1:] else ()
             return not (person and cast) or person.id in cast
 
-        return tuple(dict.fromkeys(x.label for x in self._at.offers if is_theirs(x)))
+        return tuple(dict.fromkeys(x.label for x in self.at.offers if is_theirs(x)))
 
     def as_options(self, command: Command, line: str) -> Found:
         match command.verb:
@@ -123,7 +123,7 @@ class Doing:
 
     def _routes_to_meet(self, person: Entity) -> list[Route]:
         """To a conversation with them, or else to where they are."""
-        at, book = self._at, self._playbook
+        at, book = self.at, self.playbook
 
         def is_with_them(way: Way) -> bool:
             beyond, does = way.beyond, way.does
@@ -148,10 +148,10 @@ class Doing:
 
     def _go(self, phrase: str) -> Found:
         if place := self._place(phrase):
-            if place.id == self._at.place == self._at.game.world.player.location_id:
-                stays = (w for w in self._at.ways if w.does.returns and not w.does.place)
+            if place.id == self.at.place == self.at.game.world.player.location_id:
+                stays = (w for w in self.at.ways if w.does.returns and not w.does.place)
                 return self._by_route([(way,) for way in stays if way.is_a_step])
-            return self._by_route(self._at.routes_to(place.id))
+            return self._by_route(self.at.routes_to(place.id))
         person = self.referents.person(phrase)
         return self._by_route(self._routes_to_meet(person)) if person else NOTHING
 
@@ -159,10 +159,10 @@ class Doing:
         left = self.referents.one(command.thing, self.referents.near)
         if command.thing and (left is None or left.kind == "object"):
             return NOTHING
-        ways = self._at.ways_out()
+        ways = self.at.ways_out()
         if command.other:
             ways = [way for way in ways if way.does.returns or "back" in name_words(way.label)]
-        is_wandering = self._at.place != self._at.game.world.player.location_id
+        is_wandering = self.at.place != self.at.game.world.player.location_id
         is_one_of_many = is_wandering or ways[1:] or self.referents.exits[1:]
         if is_one_of_many and not all(way.does.returns for way in ways):
             return NOTHING
@@ -176,7 +176,7 @@ class Doing:
         verb = "tell" if bare_command(line).casefold().startswith("tell") else "ask"
         is_here = person in referents.company if person else bool(referents.company)
         if command.topic and is_here and (offer := self._asked(verb + command.topic, person)):
-            return self._by_route([(self._at.way(offer),)])
+            return self._by_route([(self.at.way(offer),)])
         if person is None and referents.company[1:]:
             return NOTHING
         person = person or next(iter(referents.company), None)
@@ -185,7 +185,7 @@ class Doing:
 
     def _asked(self, question: str, person: Entity | None) -> Offered | None:
         """The option that asks this, of them if they are named."""
-        at, labels = self._at, []
+        at, labels = self.at, []
         for offer in at.offers:
             own = self.command(offer.label)
             addressee = self.referents.person(own.thing) if own.verb == "talk" else None
@@ -202,7 +202,7 @@ class Doing:
         what, whom = gift_in(command, world)
         thing = referents.one(what, world.items_at(world.player_id))
         person = referents.person(whom)
-        labels = (each.show for each in self._playbook.state.values() if each.show and not thing)
+        labels = (each.show for each in self.playbook.state.values() if each.show and not thing)
         sums = {label: n for label in labels if (n := sum_in(what, label)) is not None}
         if not (thing or sums) or (whom and person is None):
             return NOTHING
@@ -223,11 +223,11 @@ class Doing:
             routes = self._calls_on(person)
             can = [r for r in routes if r[-1].beyond and any(map(gives, r[-1].beyond.ways))]
             return self._by_route(can)._replace(is_over=False)
-        if routes := self._at.routes(gives, self.room):
+        if routes := self.at.routes(gives, self.room):
             # A player who has named no sum has not agreed to this one.
             return Found(means=routes[0][0].id) if 0 in sums.values() else self._by_route(routes)
         # To give it away would shut an option that shows it to them.
-        shows = (way for way in self._at.ways if thing in referents.named_in(way.label))
+        shows = (way for way in self.at.ways if thing in referents.named_in(way.label))
         return next((Found(means=way.id) for way in shows if is_with_them(way)), NOTHING)
 
     def _handle(self, command: Command) -> Found:
@@ -236,7 +236,7 @@ class Doing:
         if not isinstance(thing, Item):
             return NOTHING
         end = world.player_id if is_taking else world.player.location_id
-        ways = [way for way in self._at.ways if end in ends_of(thing, way)]
+        ways = [way for way in self.at.ways if end in ends_of(thing, way)]
         # There may be more to getting it from someone than the player has said.
         if ways and is_taking and world.holder_of(thing):
             is_held = world.holder_of(thing) == world.player

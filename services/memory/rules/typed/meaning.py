@@ -144,16 +144,8 @@ class _Words:
         return self.doing.referents
 
     @property
-    def _at(self) -> Crossroads:
-        return self.referents.at
-
-    @property
-    def _playbook(self) -> Playbook:
-        return self._at.game.playbook
-
-    @property
     def _may_mean_a_choice(self) -> bool:
-        return self._playbook.typed_choices != "never" and self.doing.room > 0
+        return self.doing.playbook.typed_choices != "never" and self.doing.room > 0
 
     def whole(self, line: str) -> Found:
         """A label may have several clauses."""
@@ -161,15 +153,17 @@ class _Words:
         return self._by_label(offer) if offer else NOTHING
 
     def one(self, line: str) -> Found:
-        is_plain = is_english(self._playbook.language)
+        is_plain = is_english(self.doing.playbook.language)
         wordings = self.referents.wordings(line) if is_plain else [line]
         is_said = (
-            says if is_plain else partial(foreign.starts_with, language=self._playbook.language)
+            says
+            if is_plain
+            else partial(foreign.starts_with, language=self.doing.playbook.language)
         )
-        for option in self._at.options if self.doing.room else ():
+        for option in self.doing.at.options if self.doing.room else ():
             if any(is_said(each, phrase) for phrase in option.says for each in wordings):
                 return Found([Offered(id=option.id, label=option.label)])
-        if not (self._may_mean_a_choice and self._at.offers):
+        if not (self._may_mean_a_choice and self.doing.at.offers):
             return NOTHING
         command = self._understood(line)
         # Said to someone, a label's words are as likely an order.
@@ -187,19 +181,21 @@ class _Words:
             return []
         phrase, near = self._understood(line).thing, self.referents.near
         if verb == "take" and phrase.casefold() in EVERYTHING:
-            return [*plot.lying_loose(self._at.game.world)]
+            return [*plot.lying_loose(self.doing.at.game.world)]
         found = [self.referents.one(each, near) for each in things_in(phrase, self.referents.world)]
         things: list[Entity] = [x for x in found if isinstance(x, Item) and not x.count]
         return things if len(things) == len(found) else []
 
     def thing_by_thing(self, line: str) -> list[str]:
         """To take several things at once is no way round the option that gives one of them."""
-        things = self.things_handled(line, "take") if is_english(self._playbook.language) else []
+        things = (
+            self.things_handled(line, "take") if is_english(self.doing.playbook.language) else []
+        )
         player = self.referents.world.player_id
         is_several = things[1:] or (things and command_in(line).thing.casefold() in EVERYTHING)
         if not (self._may_mean_a_choice and is_several):
             return [line]
-        given = [x for x in things if any(player in ends_of(x, way) for way in self._at.ways)]
+        given = [x for x in things if any(player in ends_of(x, way) for way in self.doing.at.ways)]
         free = " and ".join(each.name for each in things if each not in given)
         names = filter(None, (free, *(each.name for each in given)))
         return [f"take {name}" for name in names] if given else [line]
@@ -207,7 +203,7 @@ class _Words:
     def left_to_free_play(self, action: Action, parts: tuple[str, ...]) -> Action:
         """Its first action is spelt out for the narrator, and held to the author's ways."""
         action = action.but(rest=parts if action.taken or parts[1:] else ())
-        if not (parts and self.doing.room) or self._at.game.ending:
+        if not (parts and self.doing.room) or self.doing.at.game.ending:
             return action
         spelt = self.referents.spelt_out(self.doing.in_english(parts[0]))
         action = action.but(command="" if spelt == action.text and not action.taken else spelt)
@@ -225,7 +221,7 @@ class _Words:
         return gift if command.verb == "give" else Command("other")
 
     def _labelled(self, wordings: Sequence[str]) -> Offered | None:
-        offers, language = self._at.offers, self._playbook.language
+        offers, language = self.doing.at.offers, self.doing.playbook.language
         labels = [offer.label for offer in offers]
         places = (
             choice_meant(line, labels, self.doing.prose)
@@ -247,7 +243,7 @@ class _Words:
 
         same = [
             offer
-            for offer in self._at.offers
+            for offer in self.doing.at.offers
             for own in [self.doing.command(offer.label)]
             if own.verb == command.verb and not own.topic
             if is_same(command.thing, own.thing) and is_same(command.other, own.other)
@@ -255,5 +251,8 @@ class _Words:
         return same[0] if len(same) == 1 else None
 
     def _by_label(self, offer: Offered) -> Found:
-        is_sure = self._playbook.typed_choices == "take" and not self._at.way(offer).does.is_grave
+        is_sure = (
+            self.doing.playbook.typed_choices == "take"
+            and not self.doing.at.way(offer).does.is_grave
+        )
         return Found([offer]) if is_sure else Found(means=offer.id)
